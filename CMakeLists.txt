@@ -1,0 +1,53 @@
+cmake_minimum_required(VERSION 3.25)
+project(rvdla VERSION 0.1.0 LANGUAGES C CXX)
+
+option(RVDLA_TESTS "Build the tests and benchmarks" OFF)
+option(RVDLA_WERROR "Treat compiler warnings as errors" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+# Debian's libsystemc links only with code that is compiled as C++17.
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(RVDLA_GENERATED ${PROJECT_BINARY_DIR}/generated)
+
+find_package(Boost 1.81 REQUIRED COMPONENTS json program_options)
+find_package(fmt REQUIRED)
+find_package(hwy REQUIRED)
+find_package(PkgConfig REQUIRED)
+find_package(Protobuf REQUIRED)
+find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
+find_package(ZLIB REQUIRED)
+pkg_check_modules(libelf REQUIRED IMPORTED_TARGET libelf)
+pkg_check_modules(stb REQUIRED IMPORTED_TARGET stb)
+pkg_check_modules(systemc REQUIRED IMPORTED_TARGET systemc)
+
+add_library(rvdla_warnings INTERFACE)
+target_compile_options(rvdla_warnings INTERFACE -Wall -Wextra $<$<BOOL:${RVDLA_WERROR}>:-Werror>)
+
+include(cmake/RvdlaLibrary.cmake)
+add_subdirectory(spec)
+add_subdirectory(support)
+add_subdirectory(models)
+add_subdirectory(tlm)
+add_subdirectory(compiler)
+add_subdirectory(tools)
+
+include(ExternalProject)
+ExternalProject_Add(firmware
+  SOURCE_DIR ${PROJECT_SOURCE_DIR}/firmware
+  BINARY_DIR ${PROJECT_BINARY_DIR}/firmware
+  CMAKE_ARGS --toolchain ${PROJECT_SOURCE_DIR}/firmware/toolchain.cmake
+             -DRVDLA_GENERATED=${RVDLA_GENERATED} -DRVDLA_WERROR=${RVDLA_WERROR}
+             -DRVDLA_TEST_FIRMWARE=$<$<BOOL:${RVDLA_TESTS}>:${PROJECT_SOURCE_DIR}/tests/firmware>
+  BUILD_ALWAYS ON
+  INSTALL_COMMAND ""
+  DEPENDS spec_headers)
+
+if(RVDLA_TESTS)
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,23 @@
+# rvdla_library(NAME [SOURCES file...] [PUBLIC target...] [PRIVATE target...])
+#
+# Makes the current folder the library rvdla_NAME. Code includes headers by their path from the top
+# of the tree, but the top is on no include path: each library exports a view that holds only its
+# own folder. Including a header of a library that is not linked therefore fails to compile.
+function(rvdla_library name)
+  cmake_parse_arguments(arg "" "" "SOURCES;PUBLIC;PRIVATE" ${ARGN})
+  set(view ${PROJECT_BINARY_DIR}/views/${name})
+  file(RELATIVE_PATH folder ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR})
+  cmake_path(GET folder PARENT_PATH parent)
+  file(MAKE_DIRECTORY ${view}/${parent})
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${view}/${folder} SYMBOLIC)
+
+  if(arg_SOURCES)
+    add_library(rvdla_${name} STATIC ${arg_SOURCES})
+    target_include_directories(rvdla_${name} PUBLIC ${view})
+    target_link_libraries(rvdla_${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE} rvdla_warnings)
+  else()
+    add_library(rvdla_${name} INTERFACE)
+    target_include_directories(rvdla_${name} INTERFACE ${view})
+    target_link_libraries(rvdla_${name} INTERFACE ${arg_PUBLIC})
+  endif()
+endfunction()

@@ -1,0 +1,34 @@
+set(out ${RVDLA_GENERATED}/spec)
+file(MAKE_DIRECTORY ${out})
+
+set(contracts registers commands loadable job ov7670)
+list(TRANSFORM contracts APPEND .toml OUTPUT_VARIABLE contract_files)
+foreach(name IN LISTS contracts)
+  add_custom_command(
+    OUTPUT ${out}/${name}.h
+    COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/generate.py
+            ${CMAKE_CURRENT_SOURCE_DIR}/${name}.toml ${out}/${name}.h
+    DEPENDS generate.py ${contract_files})
+  list(APPEND headers ${out}/${name}.h)
+endforeach()
+add_custom_target(spec_headers DEPENDS ${headers})
+
+rvdla_library(spec)
+target_include_directories(rvdla_spec SYSTEM INTERFACE ${RVDLA_GENERATED})
+add_dependencies(rvdla_spec spec_headers)
+
+foreach(name platform fpgaconvnet)
+  add_custom_command(
+    OUTPUT ${out}/${name}.pb.cc ${out}/${name}.pb.h
+    COMMAND protobuf::protoc -I${PROJECT_SOURCE_DIR} -I${Protobuf_INCLUDE_DIR}
+            --cpp_out=${RVDLA_GENERATED} ${CMAKE_CURRENT_SOURCE_DIR}/${name}.proto
+    DEPENDS ${name}.proto)
+  list(APPEND schemas ${out}/${name}.pb.cc)
+endforeach()
+add_library(rvdla_schemas STATIC ${schemas})
+target_link_libraries(rvdla_schemas PUBLIC rvdla_spec protobuf::libprotobuf)
+
+# The built-in profiles are compiled in, as a string literal.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS core_profiles.txtpb)
+file(READ core_profiles.txtpb profiles)
+file(CONFIGURE OUTPUT ${out}/core_profiles.inc CONTENT "R\"txtpb(@profiles@)txtpb\"\n" @ONLY)

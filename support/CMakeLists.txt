@@ -1,0 +1,4 @@
+rvdla_library(support
+  SOURCES files.cpp text.cpp text_proto.cpp
+  PUBLIC fmt::fmt
+  PRIVATE protobuf::libprotobuf)

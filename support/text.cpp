@@ -1,0 +1,100 @@
+#include "support/text.hpp"
+
+#include <iconv.h>
+
+#include <algorithm>
+#include <cctype>
+#include <cstdint>
+#include <numeric>
+#include <optional>
+
+#include "support/bytes.hpp"
+#include "support/error.hpp"
+#include "support/files.hpp"
+
+namespace rvdla {
+namespace {
+
+constexpr std::string_view kUtf8Mark = "\xef\xbb\xbf";
+
+bool is_utf16(std::string_view bytes) {
+  return starts_with(bytes, "\xff\xfe") || starts_with(bytes, "\xfe\xff");
+}
+
+std::optional<std::string> to_utf8(std::string_view bytes, const char* encoding) {
+  iconv_t converter = iconv_open("UTF-8", encoding);
+  if (reinterpret_cast<std::intptr_t>(converter) == -1) return std::nullopt;
+  std::string text(bytes.size() * 3, '\0');
+  char* in = const_cast<char*>(bytes.data());
+  char* out = text.data();
+  std::size_t in_left = bytes.size();
+  std::size_t out_left = text.size();
+  iconv(converter, &in, &in_left, &out, &out_left);
+  iconv_close(converter);
+  if (in_left != 0) return std::nullopt;
+  text.resize(text.size() - out_left);
+  return text;
+}
+
+std::size_t edit_distance(std::string_view a, std::string_view b) {
+  std::vector<std::size_t> row(b.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const unsigned char letter : a) {
+    std::size_t diagonal = row[0]++;
+    for (std::size_t i = 0; i < b.size(); ++i) {
+      const bool same = std::tolower(letter) == std::tolower(static_cast<unsigned char>(b[i]));
+      const std::size_t best = std::min({row[i] + 1, row[i + 1] + 1, diagonal + (same ? 0 : 1)});
+      diagonal = std::exchange(row[i + 1], best);
+    }
+  }
+  return row.back();
+}
+
+}  // namespace
+
+bool looks_like_text(std::string_view bytes) {
+  if (is_utf16(bytes)) return true;
+  return std::none_of(bytes.begin(), bytes.end(),
+                      [](unsigned char byte) { return byte < ' ' && std::isspace(byte) == 0; });
+}
+
+std::string decode_text(std::string_view bytes, const std::string& path) {
+  if (starts_with(bytes, kUtf8Mark)) bytes.remove_prefix(kUtf8Mark.size());
+  auto text = to_utf8(bytes, is_utf16(bytes) ? "UTF-16" : "UTF-8");
+  if (!text && !is_utf16(bytes)) text = to_utf8(bytes, "WINDOWS-1252");
+  if (!text || !looks_like_text(*text)) throw InputError("{}: this is not a text file", path);
+
+  std::size_t kept = 0;
+  char previous = '\0';
+  for (const char letter : *text) {
+    if (letter != '\n' || previous != '\r') (*text)[kept++] = letter == '\r' ? '\n' : letter;
+    previous = letter;
+  }
+  text->resize(kept);
+  return *std::move(text);
+}
+
+std::string read_text_file(const std::string& path, std::string_view what) {
+  return decode_text(read_file(path, what), path);
+}
+
+std::string_view trim(std::string_view text) {
+  constexpr std::string_view kSpace = " \t\n";
+  const std::size_t first = text.find_first_not_of(kSpace);
+  if (first == std::string_view::npos) return {};
+  return text.substr(first, text.find_last_not_of(kSpace) - first + 1);
+}
+
+std::string suggest(std::string_view typed, const std::vector<std::string>& known) {
+  std::size_t limit = typed.size() / 3 + 2;
+  std::string hint;
+  for (const std::string& name : known) {
+    if (const std::size_t distance = edit_distance(typed, name); distance < limit) {
+      limit = distance;
+      hint = fmt::format("; did you mean {}?", name);
+    }
+  }
+  return hint;
+}
+
+}  // namespace rvdla
