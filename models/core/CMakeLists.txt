@@ -1,0 +1,13 @@
+rvdla_library(core
+  SOURCES bus_fetcher.cpp code_cache.cpp compressed.cpp core.cpp csr.cpp data_access.cpp
+          decoder.cpp interpreter.cpp isa.cpp poll_skipper.cpp privileged.cpp
+  PUBLIC rvdla_spec rvdla_memory)
+
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  find_package(asmjit REQUIRED)
+  target_sources(rvdla_core PRIVATE x86/arithmetic.cpp x86/code_buffer.cpp x86/emitter.cpp
+                                    x86/region.cpp x86/registers.cpp x86/translator.cpp)
+  target_link_libraries(rvdla_core PRIVATE asmjit::asmjit)
+else()
+  target_sources(rvdla_core PRIVATE no_translator.cpp)
+endif()

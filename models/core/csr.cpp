@@ -1,0 +1,166 @@
+// The control and status registers of a hart that has machine mode only.
+
+#include "models/core/csr.hpp"
+
+#include "models/core/privileged.hpp"
+
+namespace rvdla::core {
+namespace {
+
+enum Number : std::uint32_t {
+  kMstatus = 0x300,
+  kMisa = 0x301,
+  kMie = 0x304,
+  kMtvec = 0x305,
+  kMstatush = 0x310,
+  kMcountinhibit = 0x320,
+  kMscratch = 0x340,
+  kMepc = 0x341,
+  kMcause = 0x342,
+  kMtval = 0x343,
+  kMip = 0x344,
+  kPmpFirst = 0x3a0,
+  kPmpLast = 0x3ef,
+  kTselect = 0x7a0,
+  kTdata3 = 0x7a3,
+  kMcycle = 0xb00,
+  kCycle = 0xc00,
+  kMvendorid = 0xf11,
+  kMconfigptr = 0xf15,
+};
+
+constexpr std::uint32_t kStatusMie = 1U << 3;
+constexpr std::uint32_t kStatusMpie = 1U << 7;
+constexpr std::uint32_t kStatusMppMachine = 3U << 11;
+constexpr std::uint32_t kUpperHalf = 0x80;
+constexpr unsigned kTime = 1;
+constexpr unsigned kFirstEvent = 3;
+
+// Counters are numbered as in mcountinhibit.
+std::uint64_t events(const Counters& counters, unsigned index) {
+  switch (index) {
+    case 0: return counters.cycles;
+    case 2: return counters.instructions;
+    case 3: return counters.load_stalls;
+    case 4: return counters.multiply_stalls;
+    case 5: return counters.branch_stalls;
+    case 6: return counters.bus_stalls();
+    case 7: return counters.system_stalls;
+    case 8: return counters.sleep;
+    default: return 0;
+  }
+}
+
+std::uint64_t running_events(const Hart& hart, unsigned index) {
+  return (hart.csr.mcountinhibit >> index & 1) != 0 ? 0 : events(hart.counters, index);
+}
+
+std::uint64_t counter(const Hart& hart, unsigned index) {
+  return index < Csrs::kCounters ? hart.csr.counter_base[index] + running_events(hart, index) : 0;
+}
+
+void set_counter(Hart& hart, unsigned index, std::uint64_t value) {
+  if (index < Csrs::kCounters) hart.csr.counter_base[index] = value - running_events(hart, index);
+}
+
+bool in_counter_block(std::uint32_t number, Number block) {
+  return (number & ~(kUpperHalf | 31)) == block;
+}
+
+std::optional<std::uint32_t> read(Context& context, std::uint32_t number) {
+  const Hart& hart = context.hart;
+  const Csrs& csr = hart.csr;
+  switch (number) {
+    case kMstatus:
+      return kStatusMppMachine | (csr.interrupts_enabled ? kStatusMie : 0) |
+             (csr.were_enabled ? kStatusMpie : 0);
+    case kMisa: return context.config.isa.misa();
+    case kMie: return csr.mie;
+    case kMtvec: return csr.mtvec;
+    case kMstatush: return 0;
+    case kMcountinhibit: return csr.mcountinhibit;
+    case kMscratch: return csr.mscratch;
+    case kMepc: return csr.mepc;
+    case kMcause: return csr.mcause;
+    case kMtval: return csr.mtval;
+    case kMip: return csr.mip;
+    default: break;
+  }
+  const unsigned index = number & 31;
+  if (in_counter_block(number, kCycle) || (in_counter_block(number, kMcycle) && index != kTime)) {
+    const std::uint64_t value =
+        index == kTime ? context.bus.timer(hart.counters.cycles) : counter(hart, index);
+    return static_cast<std::uint32_t>((number & kUpperHalf) != 0 ? value >> 32 : value);
+  }
+  // Each mhpmevent is fixed, and names its own counter.
+  if (number - index == kMcountinhibit && index >= kFirstEvent) {
+    return index < Csrs::kCounters ? index : 0;
+  }
+  // No PMP entries, no triggers, no identity: the specification lets all of these read as zero.
+  if ((number >= kPmpFirst && number <= kPmpLast) || (number >= kTselect && number <= kTdata3) ||
+      (number >= kMvendorid && number <= kMconfigptr)) {
+    return 0;
+  }
+  return std::nullopt;
+}
+
+void inhibit(Hart& hart, std::uint32_t mask) {
+  for (unsigned index = 0; index < Csrs::kCounters; ++index) {
+    if (index == kTime) continue;
+    const std::uint64_t value = counter(hart, index);
+    hart.csr.mcountinhibit ^= (hart.csr.mcountinhibit ^ mask) & 1U << index;
+    set_counter(hart, index, value);
+  }
+}
+
+// `old_counter` is the whole of a counter from before this instruction was counted.
+void write(Context& context, std::uint32_t number, std::uint32_t value, std::uint64_t old_counter) {
+  Hart& hart = context.hart;
+  Csrs& csr = hart.csr;
+  constexpr std::uint32_t kInterrupts = interrupt_bit(Cause::SoftwareInterrupt) |
+                                        interrupt_bit(Cause::TimerInterrupt) |
+                                        interrupt_bit(Cause::ExternalInterrupt);
+  switch (number) {
+    case kMstatus:
+      csr.interrupts_enabled = (value & kStatusMie) != 0;
+      csr.were_enabled = (value & kStatusMpie) != 0;
+      break;
+    case kMie: csr.mie = value & kInterrupts; break;
+    case kMtvec: csr.mtvec = value & ~2U; break;
+    case kMcountinhibit: inhibit(hart, value); break;
+    case kMscratch: csr.mscratch = value; break;
+    case kMepc: csr.mepc = value & ~(context.target_mask() | 1); break;
+    case kMcause: csr.mcause = value; break;
+    case kMtval: csr.mtval = value; break;
+    default:
+      if (in_counter_block(number, kMcycle)) {
+        const unsigned shift = (number & kUpperHalf) != 0 ? 32 : 0;
+        const std::uint64_t kept = old_counter & ~(std::uint64_t{0xffffffff} << shift);
+        set_counter(hart, number & 31, kept | std::uint64_t{value} << shift);
+      }
+  }
+}
+
+}  // namespace
+
+void execute_csr(Context& context, const Instruction& instruction) {
+  Hart& hart = context.hart;
+  const Op op = instruction.op();
+  const std::uint32_t number = instruction.imm & 0xfff;
+  const std::uint32_t source = field(instruction.bits, 19, 15);
+  const std::uint32_t operand = info(op).format == Format::CsrI ? source : hart.x[source];
+  const bool writes = op == Op::Csrrw || op == Op::Csrrwi || source != 0;
+  const bool read_only = field(number, 11, 10) == 3;
+
+  const std::optional<std::uint32_t> old = read(context, number);
+  if (!old || (writes && read_only)) {
+    return take_trap(context, Cause::IllegalInstruction, instruction.bits);
+  }
+  // The write comes after the count, so the next instruction reads a counter as it was written.
+  const std::uint64_t old_counter = counter(hart, number & 31);
+  context.retire(instruction, hart.counters.system_stalls);
+  if (writes) write(context, number, evaluate(op, *old, operand), old_counter);
+  hart.x[instruction.rd] = *old;
+}
+
+}  // namespace rvdla::core

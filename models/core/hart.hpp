@@ -1,0 +1,105 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include "spec/units.hpp"
+
+namespace rvdla::core {
+
+// Where the cycles went. An instruction's first cycle counts under `instructions`.
+struct Counters {
+  Cycles cycles = 0;
+  std::uint64_t instructions = 0;
+  Cycles load_stalls = 0;      // Loads, stores and atomics.
+  Cycles multiply_stalls = 0;  // Multiplies, divides and dot products.
+  Cycles branch_stalls = 0;    // Branches and jumps.
+  Cycles system_stalls = 0;    // CSRs, traps, mret, fence.i and waking.
+  Cycles sleep = 0;
+
+  // Every other cycle is spent waiting for a memory or a device.
+  Cycles bus_stalls() const {
+    return cycles - instructions - load_stalls - multiply_stalls - branch_stalls - system_stalls -
+           sleep;
+  }
+};
+
+inline constexpr std::array kCounterFields{&Counters::cycles,        &Counters::instructions,
+                                           &Counters::load_stalls,   &Counters::multiply_stalls,
+                                           &Counters::branch_stalls, &Counters::system_stalls,
+                                           &Counters::sleep};
+
+// Values of mcause.
+enum class Cause : std::uint32_t {
+  FetchMisaligned = 0,
+  FetchAccess = 1,
+  IllegalInstruction = 2,
+  Breakpoint = 3,
+  LoadMisaligned = 4,
+  LoadAccess = 5,
+  StoreMisaligned = 6,
+  StoreAccess = 7,
+  EnvironmentCall = 11,
+  SoftwareInterrupt = 0x80000003,
+  TimerInterrupt = 0x80000007,
+  ExternalInterrupt = 0x8000000b,
+};
+
+std::string_view describe(Cause cause);
+
+// The bit of an interrupt in mip and mie.
+constexpr std::uint32_t interrupt_bit(Cause cause) {
+  return 1U << (static_cast<std::uint32_t>(cause) & 31);
+}
+
+struct Trap {
+  Cause cause;
+  Address pc;
+  std::uint32_t value;  // mtval
+};
+
+// A trap that no handler can take.
+struct Fault {
+  Trap trap;
+  Address vector;
+  // Set if there is memory at the vector, but its first instruction traps too.
+  std::optional<Cause> at_vector;
+};
+
+struct Csrs {
+  static constexpr unsigned kCounters = 9;  // mcycle, time, minstret, mhpmcounter3 to 8.
+
+  bool interrupts_enabled = false;  // mstatus.MIE
+  bool were_enabled = false;        // mstatus.MPIE
+  std::uint32_t mie = 0;
+  std::uint32_t mip = 0;
+  std::uint32_t mtvec = 0;
+  std::uint32_t mscratch = 0;
+  std::uint32_t mepc = 0;
+  std::uint32_t mcause = 0;
+  std::uint32_t mtval = 0;
+  std::uint32_t mcountinhibit = 0;
+  // A running counter reads as its event count plus this; an inhibited one as this alone.
+  std::array<std::uint64_t, kCounters> counter_base{};
+};
+
+enum class State : std::uint8_t { Running, Sleeping, Halted };
+
+// All of the core's state. No cost is pending between instructions: a stall is charged to the
+// instruction that causes it, so either engine can take over at any boundary.
+struct Hart {
+  std::array<std::uint32_t, 33> x{};  // The last is kSink.
+  Address pc = 0;
+  Counters counters;
+  Csrs csr;
+  State state = State::Running;
+  Cycles deadline = 0;    // No instruction starts at or after this cycle.
+  bool at_target = true;  // The pc was reached by a jump, taken branch or trap.
+  std::optional<Address> reservation;
+  std::optional<Trap> last_trap;
+  std::optional<Fault> fault;
+};
+
+}  // namespace rvdla::core

@@ -1,0 +1,118 @@
+#include "models/dla/accelerator.hpp"
+
+#include "models/dla/engine.hpp"
+#include "models/dla/timing/equations.hpp"
+#include "models/dla/validation.hpp"
+
+namespace rvdla::dla {
+
+Accelerator::Accelerator(const rvdla_dla_build& build, const memory::BusShape& bus,
+                         memory::MasterPort& port)
+    : build_(build), bus_(bus), port_(port), pads_(build) {}
+
+void Accelerator::start(const CommandList& list, Cycles at) {
+  list_ = list;
+  index_ = 0;
+  error_cause_ = RVDLA_DLA_ERROR_CAUSE_NONE;
+  ready_ = at + 1;
+  fetch();
+}
+
+std::optional<memory::Request> Accelerator::request() const {
+  if (memory_side_.done()) return std::nullopt;
+  const Address address = memory_side_.address();
+  return memory::Request{address, bus_.burst(address, memory_side_.left_in_run()), ready_};
+}
+
+memory::Outlook Accelerator::outlook() const {
+  return {memory_side_.started(), memory_side_.left(), {memory_side_.span(), memory_side_.span()}};
+}
+
+void Accelerator::grant(std::uint32_t bytes, Cycles start, Cycles done) {
+  if (start >= engine_free_) complete_computation();
+  std::uint8_t* data = local_ + local_side_.address();
+  if (storing_) {
+    port_.write(memory_side_.address(), data, bytes);
+  } else {
+    port_.read(memory_side_.address(), data, bytes);
+  }
+  memory_side_.advance(bytes);
+  local_side_.advance(bytes);
+  ready_ = done;
+  if (!memory_side_.done()) return;
+  if (local_ == fetched_.data()) return dispatch();
+  ++index_;
+  fetch();
+}
+
+void Accelerator::refuse(Cycles done) {
+  ready_ = done;
+  stop(RVDLA_DLA_ERROR_CAUSE_BUS);
+}
+
+void Accelerator::fetch() {
+  if (index_ == list_.length) return stop(RVDLA_DLA_ERROR_CAUSE_NONE);
+  constexpr memory::Extent kCommand{RVDLA_DLA_COMMAND_BYTES, 1, 1};
+  memory_side_ = {kCommand, {list_.address + index_ * RVDLA_DLA_COMMAND_BYTES}};
+  local_side_ = {kCommand, {}};
+  local_ = fetched_.data();
+  storing_ = false;
+}
+
+void Accelerator::dispatch() {
+  ready_ += kDecodeCycles;
+  switch (fetched_[0]) {
+    case RVDLA_DLA_OP_LOAD:
+    case RVDLA_DLA_OP_STORE: return start_move(command<rvdla_dla_move>());
+    case RVDLA_DLA_OP_CONVOLVE: return start_computation(command<rvdla_dla_convolve>());
+    case RVDLA_DLA_OP_POOL: return start_computation(command<rvdla_dla_pool>());
+    default: return stop(RVDLA_DLA_ERROR_CAUSE_OPCODE);
+  }
+}
+
+void Accelerator::start_move(const rvdla_dla_move& move) {
+  if (const std::uint32_t cause = validate(pads_, move)) return stop(cause);
+  if ((move.flags & RVDLA_DLA_FLAG_WAIT_ENGINE) != 0) ready_ = std::max(ready_, engine_free_);
+  const memory::Extent extent{move.run_bytes, move.rows, move.planes};
+  memory_side_ = {extent,
+                  {list_.regions[move.region] + move.memory_offset, move.memory_row_stride,
+                   move.memory_plane_stride}};
+  local_side_ = {
+      extent, {move.scratchpad_offset, move.scratchpad_row_stride, move.scratchpad_plane_stride}};
+  local_ = pads_[move.scratchpad].data();
+  storing_ = move.opcode == RVDLA_DLA_OP_STORE;
+}
+
+template <typename Command>
+void Accelerator::start_computation(const Command& computation) {
+  if (const std::uint32_t cause = validate(build_, computation)) return stop(cause);
+  // The sequencer waits for the engine, so no move can come between the two computations.
+  complete_computation();
+  ready_ = std::max(ready_, engine_free_);
+  if constexpr (std::is_same_v<Command, rvdla_dla_pool>) {
+    engine_free_ = ready_ + engine_cycles(computation);
+  } else {
+    engine_free_ = ready_ + engine_cycles(build_, computation);
+  }
+  computation_ = computation;
+  ++index_;
+  fetch();
+}
+
+void Accelerator::complete_computation() {
+  if (const auto* convolve = std::get_if<rvdla_dla_convolve>(&computation_)) {
+    execute(build_, *convolve, pads_);
+  } else if (const auto* pool = std::get_if<rvdla_dla_pool>(&computation_)) {
+    execute(*pool, pads_);
+  }
+  computation_ = std::monostate{};
+}
+
+void Accelerator::stop(std::uint32_t cause) {
+  complete_computation();
+  memory_side_ = {};
+  error_cause_ = cause;
+  port_.finish(std::max(ready_, engine_free_), cause != RVDLA_DLA_ERROR_CAUSE_NONE);
+}
+
+}  // namespace rvdla::dla

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <variant>
+
+#include "models/dla/scratchpads.hpp"
+#include "models/memory/master.hpp"
+#include "models/memory/strided_walk.hpp"
+#include "models/memory/timing/port_timing.hpp"
+#include "spec/registers.h"
+
+namespace rvdla::dla {
+
+struct CommandList {
+  Address address = 0;
+  std::uint32_t length = 0;
+  std::array<Address, RVDLA_DLA_REGION_COUNT> regions{};
+};
+
+// The sequencer, and the engine that it drives. The sequencer owns the one bus port: it fetches a
+// command, then either carries out a move or hands a computation to the engine and goes on.
+//
+// A computation takes effect when it ends. A move that should have waited for it therefore sees, or
+// causes, wrong data, as it would in hardware.
+class Accelerator final : public memory::Master {
+ public:
+  Accelerator(const rvdla_dla_build& build, const memory::BusShape& bus, memory::MasterPort& port);
+
+  void start(const CommandList& list, Cycles at);
+
+  const rvdla_dla_build& build() const { return build_; }
+  std::uint32_t error_cause() const { return error_cause_; }
+  std::uint32_t error_index() const { return error_cause_ != 0 ? index_ : 0; }
+
+  std::optional<memory::Request> request() const override;
+  memory::Outlook outlook() const override;
+  void grant(std::uint32_t bytes, Cycles start, Cycles done) override;
+  void refuse(Cycles done) override;
+
+ private:
+  template <typename Command>
+  Command command() const {
+    return load<Command>(fetched_.data(), 0);
+  }
+
+  void fetch();
+  void dispatch();
+  void start_move(const rvdla_dla_move& move);
+  template <typename Command>
+  void start_computation(const Command& computation);
+  void complete_computation();
+  void stop(std::uint32_t cause);
+
+  const rvdla_dla_build build_;
+  const memory::BusShape bus_;
+  memory::MasterPort& port_;
+  Scratchpads pads_;
+
+  CommandList list_;
+  std::uint32_t index_ = 0;
+  std::uint32_t error_cause_ = 0;
+  std::array<std::uint8_t, RVDLA_DLA_COMMAND_BYTES> fetched_{};
+
+  // The transfer in progress: a fetch into fetched_, or a move.
+  memory::StridedWalk memory_side_;
+  memory::StridedWalk local_side_;
+  std::uint8_t* local_ = nullptr;
+  bool storing_ = false;
+  Cycles ready_ = 0;
+
+  std::variant<std::monostate, rvdla_dla_convolve, rvdla_dla_pool> computation_;
+  Cycles engine_free_ = 0;
+};
+
+}  // namespace rvdla::dla

@@ -1,0 +1,58 @@
+#include <limits>
+#include <vector>
+
+#include "models/dla/engine.hpp"
+
+namespace rvdla::dla {
+namespace {
+
+// To the nearest, with halves away from zero.
+std::int64_t divide(std::int64_t sum, std::int64_t count) {
+  return (sum + (sum < 0 ? -(count / 2) : count / 2)) / count;
+}
+
+template <typename Total, typename Combine, typename Finish>
+void pool(const rvdla_dla_pool& command, Scratchpads& pads, Total start, Combine combine,
+          Finish finish) {
+  const Axis y = vertical(command.window);
+  const Axis x = horizontal(command.window);
+  const std::int64_t height = y.outputs();
+  const std::int64_t width = x.outputs();
+  const std::size_t channels = command.channels;
+  std::vector<Total> totals(channels);
+  for (std::int64_t oy = 0; oy < height; ++oy) {
+    for (std::int64_t ox = 0; ox < width; ++ox) {
+      std::fill(totals.begin(), totals.end(), start);
+      std::int64_t count = 0;
+      for (std::int64_t iy = y.first_inside(oy), bottom = y.end_inside(oy); iy < bottom; ++iy) {
+        for (std::int64_t ix = x.first_inside(ox), right = x.end_inside(ox); ix < right; ++ix) {
+          const std::uint8_t* input = pixel(pads.input, command.input, iy, ix);
+          for (std::size_t c = 0; c < channels; ++c) {
+            totals[c] = combine(totals[c], load<std::int16_t>(input, c));
+          }
+          ++count;
+        }
+      }
+      std::uint8_t* output = pixel(pads.output, command.output, oy, ox);
+      for (std::size_t c = 0; c < channels; ++c) {
+        const auto value = static_cast<std::int16_t>(finish(totals[c], count));
+        store(output, c, std::clamp(value, command.output_min, command.output_max));
+      }
+    }
+  }
+}
+
+}  // namespace
+
+void execute(const rvdla_dla_pool& command, Scratchpads& pads) {
+  if (command.kind == RVDLA_POOL_AVERAGE) {
+    pool(command, pads, std::int64_t{0}, std::plus<>(), divide);
+  } else {
+    pool(
+        command, pads, std::numeric_limits<std::int16_t>::min(),
+        [](std::int16_t a, std::int16_t b) { return std::max(a, b); },
+        [](std::int16_t largest, std::int64_t /*count*/) { return largest; });
+  }
+}
+
+}  // namespace rvdla::dla

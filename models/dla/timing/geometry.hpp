@@ -1,0 +1,111 @@
+#pragma once
+
+// The sizes that follow from a command's fields.
+
+#include <algorithm>
+#include <cstdint>
+
+#include "spec/commands.h"
+#include "spec/units.hpp"
+
+namespace rvdla::dla {
+
+inline constexpr Bytes kElementBytes = sizeof(std::int16_t);
+inline constexpr Bytes kBiasBytes = sizeof(std::int32_t);
+
+// One axis of a window.
+struct Axis {
+  std::int64_t input = 1;
+  std::int64_t kernel = 1;
+  std::int64_t stride = 1;
+  std::int64_t dilation = 1;
+  std::int64_t pad_before = 0;
+  std::int64_t pad_after = 0;
+
+  std::int64_t reach() const { return (kernel - 1) * dilation + 1; }
+
+  // Zero if the kernel does not fit.
+  std::int64_t outputs() const {
+    const std::int64_t room = input + pad_before + pad_after - reach();
+    return room < 0 ? 0 : room / stride + 1;
+  }
+
+  // The input position under a tap. Outside [0, input) it is padding.
+  std::int64_t position(std::int64_t output, std::int64_t tap) const {
+    return output * stride + tap * dilation - pad_before;
+  }
+
+  // The part of an undilated window that lies inside the input.
+  std::int64_t first_inside(std::int64_t output) const {
+    return std::clamp<std::int64_t>(position(output, 0), 0, input);
+  }
+  std::int64_t end_inside(std::int64_t output) const {
+    return std::clamp<std::int64_t>(position(output, kernel), 0, input);
+  }
+};
+
+inline Axis vertical(const rvdla_window& w) {
+  return {w.input_height, w.kernel_height, w.stride_y, w.dilation_y, w.pad_top, w.pad_bottom};
+}
+
+inline Axis horizontal(const rvdla_window& w) {
+  return {w.input_width, w.kernel_width, w.stride_x, w.dilation_x, w.pad_left, w.pad_right};
+}
+
+// Every field of both axes must fit 16 bits.
+inline rvdla_window window_of(const Axis& y, const Axis& x) {
+  const auto u16 = [](std::int64_t value) { return static_cast<std::uint16_t>(value); };
+  return {u16(y.input),      u16(x.input),      u16(y.kernel),    u16(x.kernel),
+          u16(y.stride),     u16(x.stride),     u16(y.dilation),  u16(x.dilation),
+          u16(y.pad_before), u16(x.pad_before), u16(y.pad_after), u16(x.pad_after)};
+}
+
+// How a convolution is folded onto the array: the steps along each of its axes, for one group.
+struct Steps {
+  explicit Steps(const rvdla_dla_convolve& command)
+      : kernel_taps(std::uint64_t{command.window.kernel_height} * command.window.kernel_width),
+        groups(command.groups),
+        input(ceil_div(command.input_channels, command.workers)),
+        output(ceil_div(command.output_channels, command.convolvers)),
+        tap(ceil_div(kernel_taps, command.multipliers)) {}
+
+  // Each cycle of a pixel takes one line of weights.
+  std::uint64_t weight_lines() const { return groups * output * input * tap; }
+  std::uint64_t line(std::uint64_t group, std::uint64_t output_step, std::uint64_t input_step,
+                     std::uint64_t tap_step) const {
+    return ((group * output + output_step) * input + input_step) * tap + tap_step;
+  }
+  // Of the window buffer, for one pixel.
+  std::uint64_t window_entries() const { return kernel_taps * input; }
+
+  std::uint64_t kernel_taps;
+  std::uint64_t groups;
+  std::uint64_t input;
+  std::uint64_t output;
+  std::uint64_t tap;
+};
+
+inline std::uint64_t array_size(const rvdla_dla_build& build) {
+  return std::uint64_t{build.workers} * build.convolvers * build.multipliers;
+}
+
+inline Bytes line_bytes(const rvdla_dla_build& build) { return array_size(build) * kElementBytes; }
+
+// The place of a multiplier's weight in a line, in elements.
+inline std::uint64_t lane(const rvdla_dla_build& build, std::uint64_t multiplier,
+                          std::uint64_t convolver, std::uint64_t worker) {
+  return (multiplier * build.convolvers + convolver) * build.workers + worker;
+}
+
+inline Bytes scratchpad_bytes(const rvdla_dla_build& build) {
+  constexpr Bytes kSumBytes = 6;
+  return Bytes{build.input_bytes} + build.weight_lines * line_bytes(build) + build.channel_bytes +
+         build.output_bytes + build.sum_entries * kSumBytes;
+}
+
+// Each tap lane of the array reads its own copy.
+inline Bytes window_buffer_bytes(const rvdla_dla_build& build) {
+  return Bytes{build.window_entries} * build.workers * build.multipliers * kElementBytes;
+}
+
+}  // namespace rvdla::dla

@@ -1,0 +1,147 @@
+#include "models/dla/validation.hpp"
+
+#include <initializer_list>
+
+#include "models/memory/strided_walk.hpp"
+#include "spec/registers.h"
+
+namespace rvdla::dla {
+namespace {
+
+using Cause = std::uint32_t;
+
+constexpr Cause kNone = RVDLA_DLA_ERROR_CAUSE_NONE;
+constexpr Cause kUnsupported = RVDLA_DLA_ERROR_CAUSE_UNSUPPORTED;
+constexpr Cause kShape = RVDLA_DLA_ERROR_CAUSE_SHAPE;
+constexpr Cause kFolding = RVDLA_DLA_ERROR_CAUSE_FOLDING;
+constexpr Cause kRange = RVDLA_DLA_ERROR_CAUSE_RANGE;
+constexpr Cause kAlignment = RVDLA_DLA_ERROR_CAUSE_ALIGNMENT;
+
+constexpr unsigned kMaxShift = 47;
+
+Cause first_of(std::initializer_list<Cause> causes) {
+  for (const Cause cause : causes) {
+    if (cause != kNone) return cause;
+  }
+  return kNone;
+}
+
+Cause require(bool condition, Cause cause) { return condition ? kNone : cause; }
+
+template <typename Command>
+bool only_known_bits(const Command& command, unsigned flags) {
+  return (command.flags & ~flags) == 0 &&
+         std::all_of(std::begin(command.reserved), std::end(command.reserved),
+                     [](std::uint8_t byte) { return byte == 0; });
+}
+
+bool has_outputs(const Axis& axis) {
+  return axis.kernel > 0 && axis.stride > 0 && axis.dilation > 0 && axis.outputs() > 0;
+}
+
+bool within(std::uint32_t factor, std::uint32_t built) { return factor >= 1 && factor <= built; }
+
+Cause check_view(const rvdla_dla_view& view, Bytes height, Bytes width, Bytes channels,
+                 Bytes element, Bytes capacity) {
+  // A slice can lie wholly in the padding.
+  if (height == 0 || width == 0) return kNone;
+  const Bytes row = (width - 1) * view.pixel_stride + channels * element;
+  const bool overlaps = (width > 1 && view.pixel_stride < channels * element) ||
+                        (height > 1 && view.row_stride < row);
+  return first_of({
+      require((view.offset | view.pixel_stride | view.row_stride) % element == 0, kAlignment),
+      require(!overlaps, kShape),
+      require(view.offset + (height - 1) * view.row_stride + row <= capacity, kRange),
+  });
+}
+
+}  // namespace
+
+Cause validate(const Scratchpads& pads, const rvdla_dla_move& command) {
+  const bool is_store = command.opcode == RVDLA_DLA_OP_STORE;
+  const memory::Extent extent{command.run_bytes, command.rows, command.planes};
+  const memory::StridedWalk walk(extent, {command.scratchpad_offset, command.scratchpad_row_stride,
+                                          command.scratchpad_plane_stride});
+  return first_of({
+      require(only_known_bits(command, RVDLA_DLA_FLAG_WAIT_ENGINE) &&
+                  command.region < RVDLA_DLA_REGION_COUNT &&
+                  (is_store ? command.scratchpad == RVDLA_DLA_PAD_OUTPUT
+                            : command.scratchpad < RVDLA_DLA_PAD_OUTPUT),
+              kUnsupported),
+      require(!extent.empty(), kShape),
+      require(command.scratchpad_offset + walk.span().bytes <= pads[command.scratchpad].size(),
+              kRange),
+  });
+}
+
+Cause validate(const rvdla_dla_build& build, const rvdla_dla_convolve& command) {
+  const Axis y = vertical(command.window);
+  const Axis x = horizontal(command.window);
+  constexpr unsigned kFlags =
+      RVDLA_DLA_FLAG_WAIT_ENGINE | RVDLA_DLA_FLAG_ADD_BIAS | RVDLA_DLA_FLAG_ADD_SUMS;
+  const Cause basics = first_of({
+      require(only_known_bits(command, kFlags) && command.element_type == RVDLA_TYPE_FX16 &&
+                  command.result <= RVDLA_DLA_RESULT_SUMS && command.shift <= kMaxShift &&
+                  command.input_zero_point == 0 && command.output_zero_point == 0,
+              kUnsupported),
+      require(has_outputs(y) && has_outputs(x) && command.groups > 0 &&
+                  command.input_channels > 0 && command.output_channels > 0 &&
+                  command.output_min <= command.output_max,
+              kShape),
+      require(within(command.workers, build.workers) &&
+                  within(command.convolvers, build.convolvers) &&
+                  within(command.multipliers, build.multipliers),
+              kFolding),
+  });
+  if (basics != kNone) return basics;
+
+  const Steps steps(command);
+  if (2 * steps.window_entries() > build.window_entries) return RVDLA_DLA_ERROR_CAUSE_WINDOW;
+
+  const Bytes channels = steps.groups * command.output_channels;
+  const bool keeps_sums = command.result == RVDLA_DLA_RESULT_SUMS;
+  const bool uses_sums = keeps_sums || (command.flags & RVDLA_DLA_FLAG_ADD_SUMS) != 0;
+  const bool uses_bias = (command.flags & RVDLA_DLA_FLAG_ADD_BIAS) != 0;
+  const __uint128_t sums = __uint128_t{channels} * y.outputs() * x.outputs();
+  const Bytes result_bytes = command.result == RVDLA_DLA_RESULT_RAW32 ? 4 : kElementBytes;
+  return first_of({
+      check_view(command.input, y.input, x.input, steps.groups * command.input_channels,
+                 kElementBytes, build.input_bytes),
+      keeps_sums ? kNone
+                 : check_view(command.output, y.outputs(), x.outputs(), channels, result_bytes,
+                              build.output_bytes),
+      require(command.weight_line + steps.weight_lines() <= build.weight_lines, kRange),
+      require(!uses_sums || command.sum_index + sums <= build.sum_entries, kRange),
+      require(!uses_bias || command.bias_offset % kBiasBytes == 0, kAlignment),
+      require(!uses_bias || command.bias_offset + channels * kBiasBytes <= build.channel_bytes,
+              kRange),
+  });
+}
+
+Cause validate(const rvdla_dla_build& build, const rvdla_dla_pool& command) {
+  const Axis y = vertical(command.window);
+  const Axis x = horizontal(command.window);
+  const auto no_window_is_empty = [](const Axis& axis) {
+    return has_outputs(axis) && axis.end_inside(0) > 0 &&
+           axis.first_inside(axis.outputs() - 1) < axis.input;
+  };
+  const Cause basics = first_of({
+      require(only_known_bits(command, RVDLA_DLA_FLAG_WAIT_ENGINE) &&
+                  command.element_type == RVDLA_TYPE_FX16 && command.kind <= RVDLA_POOL_AVERAGE &&
+                  y.dilation == 1 && x.dilation == 1,
+              kUnsupported),
+      require(no_window_is_empty(y) && no_window_is_empty(x) && command.channels > 0 &&
+                  command.output_min <= command.output_max,
+              kShape),
+      require(within(command.lanes, build.pool_lanes), kFolding),
+  });
+  if (basics != kNone) return basics;
+  return first_of({
+      check_view(command.input, y.input, x.input, command.channels, kElementBytes,
+                 build.input_bytes),
+      check_view(command.output, y.outputs(), x.outputs(), command.channels, kElementBytes,
+                 build.output_bytes),
+  });
+}
+
+}  // namespace rvdla::dla

@@ -1,0 +1,108 @@
+#include "models/memory/arbiter.hpp"
+
+#include <algorithm>
+#include <tuple>
+
+namespace rvdla::memory {
+namespace {
+
+// RAM counts as shared this long before a transfer starts: longer than any one instruction can hold
+// its port, so that an access that the transfer would wait for is seen.
+constexpr Cycles kLeadCycles = 256;
+
+}  // namespace
+
+void Arbiter::add_memory(const Span& span, const PortTiming& timing) {
+  ports_.push_back({span, timing});
+}
+
+Arbiter::Port* Arbiter::port_for(const Span& span) {
+  for (Port& port : ports_) {
+    if (Bytes{span.first - port.span.first} + span.bytes <= port.span.bytes) return &port;
+  }
+  return nullptr;
+}
+
+Arbiter::Bid Arbiter::best_bid() {
+  Bid best;
+  for (Master* master : masters_) {
+    const std::optional<Request> request = master->request();
+    if (!request) continue;
+    Port* port = port_for({request->address, 1});
+    const Cycles start = std::max(request->since, port != nullptr ? port->free : 0);
+    if (std::tie(start, request->since) < std::tie(best.start, best.request.since)) {
+      best = {master, *request, port, start, best.start};
+    } else {
+      best.rival_start = std::min(best.rival_start, start);
+    }
+  }
+  return best;
+}
+
+void Arbiter::grant(const Bid& bid, Cycles until) {
+  if (bid.port == nullptr) return bid.master->refuse(bid.start + 1);
+  Port& port = *bid.port;
+  const Address address = bid.request.address;
+  Bytes bytes = std::min<Bytes>(bid.request.bytes, port.span.bytes - (address - port.span.first));
+  if (port.timing.kind == PortTiming::Kind::Ram) {
+    // As many beats at once as start before anyone else could want the port.
+    const Cycles room = std::clamp(std::min(until, bid.rival_start), bid.start + 1,
+                                   bid.start + port.timing.cycles(bus_, address, bytes)) -
+                        bid.start;
+    const Bytes beats = ceil_div(room, 1 + port.timing.wait_states);
+    bytes = std::min(bytes, beats * bus_.port_bytes - address % bus_.port_bytes);
+  }
+  port.free = bid.start + port.timing.cycles(bus_, address, bytes);
+  bid.master->grant(bytes, bid.start, port.free);
+}
+
+void Arbiter::advance(Cycles until) {
+  for (Bid bid = best_bid(); bid.start < until; bid = best_bid()) grant(bid, until);
+}
+
+bool Arbiter::waiting_for(const Port& port, Cycles before) {
+  return std::any_of(masters_.begin(), masters_.end(), [&](const Master* master) {
+    const std::optional<Request> request = master->request();
+    return request && request->since < before && port_for({request->address, 1}) == &port;
+  });
+}
+
+Cycles Arbiter::access(Address address, std::uint32_t bytes, Cycles at) {
+  advance(at);
+  Port& port = *port_for({address, bytes});
+  if (port.timing.kind == PortTiming::Kind::External) {
+    // The core is stalled meanwhile, so masters may pass `at` without running ahead of it.
+    while (waiting_for(port, at)) grant(best_bid(), at);
+  }
+  port.free = std::max(at, port.free) + port.timing.cycles(bus_, address, bytes);
+  return port.free - at - 1;
+}
+
+Arbiter::Forecast Arbiter::forecast(Cycles now) {
+  Forecast result{false, kNever};
+  const auto add = [&result](bool shared, Cycles horizon) {
+    result = {result.ram_shared || shared, std::min(result.horizon, horizon)};
+  };
+  for (const Master* master : masters_) {
+    const std::optional<Request> request = master->request();
+    if (!request) continue;
+    const Outlook outlook = master->outlook();
+    if (!outlook.started && request->since > now + kLeadCycles) {
+      add(false, request->since - kLeadCycles);
+      continue;
+    }
+    // A transfer that strays outside the memories can end with any request.
+    const bool valid = std::all_of(outlook.spans.begin(), outlook.spans.end(),
+                                   [this](const Span& span) { return port_for(span) != nullptr; });
+    const Cycles least = valid ? ceil_div(outlook.bytes, bus_.port_bytes) : 1;
+    add(true, std::max(now, request->since) + least);
+  }
+  for (const Port& port : ports_) {
+    // A beat with wait states can outlast its master's work.
+    const bool held = port.timing.kind == PortTiming::Kind::Ram && port.free > now;
+    if (held && !result.ram_shared) add(true, port.free);
+  }
+  return result;
+}
+
+}  // namespace rvdla::memory

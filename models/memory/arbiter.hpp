@@ -1,0 +1,63 @@
+#pragma once
+
+#include <vector>
+
+#include "models/memory/master.hpp"
+#include "models/memory/timing/port_timing.hpp"
+
+namespace rvdla::memory {
+
+// Shares the memories' ports between the core and the DMA masters, in time order.
+//
+// Masters never run ahead of the core. They lag, and are brought up to date before each of its
+// accesses and at each horizon, so a port's "next free cycle" is right whenever it is used.
+class Arbiter {
+ public:
+  struct Forecast {
+    // Whether the core must bring its accesses to main RAM here, rather than make them directly.
+    bool ram_shared;
+    // Until this cycle that holds, and no master finishes. kNever if all are idle.
+    Cycles horizon;
+  };
+
+  explicit Arbiter(const BusShape& bus) : bus_(bus) {}
+
+  void add_memory(const Span& span, const PortTiming& timing);
+  // Of requests made in the same cycle, that of the master added first wins.
+  void add_master(Master& master) { masters_.push_back(&master); }
+
+  // Makes every grant that starts before `until`.
+  void advance(Cycles until);
+
+  // An access by the core, within one memory. Returns the cycles that it waits.
+  Cycles access(Address address, std::uint32_t bytes, Cycles at);
+
+  // Call after advance(now).
+  Forecast forecast(Cycles now);
+
+ private:
+  struct Port {
+    Span span;
+    PortTiming timing;
+    Cycles free = 0;
+  };
+
+  struct Bid {
+    Master* master = nullptr;
+    Request request{};
+    Port* port = nullptr;
+    Cycles start = kNever;
+    Cycles rival_start = kNever;
+  };
+
+  Port* port_for(const Span& span);
+  Bid best_bid();
+  void grant(const Bid& bid, Cycles until);
+  bool waiting_for(const Port& port, Cycles before);
+
+  BusShape bus_;
+  std::vector<Port> ports_;
+  std::vector<Master*> masters_;
+};
+
+}  // namespace rvdla::memory

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+
+#include "spec/units.hpp"
+
+namespace rvdla::memory {
+
+// At most one burst.
+struct Request {
+  Address address;
+  std::uint32_t bytes;
+  Cycles since;  // May lie in the future.
+};
+
+struct Span {
+  Address first = 0;
+  Bytes bytes = 0;
+};
+
+// What is left of the transfer that a master's request belongs to. The master does nothing that
+// the core could notice, apart from moving these bytes, until they are moved.
+struct Outlook {
+  bool started;
+  Bytes bytes;
+  std::array<Span, 2> spans;  // All of its addresses lie in these.
+};
+
+// A DMA engine, as the arbiter sees it. It is not a process: the arbiter steps it when something
+// depends on how far it has got.
+class Master {
+ public:
+  virtual ~Master() = default;
+
+  virtual std::optional<Request> request() const = 0;
+  virtual Outlook outlook() const = 0;
+  // The first `bytes` of the request hold the port from `start` until `done`.
+  virtual void grant(std::uint32_t bytes, Cycles start, Cycles done) = 0;
+  // There is no memory at the request's address.
+  virtual void refuse(Cycles done) = 0;
+};
+
+// How a master reaches the rest of the system.
+class MasterPort {
+ public:
+  virtual ~MasterPort() = default;
+
+  // The data of a grant.
+  virtual void read(Address address, std::uint8_t* data, std::uint32_t bytes) = 0;
+  virtual void write(Address address, std::uint8_t* data, std::uint32_t bytes) = 0;
+  // The master's work ends at this cycle, which is never in the past.
+  virtual void finish(Cycles at, bool failed) = 0;
+};
+
+}  // namespace rvdla::memory

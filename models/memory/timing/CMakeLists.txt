@@ -1,0 +1,1 @@
+rvdla_library(memory_timing PUBLIC rvdla_spec)

@@ -1,0 +1,47 @@
+#pragma once
+
+// How long an access holds a memory's port. A beat is one aligned word of the port's width.
+//
+//   main RAM:         beats * (1 + wait_states)
+//   external memory:  latency + max(beats, ceil(bytes / bytes_per_cycle))
+
+#include <algorithm>
+#include <cstdint>
+
+#include "spec/units.hpp"
+
+namespace rvdla::memory {
+
+struct BusShape {
+  std::uint32_t port_bytes = 8;
+  std::uint32_t burst_bytes = 256;
+
+  std::uint32_t beats(Address address, std::uint32_t bytes) const {
+    return ceil_div(address % port_bytes + bytes, port_bytes);
+  }
+
+  // How much of a run the next burst can carry.
+  std::uint32_t burst(Address address, std::uint32_t bytes) const {
+    return std::min(bytes, burst_bytes - address % burst_bytes);
+  }
+};
+
+struct PortTiming {
+  enum class Kind : std::uint8_t {
+    Ram,       // Granted a beat at a time, with the core first.
+    External,  // Granted a burst at a time, in the order of the requests.
+  };
+
+  Kind kind = Kind::Ram;
+  std::uint32_t wait_states = 0;
+  std::uint32_t latency = 0;
+  std::uint32_t bytes_per_cycle = 1;
+
+  Cycles cycles(const BusShape& bus, Address address, std::uint32_t bytes) const {
+    const Cycles beats = bus.beats(address, bytes);
+    if (kind == Kind::Ram) return beats * (1 + wait_states);
+    return latency + std::max(beats, ceil_div(bytes, bytes_per_cycle));
+  }
+};
+
+}  // namespace rvdla::memory
