@@ -1,0 +1,168 @@
+#include "tlm/cpu.hpp"
+
+#include <algorithm>
+
+#include "spec/registers.h"
+
+namespace rvdla::sim {
+namespace {
+
+constexpr std::size_t kStackBytes = 1 << 20;
+
+}  // namespace
+
+Cpu::Cpu(const sc_core::sc_module_name& name, const Clock& clock, const core::Config& config,
+         Cycles quantum, Host& host)
+    : sc_module(name),
+      clock_(clock),
+      config_(config),
+      quantum_(quantum),
+      host_(host),
+      stable_(new StableRead) {
+  payload_.set_extension(stable_);
+  data.register_invalidate_direct_mem_ptr(this, &Cpu::revoke_ram);
+  SC_THREAD(thread);
+  set_stack_size(kStackBytes);
+}
+
+void Cpu::end(Ending ending, std::uint32_t code) {
+  ending_ = ending;
+  code_ = code;
+  core_->halt();
+}
+
+void Cpu::written(Address address, Bytes bytes) {
+  if (core_) core_->written(address, bytes);
+}
+
+Outcome Cpu::outcome() const {
+  if (error_) std::rethrow_exception(error_);
+  return {ending_.value_or(Ending::Fault), code_, core_->hart(), core_->translator_statistics()};
+}
+
+void Cpu::thread() {
+  // SystemC would turn an exception into a report of its own, and lose its type.
+  try {
+    run();
+  } catch (const sc_core::sc_unwind_exception&) {
+    throw;
+  } catch (...) {
+    error_ = std::current_exception();
+  }
+  sc_core::sc_pause();
+}
+
+void Cpu::run() {
+  core_.emplace(config_, static_cast<core::Bus&>(*this), request_ram(instructions).value(),
+                boot_.entry);
+  if (boot_.tohost) core_->watch(*boot_.tohost);
+  const core::Hart& hart = core_->hart();
+  const Cycles limit = std::min(boot_.max_cycles, clock_.limit());
+  while (hart.state != core::State::Halted) {
+    const Cycles now = hart.counters.cycles;
+    if (now >= limit) return end(Ending::CycleLimit);
+    yield_until(now);
+    if (hart.state == core::State::Sleeping) {
+      sleep(limit);
+    } else {
+      core_->run(std::min({now + quantum_, next_event_, limit}));
+    }
+    host_.progress(hart.counters.cycles);
+  }
+}
+
+void Cpu::sleep(Cycles limit) {
+  const core::Hart& hart = core_->hart();
+  core_->sleep_until(hart.counters.cycles);
+  if (hart.state != core::State::Sleeping) return;
+  if (next_event_ == kNever) return end(Ending::Deadlock);
+  const Cycles until = std::min(next_event_, limit);
+  yield_until(until);
+  core_->sleep_until(until);
+}
+
+void Cpu::yield_until(Cycles cycle) {
+  wait(clock_.until(cycle));
+  while (sc_core::sc_pending_activity_at_current_time()) wait(sc_core::SC_ZERO_TIME);
+  find_next_event();
+  core_->set_interrupt(core::Cause::SoftwareInterrupt, software_interrupt.read());
+  core_->set_interrupt(core::Cause::TimerInterrupt, timer_interrupt.read());
+  core_->set_interrupt(core::Cause::ExternalInterrupt, external_interrupt.read());
+  if (!has_ram_ && request_ram(data)) {
+    has_ram_ = true;
+    core_->allow_direct_data(true);
+  }
+}
+
+void Cpu::find_next_event() {
+  next_event_ =
+      sc_core::sc_pending_activity() ? clock_.now(sc_core::sc_time_to_pending_activity()) : kNever;
+  core_->shorten_deadline(next_event_);
+}
+
+std::optional<core::DirectMemory> Cpu::request_ram(tlm::tlm_initiator_socket<>& socket) {
+  tlm::tlm_dmi dmi;
+  prepare(payload_, tlm::TLM_READ_COMMAND, RVDLA_RAM_BASE, nullptr, 1);
+  if (!socket->get_direct_mem_ptr(payload_, dmi)) return std::nullopt;
+  return core::DirectMemory{
+      dmi.get_dmi_ptr(), static_cast<Address>(dmi.get_start_address()),
+      static_cast<std::uint32_t>(dmi.get_end_address() - dmi.get_start_address() + 1),
+      static_cast<std::uint32_t>(clock_.cycles(dmi.get_read_latency()))};
+}
+
+void Cpu::revoke_ram(sc_dt::uint64 /*start*/, sc_dt::uint64 /*end*/) {
+  has_ram_ = false;
+  core_->allow_direct_data(false);
+}
+
+core::BusReply Cpu::transport(tlm::tlm_initiator_socket<>& socket, tlm::tlm_command command,
+                              Address address, void* bytes, unsigned length, Cycles at) {
+  // An instruction starts before the next event, but a slow one can reach it.
+  if (at >= next_event_) yield_until(at);
+  prepare(payload_, command, address, bytes, length);
+  stable_->until = 0;
+  const sc_core::sc_time ahead = clock_.until(at);
+  sc_core::sc_time delay = ahead;
+  socket->b_transport(payload_, delay);
+  if (stable_->until == 0) find_next_event();
+  return {payload_.is_response_ok(), 0, clock_.cycles(delay - ahead), stable_->until};
+}
+
+core::BusReply Cpu::read(Address address, unsigned bytes, Cycles at) {
+  std::uint32_t value = 0;
+  core::BusReply reply = transport(data, tlm::TLM_READ_COMMAND, address, &value, bytes, at);
+  reply.data = value;
+  return reply;
+}
+
+core::BusReply Cpu::write(Address address, unsigned bytes, std::uint32_t value, Cycles at) {
+  const core::BusReply reply = transport(data, tlm::TLM_WRITE_COMMAND, address, &value, bytes, at);
+  // By the convention of Spike and riscv-tests, an odd value is an exit code shifted left.
+  if (address == boot_.tohost && bytes == 4 && value != 0) {
+    if (value % 2 == 1) end(Ending::Exit, value >> 1);
+    if (value % 2 == 0) end(Ending::HtifRequest, value);
+  }
+  return reply;
+}
+
+core::BusReply Cpu::fetch(Address address, std::uint8_t* line, unsigned bytes, Cycles at) {
+  return transport(instructions, tlm::TLM_READ_COMMAND, address, line, bytes, at);
+}
+
+std::optional<std::uint16_t> Cpu::peek(Address address) {
+  std::uint16_t half = 0;
+  prepare(payload_, tlm::TLM_READ_COMMAND, address, &half, sizeof half);
+  if (instructions->transport_dbg(payload_) != sizeof half) return std::nullopt;
+  return half;
+}
+
+void Cpu::synchronise(Cycles at) { transport(data, tlm::TLM_IGNORE_COMMAND, 0, nullptr, 0, at); }
+
+std::uint32_t Cpu::host_call(std::uint32_t operation, std::uint32_t argument, Cycles at) {
+  synchronise(at);
+  const HostReply reply = host_.host_call(operation, argument, at);
+  if (reply.exit_code) end(Ending::Exit, *reply.exit_code);
+  return reply.result;
+}
+
+}  // namespace rvdla::sim

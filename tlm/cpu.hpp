@@ -1,0 +1,72 @@
+#pragma once
+
+#include <tlm_utils/simple_initiator_socket.h>
+
+#include <exception>
+#include <functional>
+#include <optional>
+
+#include "models/core/core.hpp"
+#include "tlm/clock.hpp"
+#include "tlm/host.hpp"
+#include "tlm/payload.hpp"
+
+namespace rvdla::sim {
+
+// The core as a SystemC thread. It runs ahead of the kernel, but never past the kernel's next
+// event, so whatever it touches is up to date and every interrupt arrives at its exact cycle.
+class Cpu : public sc_core::sc_module, private core::Bus {
+ public:
+  SC_HAS_PROCESS(Cpu);
+  Cpu(const sc_core::sc_module_name& name, const Clock& clock, const core::Config& config,
+      Cycles quantum, Host& host);
+
+  void set_boot(const Boot& boot) { boot_ = boot; }
+  // Ends the run after the current instruction.
+  void end(Ending ending, std::uint32_t code = 0);
+  void written(Address address, Bytes bytes);
+  // After sc_start has returned. Rethrows whatever ended the thread.
+  Outcome outcome() const;
+
+  tlm_utils::simple_initiator_socket<Cpu> data{"data"};
+  tlm_utils::simple_initiator_socket<Cpu> instructions{"instructions"};
+  sc_core::sc_in<bool> software_interrupt{"software_interrupt"};
+  sc_core::sc_in<bool> timer_interrupt{"timer_interrupt"};
+  sc_core::sc_in<bool> external_interrupt{"external_interrupt"};
+  std::function<std::uint64_t(Cycles)> read_timer;
+
+ private:
+  void thread();
+  void run();
+  void sleep(Cycles limit);
+  void yield_until(Cycles cycle);
+  void find_next_event();
+  std::optional<core::DirectMemory> request_ram(tlm::tlm_initiator_socket<>& socket);
+  void revoke_ram(sc_dt::uint64 start, sc_dt::uint64 end);
+  core::BusReply transport(tlm::tlm_initiator_socket<>& socket, tlm::tlm_command command,
+                           Address address, void* bytes, unsigned length, Cycles at);
+
+  core::BusReply read(Address address, unsigned bytes, Cycles at) override;
+  core::BusReply write(Address address, unsigned bytes, std::uint32_t value, Cycles at) override;
+  core::BusReply fetch(Address address, std::uint8_t* line, unsigned bytes, Cycles at) override;
+  std::optional<std::uint16_t> peek(Address address) override;
+  void synchronise(Cycles at) override;
+  std::uint64_t timer(Cycles at) override { return read_timer(at); }
+  std::uint32_t host_call(std::uint32_t operation, std::uint32_t argument, Cycles at) override;
+
+  Clock clock_;
+  core::Config config_;
+  Cycles quantum_;
+  Host& host_;
+  Boot boot_;
+  std::optional<core::Core> core_;
+  bool has_ram_ = true;
+  Cycles next_event_ = 0;
+  tlm::tlm_generic_payload payload_;
+  StableRead* stable_;  // Owned by payload_.
+  std::optional<Ending> ending_;
+  std::uint32_t code_ = 0;
+  std::exception_ptr error_;
+};
+
+}  // namespace rvdla::sim

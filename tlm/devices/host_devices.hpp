@@ -1,0 +1,32 @@
+#pragma once
+
+// The devices that exist only to tell the host something.
+
+#include <array>
+#include <functional>
+
+#include "tlm/host.hpp"
+#include "tlm/register_device.hpp"
+
+namespace rvdla::sim {
+
+class Finisher : public RegisterDevice {
+ public:
+  Finisher(const sc_core::sc_module_name& name, const Clock& clock);
+
+  std::function<void(Ending, std::uint32_t code)> on_end;
+};
+
+// A mark before the last one, or in the future, is a bus error: it would make the report false.
+class Marker : public RegisterDevice {
+ public:
+  Marker(const sc_core::sc_module_name& name, const Clock& clock, Host& host);
+
+  std::function<void()> on_capture_done;
+
+ private:
+  std::array<std::uint32_t, 2> cycle_{};
+  Cycles last_mark_ = 0;
+};
+
+}  // namespace rvdla::sim

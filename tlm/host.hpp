@@ -1,0 +1,56 @@
+#pragma once
+
+// What passes between a simulation and the program that runs it.
+
+#include <cstdint>
+#include <optional>
+
+#include "models/core/hart.hpp"
+#include "models/core/translator_statistics.hpp"
+#include "spec/units.hpp"
+
+namespace rvdla::sim {
+
+struct Boot {
+  Address entry = 0;
+  std::optional<Address> tohost;
+  Cycles max_cycles = kNever;
+};
+
+enum class Ending : std::uint8_t {
+  Exit,      // `code` is the firmware's exit code.
+  Fault,     // See the hart's fault.
+  Deadlock,  // Asleep, with no event left.
+  CycleLimit,
+  Reset,        // Firmware asked the finisher for one.
+  HtifRequest,  // `code` is a value of tohost that is no exit.
+};
+
+struct Outcome {
+  Ending ending = Ending::Exit;
+  std::uint32_t code = 0;
+  core::Hart hart;
+  core::TranslatorStatistics translator;
+};
+
+struct HostReply {
+  std::uint32_t result = 0;
+  std::optional<std::uint32_t> exit_code;
+};
+
+enum class MarkKind : std::uint8_t { Phase, Layer };
+
+class Host {
+ public:
+  virtual ~Host() = default;
+
+  virtual void console(char letter) = 0;
+  virtual HostReply host_call(std::uint32_t operation, std::uint32_t argument, Cycles at) = 0;
+  // Returns false if there is no name at the address.
+  virtual bool mark(MarkKind kind, Address name, Cycles at) = 0;
+  virtual void input_done() = 0;
+  // Called often while the simulation runs.
+  virtual void progress(Cycles now) = 0;
+};
+
+}  // namespace rvdla::sim

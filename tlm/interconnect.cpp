@@ -1,0 +1,116 @@
+#include "tlm/interconnect.hpp"
+
+namespace rvdla::sim {
+
+Interconnect::Interconnect(const sc_core::sc_module_name& name, const Clock& clock,
+                           const memory::BusShape& bus, std::uint32_t device_wait_states)
+    : sc_module(name), clock_(clock), device_wait_states_(device_wait_states), arbiter_(bus) {
+  core_data.register_b_transport(this, &Interconnect::transport_data);
+  core_data.register_get_direct_mem_ptr(this, &Interconnect::direct_data);
+  core_fetch.register_b_transport(this, &Interconnect::transport_fetch);
+  core_fetch.register_get_direct_mem_ptr(this, &Interconnect::direct_fetch);
+  core_fetch.register_transport_dbg(this, &Interconnect::debug);
+  masters_.register_b_transport(this, &Interconnect::transport_granted);
+  SC_METHOD(at_horizon);
+  sensitive << horizon_;
+  dont_initialize();
+}
+
+void Interconnect::map_device(tlm::tlm_target_socket<>& target, const memory::Span& span) {
+  routes_.push_back({span, std::nullopt, static_cast<int>(routes_.size())});
+  targets_.bind(target);
+}
+
+void Interconnect::map_memory(tlm::tlm_target_socket<>& target, const memory::Span& span,
+                              const memory::PortTiming& timing) {
+  map_device(target, span);
+  routes_.back().timing = timing;
+  arbiter_.add_memory(span, timing);
+}
+
+void Interconnect::add_master(memory::Master& master, tlm::tlm_initiator_socket<>& socket) {
+  socket.bind(masters_);
+  arbiter_.add_master(master);
+}
+
+void Interconnect::reschedule(Cycles now) {
+  arbiter_.advance(now);
+  const memory::Arbiter::Forecast forecast = arbiter_.forecast(now);
+  if (forecast.ram_shared && !ram_shared_) core_data->invalidate_direct_mem_ptr(0, ~0ULL);
+  ram_shared_ = forecast.ram_shared;
+  horizon_.cancel();
+  if (forecast.horizon != kNever) {
+    horizon_.notify(clock_.until(std::min(forecast.horizon, std::max(now + 1, clock_.limit()))));
+  }
+}
+
+const Interconnect::Route* Interconnect::route(const tlm::tlm_generic_payload& payload) const {
+  const auto address = static_cast<Address>(payload.get_address());
+  for (const Route& candidate : routes_) {
+    if (Bytes{address - candidate.span.first} + payload.get_data_length() <= candidate.span.bytes) {
+      return &candidate;
+    }
+  }
+  return nullptr;
+}
+
+void Interconnect::forward(const Route& to, tlm::tlm_generic_payload& payload,
+                           sc_core::sc_time& delay) {
+  payload.set_address(payload.get_address() - to.span.first);
+  targets_[to.target]->b_transport(payload, delay);
+}
+
+void Interconnect::transport_data(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay) {
+  if (payload.get_command() == tlm::TLM_IGNORE_COMMAND) {
+    arbiter_.advance(clock_.now(delay));
+    return payload.set_response_status(tlm::TLM_OK_RESPONSE);
+  }
+  const Route* to = route(payload);
+  if (to == nullptr) return payload.set_response_status(tlm::TLM_ADDRESS_ERROR_RESPONSE);
+  const Cycles wait = to->timing ? arbiter_.access(payload.get_address(), payload.get_data_length(),
+                                                   clock_.now(delay))
+                                 : device_wait_states_;
+  forward(*to, payload, delay);
+  delay += clock_.duration(wait);
+}
+
+void Interconnect::transport_fetch(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay) {
+  const Route* to = route(payload);
+  if (to == nullptr || !to->timing) {
+    return payload.set_response_status(tlm::TLM_ADDRESS_ERROR_RESPONSE);
+  }
+  transport_data(payload, delay);
+}
+
+// The arbiter grants only what lies within a memory, and has already timed it.
+void Interconnect::transport_granted(int /*master*/, tlm::tlm_generic_payload& payload,
+                                     sc_core::sc_time& delay) {
+  if (payload.is_write()) on_master_write(payload.get_address(), payload.get_data_length());
+  forward(*route(payload), payload, delay);
+}
+
+unsigned Interconnect::debug(tlm::tlm_generic_payload& payload) {
+  const Route* to = route(payload);
+  if (to == nullptr || !to->timing) return 0;
+  payload.set_address(payload.get_address() - to->span.first);
+  return targets_[to->target]->transport_dbg(payload);
+}
+
+bool Interconnect::direct_data(tlm::tlm_generic_payload& payload, tlm::tlm_dmi& dmi) {
+  return !ram_shared_ && direct_fetch(payload, dmi);
+}
+
+bool Interconnect::direct_fetch(tlm::tlm_generic_payload& payload, tlm::tlm_dmi& dmi) {
+  const Route* to = route(payload);
+  if (to == nullptr || !to->timing || to->timing->kind != memory::PortTiming::Kind::Ram ||
+      !targets_[to->target]->get_direct_mem_ptr(payload, dmi)) {
+    return false;
+  }
+  dmi.set_start_address(dmi.get_start_address() + to->span.first);
+  dmi.set_end_address(dmi.get_end_address() + to->span.first);
+  dmi.set_read_latency(clock_.duration(to->timing->wait_states));
+  dmi.set_write_latency(dmi.get_read_latency());
+  return true;
+}
+
+}  // namespace rvdla::sim

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <tlm_utils/multi_passthrough_initiator_socket.h>
+#include <tlm_utils/multi_passthrough_target_socket.h>
+#include <tlm_utils/passthrough_target_socket.h>
+
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "models/memory/arbiter.hpp"
+#include "tlm/clock.hpp"
+
+namespace rvdla::sim {
+
+// Decodes addresses, and times every access through the arbiter.
+//
+// The core's instruction port always has DMI to main RAM. Its data port loses that while a master
+// is moving data, so that each access takes its slot. One SystemC event, at the arbiter's horizon,
+// stands for all the masters.
+class Interconnect : public sc_core::sc_module {
+ public:
+  SC_HAS_PROCESS(Interconnect);
+  Interconnect(const sc_core::sc_module_name& name, const Clock& clock, const memory::BusShape& bus,
+               std::uint32_t device_wait_states);
+
+  void map_memory(tlm::tlm_target_socket<>& target, const memory::Span& span,
+                  const memory::PortTiming& timing);
+  void map_device(tlm::tlm_target_socket<>& target, const memory::Span& span);
+
+  // A master moves the data of its grants through its socket.
+  void add_master(memory::Master& master, tlm::tlm_initiator_socket<>& socket);
+  // Call when a master has been given work.
+  void reschedule(Cycles now);
+
+  // On the data port, TLM_IGNORE_COMMAND brings the masters up to the initiator's time.
+  tlm_utils::passthrough_target_socket<Interconnect> core_data{"core_data"};
+  tlm_utils::passthrough_target_socket<Interconnect> core_fetch{"core_fetch"};
+  std::function<void(Address, Bytes)> on_master_write;
+
+ private:
+  struct Route {
+    memory::Span span;
+    std::optional<memory::PortTiming> timing;  // Of a memory.
+    int target;
+  };
+
+  const Route* route(const tlm::tlm_generic_payload& payload) const;
+  void forward(const Route& to, tlm::tlm_generic_payload& payload, sc_core::sc_time& delay);
+
+  void transport_data(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay);
+  void transport_fetch(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay);
+  void transport_granted(int master, tlm::tlm_generic_payload& payload, sc_core::sc_time& delay);
+  unsigned debug(tlm::tlm_generic_payload& payload);
+  bool direct_data(tlm::tlm_generic_payload& payload, tlm::tlm_dmi& dmi);
+  bool direct_fetch(tlm::tlm_generic_payload& payload, tlm::tlm_dmi& dmi);
+  void at_horizon() { reschedule(clock_.now()); }
+
+  Clock clock_;
+  std::uint32_t device_wait_states_;
+  memory::Arbiter arbiter_;
+  std::vector<Route> routes_;
+  bool ram_shared_ = false;
+  sc_core::sc_event horizon_;
+  tlm_utils::multi_passthrough_target_socket_optional<Interconnect> masters_{"masters"};
+  tlm_utils::multi_passthrough_initiator_socket<Interconnect> targets_{"targets"};
+};
+
+}  // namespace rvdla::sim

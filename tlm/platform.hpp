@@ -1,0 +1,60 @@
+#pragma once
+
+// The whole simulated system. This header and host.hpp are free of SystemC, for the tools' sake.
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <set>
+#include <string_view>
+#include <vector>
+
+#include "models/camera/picture.hpp"
+#include "models/core/config.hpp"
+#include "models/memory/timing/port_timing.hpp"
+#include "spec/commands.h"
+#include "tlm/host.hpp"
+
+namespace rvdla::sim {
+
+struct MemoryConfig {
+  Bytes bytes = 0;
+  memory::PortTiming timing;
+};
+
+struct PlatformConfig {
+  Hertz clock_hz = 0;
+  Hertz timer_hz = 0;
+  Hertz xclk_hz = 0;
+  Cycles quantum = 0;
+  core::Config core;
+  memory::BusShape bus;
+  std::uint32_t device_wait_states = 0;
+  MemoryConfig ram;
+  MemoryConfig external;
+  rvdla_dla_build accelerator{};
+};
+
+// SystemC elaborates once, so a process can have one Platform in its life.
+class Platform {
+ public:
+  Platform(const PlatformConfig& config, Host& host);
+  ~Platform();
+
+  // Memory, in no simulated time. These fail unless the range lies within one memory.
+  bool holds(Address address, Bytes bytes) const;
+  std::optional<std::string_view> read(Address address, Bytes bytes) const;
+  bool write(Address address, std::string_view data);
+
+  // What the camera sees: each picture until firmware marks its capture done.
+  void show(std::vector<camera::Picture> pictures);
+  const std::set<std::uint8_t>& unmodelled_camera_registers() const;
+
+  Outcome run(const Boot& boot);
+
+ private:
+  struct System;
+  std::unique_ptr<System> system_;
+};
+
+}  // namespace rvdla::sim

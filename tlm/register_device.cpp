@@ -1,0 +1,76 @@
+#include "tlm/register_device.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <utility>
+
+#include "tlm/payload.hpp"
+
+namespace rvdla::sim {
+
+Register& Register::reads(Reader reader) {
+  reader_ = std::move(reader);
+  return *this;
+}
+
+Register& Register::writes(Writer writer) {
+  writer_ = std::move(writer);
+  return *this;
+}
+
+Register& Register::holds(std::uint32_t* words, std::uint32_t mask) {
+  reads([words](Access& access) { return words[access.index]; });
+  return writes(
+      [words, mask](Access& access, std::uint32_t value) { words[access.index] = value & mask; });
+}
+
+InterruptLine::InterruptLine(const sc_core::sc_module_name& name, const Clock& clock)
+    : sc_module(name), clock_(clock) {
+  SC_METHOD(drive);
+  sensitive << changed_;
+}
+
+void InterruptLine::set(bool level, Cycles at) {
+  if (std::exchange(level_, level) != level) changed_.notify(clock_.until(at));
+}
+
+RegisterDevice::RegisterDevice(const sc_core::sc_module_name& name, const Clock& clock, Width width)
+    : sc_module(name), clock_(clock), width_log2_(width == Width::Word ? 2 : 0) {
+  socket.register_b_transport(this, &RegisterDevice::transport);
+}
+
+Register& RegisterDevice::add(Address offset, unsigned count) {
+  return registers_.emplace_back(offset, count);
+}
+
+void RegisterDevice::transport(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay) {
+  const auto offset = static_cast<Address>(payload.get_address());
+  const unsigned length = payload.get_data_length();
+  const auto index_in = [&](const Register& reg) { return (offset - reg.offset_) >> width_log2_; };
+  const auto reg = std::find_if(registers_.begin(), registers_.end(),
+                                [&](const Register& each) { return index_in(each) < each.count_; });
+  // A wider access to byte registers reaches the first alone, as on QEMU.
+  const bool fits = width_log2_ == 0 || (length == 4 && offset % 4 == 0);
+  if (reg == registers_.end() || !fits || length > 4) {
+    return payload.set_response_status(tlm::TLM_ADDRESS_ERROR_RESPONSE);
+  }
+  if (payload.is_read() ? !reg->reader_ : !reg->writer_) {
+    return payload.set_response_status(tlm::TLM_COMMAND_ERROR_RESPONSE);
+  }
+
+  Access access{clock_.now(delay), index_in(*reg)};
+  std::uint32_t value = 0;
+  if (payload.is_read()) {
+    value = reg->reader_(access);
+    std::memcpy(payload.get_data_ptr(), &value, length);
+    if (auto* stable = payload.get_extension<StableRead>()) stable->until = access.stable_until;
+  } else {
+    std::memcpy(&value, payload.get_data_ptr(), 1U << width_log2_);
+    reg->writer_(access, value);
+  }
+  if (payload.is_write() || access.stable_until == 0) update(access.at);
+  payload.set_response_status(access.refused ? tlm::TLM_GENERIC_ERROR_RESPONSE
+                                             : tlm::TLM_OK_RESPONSE);
+}
+
+}  // namespace rvdla::sim
