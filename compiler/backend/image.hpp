@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "spec/loadable.h"
+#include "spec/registers.h"
+#include "spec/units.hpp"
+#include "support/error.hpp"
+
+namespace rvdla::compiler {
+
+// The bytes of a loadable, as they are gathered.
+class Image {
+ public:
+  // Returns their offset. The default alignment keeps moves from wasting a beat.
+  std::uint32_t append(std::string_view data, Bytes alignment = RVDLA_LOADABLE_ALIGNMENT) {
+    const Bytes offset = round_up(bytes_.size(), alignment);
+    check_size(offset + data.size());
+    bytes_.resize(offset);
+    bytes_.append(data);
+    return offset;
+  }
+
+  std::uint32_t append_name(const std::string& name) {
+    return append({name.c_str(), name.size() + 1}, 1);
+  }
+
+  static void check_size(Bytes bytes) {
+    if (bytes > RVDLA_EXTERNAL_MAX_BYTES) {
+      throw InputError("the compiled network needs more than the {} MiB of the largest memory",
+                       RVDLA_EXTERNAL_MAX_BYTES >> 20);
+    }
+  }
+
+  std::string take() { return std::move(bytes_); }
+
+ private:
+  std::string bytes_;
+};
+
+}  // namespace rvdla::compiler
