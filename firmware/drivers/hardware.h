@@ -1,0 +1,43 @@
+#pragma once
+
+/* Access to device registers and CSRs. */
+
+#include <stdint.h>
+
+#include "spec/registers.h"
+
+#define RVDLA_REG(device, name) \
+  (*(volatile uint32_t*)(RVDLA_##device##_BASE + RVDLA_##device##_##name))
+#define RVDLA_REG_ARRAY(device, name) (&RVDLA_REG(device, name))
+
+#define RVDLA_CSR_READ(name)                                      \
+  ({                                                              \
+    uint32_t value_;                                              \
+    __asm__ volatile("csrr %0, " #name : "=r"(value_)::"memory"); \
+    value_;                                                       \
+  })
+#define RVDLA_CSR_WRITE(name, value) __asm__ volatile("csrw " #name ", %0" ::"r"(value) : "memory")
+#define RVDLA_CSR_SET(name, bits) __asm__ volatile("csrs " #name ", %0" ::"r"(bits) : "memory")
+#define RVDLA_CSR_CLEAR(name, bits) __asm__ volatile("csrc " #name ", %0" ::"r"(bits) : "memory")
+
+#define RVDLA_MSTATUS_MIE (1U << 3)
+#define RVDLA_MIE_SOFTWARE (1U << 3)
+#define RVDLA_MIE_TIMER (1U << 7)
+#define RVDLA_MIE_EXTERNAL (1U << 11)
+
+/* Orders memory accesses around a device that reads or writes memory itself. */
+static inline void rvdla_fence(void) { __asm__ volatile("fence" ::: "memory"); }
+
+static inline uint64_t rvdla_cycles(void) {
+  for (;;) {
+    const uint32_t high = RVDLA_CSR_READ(mcycleh);
+    const uint32_t low = RVDLA_CSR_READ(mcycle);
+    if (high == RVDLA_CSR_READ(mcycleh)) return (uint64_t)high << 32 | low;
+  }
+}
+
+static inline void rvdla_delay(uint32_t cycles) {
+  const uint32_t start = RVDLA_CSR_READ(mcycle);
+  while (RVDLA_CSR_READ(mcycle) - start < cycles) {
+  }
+}

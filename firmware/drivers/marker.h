@@ -1,0 +1,24 @@
+#pragma once
+
+/* Divides the run into the phases and layers of the host's report. A phase lasts until the next,
+ * and those with the same name add up. `cycle` is a value of rvdla_cycles(). */
+
+#include "drivers/hardware.h"
+
+static inline void rvdla_mark_cycle(uint64_t cycle) {
+  RVDLA_REG(MARKER, CYCLE_LOW) = (uint32_t)cycle;
+  RVDLA_REG(MARKER, CYCLE_HIGH) = (uint32_t)(cycle >> 32);
+}
+
+static inline void rvdla_mark_phase(const char* name, uint64_t cycle) {
+  rvdla_mark_cycle(cycle);
+  RVDLA_REG(MARKER, PHASE) = (uint32_t)name;
+}
+
+static inline void rvdla_mark_layer(const char* name, uint64_t cycle) {
+  rvdla_mark_cycle(cycle);
+  RVDLA_REG(MARKER, LAYER) = (uint32_t)name;
+}
+
+/* A RVDLA_MARKER_EVENT value. */
+static inline void rvdla_mark_event(uint32_t event) { RVDLA_REG(MARKER, EVENT) = event; }

@@ -1,0 +1,15 @@
+#pragma once
+
+typedef enum {
+  RVDLA_OK = 0,
+  RVDLA_BAD_TENSOR,        /* A rank or element type that the function does not take. */
+  RVDLA_SHAPE_MISMATCH,    /* The tensors' shapes and the configuration disagree. */
+  RVDLA_BAD_CONFIG,        /* A zero stride, say. */
+  RVDLA_BAD_LOADABLE,      /* Not a loadable, or of a later version. */
+  RVDLA_WRONG_ACCELERATOR, /* The loadable was compiled for another build. */
+  RVDLA_DLA_FAILED,        /* See its ERROR_CAUSE register. */
+  RVDLA_DMA_FAILED,
+  RVDLA_NO_CAMERA,
+  RVDLA_CAMERA_TOO_FAST, /* No clock divider is large enough for this core. */
+  RVDLA_BYTES_MISSED,    /* A line ended before all of its bytes were read. */
+} rvdla_status;

@@ -1,0 +1,102 @@
+#include "runtime/preprocess.h"
+
+#include <stdbool.h>
+
+static inline uint32_t smaller(uint32_t a, uint32_t b) { return a < b ? a : b; }
+
+static inline uint32_t to_byte(int32_t value) {
+  return value < 0 ? 0 : smaller((uint32_t)value, 255);
+}
+
+/* Adds a pixel to the sums of its one or three channels. Colours follow ITU-R BT.601. */
+static inline void add_pixel(const uint8_t* line, uint32_t x, bool is_yuv, bool grey,
+                             uint32_t weight, uint32_t* sums) {
+  const int32_t first = line[2 * x];
+  if (is_yuv && grey) {
+    sums[0] += weight * first;
+  } else if (is_yuv) {
+    const int32_t u = line[(2 * x & ~3U) + 1] - 128;
+    const int32_t v = line[(2 * x & ~3U) + 3] - 128;
+    sums[0] += weight * to_byte(first + ((359 * v + 128) >> 8));
+    sums[1] += weight * to_byte(first - ((88 * u + 183 * v + 128) >> 8));
+    sums[2] += weight * to_byte(first + ((454 * u + 128) >> 8));
+  } else {
+    /* The top bits are repeated below, so that full scale is 255. */
+    const uint32_t word = first << 8 | line[2 * x + 1];
+    const uint32_t red = (word >> 8 & 0xf8) | word >> 13;
+    const uint32_t green = (word >> 3 & 0xfc) | (word >> 9 & 3);
+    const uint32_t blue = (word << 3 & 0xf8) | (word >> 2 & 7);
+    sums[0] += weight * (grey ? (77 * red + 150 * green + 29 * blue + 128) >> 8 : red);
+    sums[1] += weight * green;
+    sums[2] += weight * blue;
+  }
+}
+
+/* Along an axis, lengths are in units that make both kinds of pixel whole: a frame's pixel is as
+ * long as the output has pixels, and an output's as long as the crop has. */
+typedef struct {
+  uint32_t size;
+  uint32_t pixel; /* The position: a pixel of the frame, and how much of it is left. */
+  uint32_t left;
+} axis;
+
+static inline axis centred(uint32_t size, uint32_t crop, uint32_t frame_size) {
+  return (axis){size, (frame_size - crop) / 2, size};
+}
+
+/* Moves on by `wanted` or to the end of the pixel, whichever is nearer, and returns how far. */
+static inline uint32_t take(axis* along, uint32_t wanted) {
+  const uint32_t taken = smaller(wanted, along->left);
+  along->left -= taken;
+  if (along->left == 0) {
+    along->left = along->size;
+    ++along->pixel;
+  }
+  return taken;
+}
+
+rvdla_status rvdla_preprocess(const rvdla_frame* frame, const rvdla_tensor* out) {
+  const uint32_t height = out->shape[0];
+  const uint32_t width = out->shape[1];
+  const uint32_t channels = out->shape[2];
+  if (out->rank != 3 || out->element_type != RVDLA_TYPE_FX16 || height == 0 || width == 0 ||
+      (channels != 1 && channels != 3)) {
+    return RVDLA_BAD_TENSOR;
+  }
+  const bool is_yuv = frame->pixel_format == RVDLA_PIXEL_FORMAT_YUV422;
+  const uint32_t crop_width = smaller(frame->width, (frame->height * width + height - 1) / height);
+  const uint32_t crop_height = smaller(frame->height, (frame->width * height + width - 1) / width);
+  const uint32_t full_scale = 255 * crop_width * crop_height;
+  const uint64_t scale =
+      ((UINT64_C(1) << (32 + out->fractional_bits)) + full_scale / 2) / full_scale;
+
+  axis top = centred(height, crop_height, frame->height);
+  for (uint32_t y = 0; y < height; ++y) {
+    axis left = centred(width, crop_width, frame->width);
+    axis down = top;
+    int16_t* result = (int16_t*)out->data + (int32_t)y * out->mem_stride[0];
+    for (uint32_t x = 0; x < width; ++x, result += out->mem_stride[1]) {
+      uint32_t sums[3] = {0, 0, 0};
+      axis across = left;
+      down = top;
+      for (uint32_t rows = crop_height; rows != 0;) {
+        const uint8_t* line = frame->bytes + 2 * frame->width * down.pixel;
+        const uint32_t row_weight = take(&down, rows);
+        rows -= row_weight;
+        across = left;
+        for (uint32_t columns = crop_width; columns != 0;) {
+          const uint32_t column = across.pixel;
+          const uint32_t weight = take(&across, columns);
+          columns -= weight;
+          add_pixel(line, column, is_yuv, channels == 1, row_weight * weight, sums);
+        }
+      }
+      left = across;
+      for (uint32_t c = 0; c < channels; ++c) {
+        result[c] = (int16_t)smaller((sums[c] * scale + (1U << 31)) >> 32, INT16_MAX);
+      }
+    }
+    top = down;
+  }
+  return RVDLA_OK;
+}

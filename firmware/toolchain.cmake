@@ -1,0 +1,9 @@
+# Debian's bare-metal GCC, with picolibc.
+set(CMAKE_SYSTEM_NAME Generic)
+set(CMAKE_SYSTEM_PROCESSOR riscv32)
+set(CMAKE_C_COMPILER riscv64-unknown-elf-gcc)
+set(CMAKE_ASM_COMPILER riscv64-unknown-elf-gcc)
+set(CMAKE_TRY_COMPILE_TARGET_TYPE STATIC_LIBRARY)
+# With this version of the ISA, plain names such as rv32imac include Zicsr and match a multilib.
+set(CMAKE_C_FLAGS_INIT "--specs=picolibc.specs -misa-spec=2.2 -march=rv32imac -mabi=ilp32")
+set(CMAKE_ASM_FLAGS_INIT "${CMAKE_C_FLAGS_INIT}")
