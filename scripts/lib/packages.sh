@@ -1,0 +1,43 @@
+# shellcheck shell=bash
+# The Debian 12 packages that each script needs, and their installation.
+
+# shellcheck disable=SC2034  # Used by the scripts that source this file.
+{
+  build_packages=(
+    ccache cmake g++ gcc-riscv64-unknown-elf libasmjit-dev libboost-json1.81-dev
+    libboost-program-options1.81-dev libelf-dev libfmt-dev libhwy-dev libprotobuf-dev libstb-dev
+    libsystemc-dev ninja-build picolibc-riscv64-unknown-elf pkgconf protobuf-compiler python3
+    zlib1g-dev
+  )
+  test_packages=(
+    dataset-fashion-mnist libbenchmark-dev libgmock-dev libgtest-dev python3-numpy python3-pil
+    python3-pytest qemu-system-misc time
+  )
+  lint_packages=(clang-format clang-tidy flake8 git mypy shellcheck)
+}
+
+# Installs those of the named packages that are missing.
+install_packages() {
+  if ! command -v dpkg-query >/dev/null; then
+    echo "This is not Debian; assuming that these are installed: $*" >&2
+    return
+  fi
+  local package missing=() as_root=()
+  for package in "$@"; do
+    dpkg-query -W -f '${Status}' "$package" 2>/dev/null | grep -q 'install ok installed' ||
+      missing+=("$package")
+  done
+  [ ${#missing[@]} -gt 0 ] || return 0
+
+  echo "Installing ${missing[*]}" >&2
+  if [ "$(id -u)" -ne 0 ]; then
+    if ! command -v sudo >/dev/null; then
+      echo "There is no sudo here. As root, run: apt-get install ${missing[*]}" >&2
+      return 1
+    fi
+    as_root=(sudo)
+  fi
+  "${as_root[@]}" apt-get update -qq >&2
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
+}

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "tools/cli/options.hpp"
+
+namespace rvdla::tools {
+
+// Each returns the process's exit status.
+int execute(const PrintCommand& command, const Warn& warn);
+int execute(const InferCommand& command, const Warn& warn);
+int execute(const RunCommand& command, const Warn& warn);
+int execute(const CompileCommand& command, const Warn& warn);
+
+}  // namespace rvdla::tools

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "models/camera/picture.hpp"
+
+namespace rvdla::tools {
+
+// By its first bytes: PNG, JPEG, BMP, PGM or PPM.
+bool is_picture(std::string_view bytes);
+
+// What is transparent becomes black, like the rest of the camera's view.
+camera::Picture decode_picture(std::string_view bytes, const std::string& path);
+
+// For the decoders.
+void check_picture_size(std::uint64_t width, std::uint64_t height, const std::string& path);
+bool is_netpbm(std::string_view bytes);
+camera::Picture decode_netpbm(std::string_view bytes, const std::string& path);
+
+}  // namespace rvdla::tools

@@ -1,0 +1,83 @@
+#include "tools/host/ending.hpp"
+
+#include <fmt/core.h>
+
+namespace rvdla::tools {
+namespace {
+
+std::string place(Address pc, const ElfFile& firmware) {
+  const auto function = firmware.function_at(pc);
+  return fmt::format("pc {:#010x} in {}", pc, function.value_or("no known function"));
+}
+
+std::string detail(const core::Trap& trap) {
+  switch (trap.cause) {
+    case core::Cause::IllegalInstruction: return fmt::format(" {:#010x}", trap.value);
+    case core::Cause::FetchMisaligned:
+    case core::Cause::LoadMisaligned:
+    case core::Cause::LoadAccess:
+    case core::Cause::StoreMisaligned:
+    case core::Cause::StoreAccess: return fmt::format(" on address {:#010x}", trap.value);
+    default: return {};
+  }
+}
+
+std::string describe_fault(const core::Hart& hart, const ElfFile& firmware) {
+  constexpr std::size_t kRa = 1;
+  const core::Fault& fault = hart.fault.value();
+  std::string text = fmt::format("{}{} at {}", core::describe(fault.trap.cause), detail(fault.trap),
+                                 place(fault.trap.pc, firmware));
+  // After a wild jump, the return address is the best clue.
+  if (const auto caller = firmware.function_at(hart.x[kRa]);
+      caller && !firmware.function_at(fault.trap.pc)) {
+    text += fmt::format(" (ra is in {})", *caller);
+  }
+  if (!fault.at_vector) {
+    return fmt::format("{}, with no trap handler (mtvec leads to {:#010x})", text, fault.vector);
+  }
+  return fmt::format("{}, and the trap handler at {:#010x} cannot start: {}", text, fault.vector,
+                     core::describe(*fault.at_vector));
+}
+
+std::string what_happened(const sim::Outcome& outcome, const ElfFile& firmware) {
+  const core::Hart& hart = outcome.hart;
+  switch (outcome.ending) {
+    case sim::Ending::Fault: return describe_fault(hart, firmware);
+    case sim::Ending::Deadlock:
+      // The wfi has retired, and has no compressed form.
+      return fmt::format("asleep in wfi at {}, with nothing left to wake it (mie {:#x}, mip {:#x})",
+                         place(hart.pc - 4, firmware), hart.csr.mie, hart.csr.mip);
+    case sim::Ending::CycleLimit:
+      return fmt::format("reached the cycle limit (--max-cycles) at {}", place(hart.pc, firmware));
+    case sim::Ending::Reset:
+      return fmt::format("asked for a reset, which is not modelled, before {}",
+                         place(hart.pc, firmware));
+    case sim::Ending::HtifRequest:
+      return fmt::format(
+          "wrote {:#x} to tohost before {}; only exits (odd values) are served there", outcome.code,
+          place(hart.pc, firmware));
+    case sim::Ending::Exit: break;
+  }
+  return fmt::format("exited with code {}", static_cast<std::int32_t>(outcome.code));
+}
+
+}  // namespace
+
+std::string_view name_of(sim::Ending ending) {
+  switch (ending) {
+    case sim::Ending::Fault: return "fault";
+    case sim::Ending::Deadlock: return "deadlock";
+    case sim::Ending::CycleLimit: return "cycle_limit";
+    case sim::Ending::Reset: return "reset";
+    case sim::Ending::HtifRequest: return "htif_request";
+    case sim::Ending::Exit: break;
+  }
+  return "exit";
+}
+
+std::string describe_ending(const sim::Outcome& outcome, const ElfFile& firmware) {
+  return fmt::format("{}: cycle {}: {}", firmware.path, outcome.hart.counters.cycles,
+                     what_happened(outcome, firmware));
+}
+
+}  // namespace rvdla::tools

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <stdexcept>
+#include <string>
+
+#include "tlm/host.hpp"
+#include "tools/formats/elf.hpp"
+
+namespace rvdla::tools {
+
+// The input was sound, but the firmware did not get to its end.
+class RunError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+// For the run's JSON.
+std::string_view name_of(sim::Ending ending);
+
+// Says how a run ended, where, and why.
+std::string describe_ending(const sim::Outcome& outcome, const ElfFile& firmware);
+
+}  // namespace rvdla::tools

@@ -1,0 +1,41 @@
+#include "tools/host/progress.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cstdio>
+#include <string>
+#include <utility>
+
+namespace rvdla::tools {
+
+using namespace std::chrono_literals;
+
+Progress::Progress(std::uint64_t inputs)
+    : inputs_(inputs), on_terminal_(isatty(STDERR_FILENO) != 0), next_report_(start_ + 500ms) {}
+
+void Progress::update(Cycles now) {
+  const Clock::time_point time = Clock::now();
+  if (time < next_flush_) return;
+  // The console is buffered for speed, yet a reader of a pipe should not have to wait for it.
+  std::fflush(stdout);
+  next_flush_ = time + 50ms;
+  if (time < next_report_) return;
+  next_report_ = time + (on_terminal_ ? 200ms : 5s);
+
+  std::string line = fmt::format("rvdla: {:.1f} million cycles", static_cast<double>(now) / 1e6);
+  if (inputs_ > 1) line += fmt::format(", {} of {} inputs", done_, inputs_);
+  if (done_ > 0 && done_ < inputs_) {
+    const std::chrono::duration<double> each = (time - start_) / done_;
+    line += fmt::format(", about {:.0f} s left", (each * (inputs_ - done_)).count());
+  }
+  erase();
+  fmt::print(stderr, "{}{}", line, on_terminal_ ? "" : "\n");
+  showing_ = on_terminal_;
+}
+
+void Progress::erase() {
+  if (std::exchange(showing_, false)) std::fputs("\r\033[K", stderr);
+}
+
+}  // namespace rvdla::tools

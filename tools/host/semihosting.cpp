@@ -1,0 +1,223 @@
+#include "tools/host/semihosting.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <cstdio>
+
+#include "support/bytes.hpp"
+
+namespace rvdla::tools {
+namespace {
+
+enum Operation : std::uint32_t {
+  kOpen = 0x01,
+  kClose = 0x02,
+  kWriteLetter = 0x03,
+  kWriteString = 0x04,
+  kWrite = 0x05,
+  kRead = 0x06,
+  kReadLetter = 0x07,
+  kIsError = 0x08,
+  kIsTerminal = 0x09,
+  kSeek = 0x0a,
+  kLength = 0x0c,
+  kRemove = 0x0e,
+  kRename = 0x0f,
+  kClock = 0x10,
+  kTime = 0x11,
+  kErrno = 0x13,
+  kCommandLine = 0x15,
+  kHeapInfo = 0x16,
+  kExit = 0x18,
+  kExitExtended = 0x20,
+  kElapsed = 0x30,
+  kTickFrequency = 0x31,
+};
+
+constexpr std::uint32_t kApplicationExit = 0x20026;
+constexpr std::uint32_t kFailed = ~0U;
+// The magic number, and the bits for the extended exit and for a separate standard error.
+constexpr std::string_view kFeatures = "SHFB\x03";
+
+struct BadAddress {};
+
+std::optional<std::uint32_t> zero_if(bool succeeded) {
+  return succeeded ? std::optional(0U) : std::nullopt;
+}
+
+}  // namespace
+
+Semihosting::Semihosting(sim::Platform& platform, Hertz clock_hz,
+                         std::vector<std::string> arguments, const std::string& folder,
+                         const Warn& warn)
+    : platform_(platform),
+      clock_hz_(clock_hz),
+      arguments_(std::move(arguments)),
+      warn_(warn),
+      files_(folder, warn) {}
+
+std::string_view Semihosting::bytes(Address address, Bytes count) const {
+  if (count == 0) return {};
+  if (const auto data = platform_.read(address, count)) return *data;
+  throw BadAddress{};
+}
+
+std::uint32_t Semihosting::word(Address block, unsigned index) const {
+  return record_at<std::uint32_t>(bytes(block + 4 * index, 4), 0);
+}
+
+std::string Semihosting::text(Address block, unsigned pointer_index, unsigned length_index) const {
+  return std::string(
+      bytes(word(block, pointer_index), std::min(word(block, length_index), 1U << 16)));
+}
+
+void Semihosting::store(Address address, std::string_view data) {
+  if (!data.empty() && !platform_.write(address, data)) throw BadAddress{};
+}
+
+sim::HostReply Semihosting::call(std::uint32_t operation, Address block, Cycles at) {
+  try {
+    // On a 32-bit target the plain exit has its reason in place of a block, and no code.
+    if (operation == kExit) return {0, block == kApplicationExit ? 0 : 1};
+    if (operation == kExitExtended)
+      return {0, word(block, 0) == kApplicationExit ? word(block, 1) : 1};
+    if (const Result result = perform(operation, block, at)) return {*result, std::nullopt};
+    error_ = errno;
+  } catch (const BadAddress&) {
+    warn_(fmt::format("semihosting call {:#x} was given an address outside memory", operation));
+    error_ = EFAULT;
+  }
+  return {kFailed, std::nullopt};
+}
+
+Semihosting::Result Semihosting::perform(std::uint32_t operation, Address block, Cycles at) {
+  switch (operation) {
+    case kOpen: return open(block);
+    case kClose: return zero_if(files_.close(word(block, 0)));
+    case kWriteLetter: std::putchar(bytes(block, 1)[0]); return 0;
+    case kWriteString:
+      for (; bytes(block, 1)[0] != '\0'; ++block) std::putchar(bytes(block, 1)[0]);
+      return 0;
+    case kWrite: return write(block);
+    case kRead: return read(block);
+    case kReadLetter: {
+      unsigned char letter = 0;
+      std::fflush(stdout);
+      return ::read(STDIN_FILENO, &letter, 1) == 1 ? letter : kFailed;
+    }
+    case kIsError: return word(block, 0) >> 31;
+    case kIsTerminal:
+    case kSeek:
+    case kLength: return on_descriptor(operation, block);
+    case kRemove: return zero_if(files_.remove(text(block, 0, 1)));
+    case kRename: return zero_if(files_.rename(text(block, 0, 1), text(block, 2, 3)));
+    case kClock: return convert_ticks(at, clock_hz_, 100);
+    case kTime: return at / clock_hz_;
+    case kErrno: return error_;
+    case kCommandLine: return command_line(block);
+    // Zeros tell the program to use the limits that it was linked with.
+    case kHeapInfo: store(word(block, 0), bytes_of(std::array<std::uint32_t, 4>{})); return 0;
+    case kElapsed: store(block, bytes_of(at)); return 0;
+    case kTickFrequency: return clock_hz_;
+    default:
+      warn_(fmt::format("semihosting call {:#x} is not supported", operation));
+      errno = ENOSYS;
+      return std::nullopt;
+  }
+}
+
+// The modes are fopen's r, r+, w, w+, a and a+, each followed by its form with b.
+Semihosting::Result Semihosting::open(Address block) {
+  constexpr std::array kFlags{O_RDONLY,
+                              O_RDWR,
+                              O_WRONLY | O_CREAT | O_TRUNC,
+                              O_RDWR | O_CREAT | O_TRUNC,
+                              O_WRONLY | O_CREAT | O_APPEND,
+                              O_RDWR | O_CREAT | O_APPEND};
+  const std::string name = text(block, 0, 2);
+  const std::uint32_t mode = word(block, 1) / 2;
+  if (mode >= kFlags.size()) {
+    errno = EINVAL;
+    return std::nullopt;
+  }
+  if (name == ":tt") return files_.open_stream(static_cast<int>(mode / 2));
+  if (name == ":semihosting-features") return files_.open_bytes(kFeatures);
+  return files_.open(name, kFlags[mode]);
+}
+
+// This and read() return how many bytes were not transferred.
+Semihosting::Result Semihosting::write(Address block) {
+  std::string_view data = bytes(word(block, 1), word(block, 2));
+  const std::optional<int> descriptor = files_.descriptor(word(block, 0));
+  if (descriptor == STDOUT_FILENO)
+    return data.size() - std::fwrite(data.data(), 1, data.size(), stdout);
+  if (descriptor == STDERR_FILENO) std::fflush(stdout);
+  while (!data.empty()) {
+    const ssize_t count = ::write(descriptor.value_or(-1), data.data(), data.size());
+    if (count <= 0) {
+      error_ = errno;
+      break;
+    }
+    data.remove_prefix(count);
+  }
+  return data.size();
+}
+
+Semihosting::Result Semihosting::read(Address block) {
+  const Address buffer = word(block, 1);
+  std::string data(bytes(buffer, word(block, 2)).size(), '\0');
+  const int descriptor = files_.descriptor(word(block, 0)).value_or(-1);
+  if (descriptor == STDIN_FILENO) std::fflush(stdout);
+  const ssize_t count = ::read(descriptor, data.data(), data.size());
+  if (count < 0) {
+    error_ = errno;
+    return data.size();
+  }
+  store(buffer, std::string_view(data).substr(0, count));
+  return data.size() - count;
+}
+
+// The standard streams always look like a terminal, so that redirecting them changes no cycle.
+Semihosting::Result Semihosting::on_descriptor(std::uint32_t operation, Address block) {
+  const std::optional<int> descriptor = files_.descriptor(word(block, 0));
+  if (!descriptor) return std::nullopt;
+  const bool is_stream = *descriptor <= STDERR_FILENO;
+  if (operation == kIsTerminal) return is_stream ? 1 : 0;
+  if (is_stream) {
+    errno = ESPIPE;
+    return std::nullopt;
+  }
+  if (operation == kSeek) return zero_if(lseek(*descriptor, word(block, 1), SEEK_SET) >= 0);
+  struct stat status {};
+  if (fstat(*descriptor, &status) != 0) return std::nullopt;
+  return status.st_size;
+}
+
+// picolibc supplies argv[0] itself, so the line holds only the arguments.
+Semihosting::Result Semihosting::command_line(Address block) {
+  arguments_read_ = true;
+  for (const std::string& argument : arguments_) {
+    if (!argument.empty() && argument.find(' ') == std::string::npos) continue;
+    warn_(
+        fmt::format("semihosting passes one line, which firmware splits at spaces, so the "
+                    "argument \"{}\" will not arrive as one",
+                    argument));
+  }
+  const std::string line = fmt::to_string(fmt::join(arguments_, " "));
+  if (line.size() >= word(block, 1)) {
+    warn_(
+        fmt::format("the arguments do not fit the firmware's buffer of {} bytes", word(block, 1)));
+    errno = E2BIG;
+    return std::nullopt;
+  }
+  store(word(block, 0), {line.c_str(), line.size() + 1});
+  store(block + 4, bytes_of(static_cast<std::uint32_t>(line.size())));
+  return 0;
+}
+
+}  // namespace rvdla::tools

@@ -1,0 +1,105 @@
+#include "tools/host/simulation.hpp"
+
+#include <fmt/format.h>
+
+#include <chrono>
+#include <cstdio>
+
+#include "spec/registers.h"
+
+namespace rvdla::tools {
+namespace {
+
+// So that firmware cannot fill the host's memory with marks.
+constexpr std::size_t kMaxNameBytes = 256;
+constexpr std::size_t kMaxNames = 1 << 16;
+
+InputError outside_memory(const ElfFile& firmware, std::string_view what,
+                          const sim::PlatformConfig& platform) {
+  return InputError(
+      "{}: {} is outside memory: RAM is {:#x} to {:#x} (ram.bytes), and external memory {:#x} to "
+      "{:#x}; with picolibc, link with -Wl,--defsym=__flash=0x80000000,--defsym=__ram=0x80400000",
+      firmware.path, what, RVDLA_RAM_BASE, RVDLA_RAM_BASE + platform.ram.bytes - 1,
+      RVDLA_EXTERNAL_BASE, RVDLA_EXTERNAL_BASE + platform.external.bytes - 1);
+}
+
+}  // namespace
+
+Simulation::Simulation(const Settings& settings, const ElfFile& firmware, const RunOptions& options,
+                       const Warn& warn)
+    : settings_(settings),
+      boot_{firmware.entry, firmware.find("tohost"), options.max_cycles},
+      warn_(warn),
+      platform_(settings.platform, *this),
+      semihosting_(platform_, settings.platform.clock_hz, options.arguments, options.folder, warn),
+      progress_(options.inputs) {
+  for (const ElfFile::Segment& segment : firmware.segments) {
+    if (platform_.write(segment.load_address, segment.bytes)) continue;
+    throw outside_memory(
+        firmware,
+        fmt::format("its segment of {} bytes at {:#x}", segment.bytes.size(), segment.load_address),
+        settings.platform);
+  }
+  if (!platform_.holds(firmware.entry, 2)) {
+    throw outside_memory(firmware, fmt::format("its entry point {:#x}", firmware.entry),
+                         settings.platform);
+  }
+}
+
+RunRecord Simulation::run() {
+  RunRecord record;
+  record.settings = settings_;
+  phases_.begin("startup", 0);
+  const auto start = std::chrono::steady_clock::now();
+  record.outcome = platform_.run(boot_);
+  record.host_seconds =
+      std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  progress_.erase();
+  std::fflush(stdout);
+
+  phases_.end(record.outcome.hart.counters.cycles);
+  layers_.end(record.outcome.hart.counters.cycles);
+  record.phases = phases_.totals();
+  // Firmware that marks no phase is not starting up all the time.
+  if (record.phases.size() == 1) record.phases[0].name = "run";
+  for (const Interval& layer : layers_.totals()) {
+    record.layers.push_back({layer.name, layer.cycles, std::nullopt, std::nullopt});
+  }
+
+  if (semihosting_.arguments_unread()) {
+    warn_("the firmware never asked for its arguments; they come through semihosting");
+  }
+  if (const auto& registers = platform_.unmodelled_camera_registers(); !registers.empty()) {
+    warn_(fmt::format(
+        "these camera registers were given values whose effect is not modelled: {:#04x}",
+        fmt::join(registers, ", ")));
+  }
+  return record;
+}
+
+void Simulation::console(char letter) {
+  progress_.erase();
+  std::putchar(letter);
+}
+
+sim::HostReply Simulation::host_call(std::uint32_t operation, std::uint32_t argument, Cycles at) {
+  progress_.erase();
+  return semihosting_.call(operation, argument, at);
+}
+
+bool Simulation::mark(sim::MarkKind kind, Address name, Cycles at) {
+  std::string text;
+  for (;; ++name) {
+    const auto letter = platform_.read(name, 1);
+    if (!letter || text.size() == kMaxNameBytes) return false;
+    if (letter->front() == '\0') break;
+    text += letter->front() >= ' ' && letter->front() <= '~' ? letter->front() : '?';
+  }
+  Timeline& timeline = kind == sim::MarkKind::Phase ? phases_ : layers_;
+  if (timeline.totals().size() == kMaxNames) return false;
+  layers_.end(at);
+  timeline.begin(text, at);
+  return true;
+}
+
+}  // namespace rvdla::tools

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "tools/formats/elf.hpp"
+#include "tools/host/progress.hpp"
+#include "tools/host/semihosting.hpp"
+#include "tools/report/run_record.hpp"
+
+namespace rvdla::tools {
+
+struct RunOptions {
+  Cycles max_cycles = kNever;
+  std::vector<std::string> arguments;  // For semihosting, like the folder.
+  std::string folder = ".";
+  std::uint64_t inputs = 0;  // For progress, if known.
+};
+
+// One run of firmware on a platform, with the host's side of it: console, files, marks, progress.
+class Simulation : private sim::Host {
+ public:
+  // Builds the platform, all of whose sizes are chosen by now, and loads the firmware.
+  Simulation(const Settings& settings, const ElfFile& firmware, const RunOptions& options,
+             const Warn& warn);
+
+  sim::Platform& platform() { return platform_; }
+  RunRecord run();
+
+ private:
+  void console(char letter) override;
+  sim::HostReply host_call(std::uint32_t operation, std::uint32_t argument, Cycles at) override;
+  bool mark(sim::MarkKind kind, Address name, Cycles at) override;
+  void input_done() override { progress_.input_done(); }
+  void progress(Cycles now) override { progress_.update(now); }
+
+  const Settings& settings_;
+  sim::Boot boot_;
+  Warn warn_;
+  sim::Platform platform_;
+  Semihosting semihosting_;
+  Progress progress_;
+  Timeline phases_;
+  Timeline layers_;
+};
+
+}  // namespace rvdla::tools

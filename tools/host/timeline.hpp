@@ -1,0 +1,34 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "spec/units.hpp"
+
+namespace rvdla::tools {
+
+struct Interval {
+  std::string name;
+  Cycles cycles = 0;
+};
+
+// Adds up the time between marks, by name, in the order that the names first came.
+class Timeline {
+ public:
+  // Ends the current interval, and starts one of this name.
+  void begin(std::string_view name, Cycles at);
+  void end(Cycles at);
+
+  const std::vector<Interval>& totals() const { return totals_; }
+
+ private:
+  std::vector<Interval> totals_;
+  std::map<std::string, std::size_t, std::less<>> positions_;
+  std::optional<std::size_t> current_;
+  Cycles since_ = 0;
+};
+
+}  // namespace rvdla::tools

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "spec/loadable.h"
+#include "support/error.hpp"
+#include "tools/settings/settings.hpp"
+
+namespace rvdla::tools {
+
+struct Placement {
+  MemoryKind loadable = MemoryKind::Ram;
+  MemoryKind arena = MemoryKind::Ram;
+};
+
+// What the settings leave open goes in RAM if it fits there, activations first.
+Placement choose_placement(const Settings& settings, Bytes reserved_ram,
+                           const rvdla_loadable& loadable, const Warn& warn);
+
+// Hands out target memory from the bottom up.
+class MemoryPlan {
+ public:
+  explicit MemoryPlan(Bytes firmware_bytes) : ram_used_(firmware_bytes) {}
+
+  // Each block starts on a boundary of the largest burst, so that its cycles do not depend on what
+  // else is in memory.
+  static Bytes block_bytes(Bytes bytes) { return round_up(bytes, 4096); }
+
+  Address allocate(MemoryKind memory, Bytes bytes);
+
+  // Sizes the memories that the settings left open, and checks those that they fixed.
+  void size_memories(sim::PlatformConfig& platform) const;
+
+ private:
+  Bytes ram_used_;
+  Bytes external_used_ = 0;
+};
+
+}  // namespace rvdla::tools

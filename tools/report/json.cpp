@@ -1,0 +1,104 @@
+#include <fmt/core.h>
+
+#include <boost/json/serialize.hpp>
+#include <boost/json/value.hpp>
+
+#include "models/dla/timing/geometry.hpp"
+#include "tools/host/ending.hpp"
+#include "tools/report/run_record.hpp"
+
+namespace rvdla::tools {
+namespace {
+
+namespace json = boost::json;
+
+constexpr const char* kSchema = "rvdla.run/1";
+
+// A line for each key, and for each object of a list, so that runs can be compared with diff.
+std::string lay_out(const json::object& top) {
+  std::string text;
+  for (const auto& entry : top) {
+    const json::value& value = entry.value();
+    text += fmt::format("{}\n  \"{}\": ", text.empty() ? "{" : ",", entry.key_c_str());
+    const json::array* list = value.if_array();
+    if (list != nullptr && !list->empty() && list->front().is_object()) {
+      for (const json::value& item : *list) {
+        text += (&item == list->begin() ? "[\n    " : ",\n    ") + json::serialize(item);
+      }
+      text += "\n  ]";
+    } else {
+      text += value.is_double() ? fmt::format("{:#}", value.get_double()) : json::serialize(value);
+    }
+  }
+  return text + "\n}\n";
+}
+
+template <typename T>
+json::value or_null(const std::optional<T>& value) {
+  return value ? json::value(*value) : json::value();
+}
+
+json::object accelerator(const sim::PlatformConfig& platform) {
+  const rvdla_dla_build& build = platform.accelerator;
+  return {{"multipliers", dla::array_size(build)},
+          {"scratchpad_bytes", dla::scratchpad_bytes(build)},
+          {"port_bits", platform.bus.port_bytes * 8},
+          {"array", json::array{build.workers, build.convolvers, build.multipliers}},
+          {"pool_lanes", build.pool_lanes},
+          {"window_buffer_bytes", dla::window_buffer_bytes(build)}};
+}
+
+json::object core_of(const RunRecord& record) {
+  const bool translates = record.settings.platform.core.engine == core::Engine::Translator;
+  return {{"isa", record.settings.isa},
+          {"profile", record.settings.profile},
+          {"engine", translates ? "translator" : "interpreter"},
+          {"translated_instructions", record.outcome.translator.instructions}};
+}
+
+json::object stalls(const core::Counters& counters) {
+  return {{"load", counters.load_stalls},     {"multiply", counters.multiply_stalls},
+          {"branch", counters.branch_stalls}, {"bus", counters.bus_stalls()},
+          {"system", counters.system_stalls}, {"sleep", counters.sleep}};
+}
+
+}  // namespace
+
+std::string format_json(const RunRecord& record) {
+  const sim::Outcome& outcome = record.outcome;
+  const core::Counters& counters = outcome.hart.counters;
+  json::array phases;
+  for (const Interval& phase : record.phases) {
+    phases.push_back(json::object{{"name", phase.name}, {"cycles", phase.cycles}});
+  }
+  json::array layers;
+  for (const LayerRecord& layer : record.layers) {
+    layers.push_back(json::object{{"name", layer.name},
+                                  {"unit", or_null(layer.unit)},
+                                  {"cycles", layer.cycles},
+                                  {"macs", or_null(layer.macs)}});
+  }
+  std::optional<std::int32_t> exit_code;
+  if (outcome.ending == sim::Ending::Exit) exit_code = static_cast<std::int32_t>(outcome.code);
+
+  return lay_out({
+      {"schema", kSchema},
+      {"ending", std::string(name_of(outcome.ending))},
+      {"exit_code", or_null(exit_code)},
+      {"cycles", counters.cycles},
+      {"instructions", counters.instructions},
+      {"stalls", stalls(counters)},
+      {"clock_hz", record.settings.platform.clock_hz},
+      {"simulated_seconds", record.seconds(counters.cycles)},
+      {"host_seconds", record.host_seconds},
+      {"phases", phases},
+      {"layers", layers},
+      {"predictions", json::array(record.predictions.begin(), record.predictions.end())},
+      {"class_names", json::array(record.class_names.begin(), record.class_names.end())},
+      {"core", core_of(record)},
+      {"accelerator", accelerator(record.settings.platform)},
+      {"platform", record.settings.text},
+  });
+}
+
+}  // namespace rvdla::tools

@@ -1,0 +1,148 @@
+#include "tools/settings/fields.hpp"
+
+#include <fmt/format.h>
+#include <google/protobuf/text_format.h>
+
+#include <charconv>
+#include <optional>
+
+#include "spec/platform.pb.h"
+#include "support/error.hpp"
+#include "support/text.hpp"
+#include "support/text_proto.hpp"
+
+namespace rvdla::tools {
+namespace {
+
+namespace pb = google::protobuf;
+using Field = pb::FieldDescriptor;
+
+void list_keys(const pb::Descriptor& type, const std::string& prefix,
+               std::vector<std::string>& keys) {
+  for (int i = 0; i < type.field_count(); ++i) {
+    const Field& field = *type.field(i);
+    keys.push_back(prefix + field.name());
+    if (field.message_type() != nullptr && !field.is_repeated()) {
+      list_keys(*field.message_type(), prefix + field.name() + ".", keys);
+    }
+  }
+}
+
+InputError unknown_setting(const pb::Descriptor& root, const std::string& key) {
+  std::vector<std::string> keys;
+  list_keys(root, "", keys);
+  std::string hint = suggest(key, keys);
+  if (hint.empty()) hint = "; docs/platform.md lists the settings";
+  return InputError("--set: unknown setting \"{}\"{}", key, hint);
+}
+
+std::optional<std::uint64_t> parse_number(std::string_view text) {
+  const bool hex = text.substr(0, 2) == "0x";
+  if (hex) text.remove_prefix(2);
+  std::uint64_t value = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), value, hex ? 16 : 10);
+  if (error != std::errc() || end != text.end()) return std::nullopt;
+  return value;
+}
+
+void assign(pb::Message& message, const Field& field, std::string_view value,
+            const std::string& origin) {
+  const pb::Reflection& reflection = *message.GetReflection();
+  if (value.size() >= 2 && value.front() == '"' && value.back() == '"') {
+    value = value.substr(1, value.size() - 2);
+  }
+  if (field.message_type() != nullptr) {
+    pb::Message& part = field.is_repeated() ? *reflection.AddMessage(&message, &field)
+                                            : *reflection.MutableMessage(&message, &field);
+    if (value.size() < 2 || value.front() != '{' || value.back() != '}') {
+      throw InputError("{}: this is a group of settings; name one, or give {{ field: value }}",
+                       origin);
+    }
+    return parse_text_proto(std::string(value.substr(1, value.size() - 2)), origin, part);
+  }
+  if (const pb::EnumDescriptor* type = field.enum_type()) {
+    if (const auto* choice = type->FindValueByName(std::string(value))) {
+      return reflection.SetEnum(&message, &field, choice);
+    }
+    std::vector<std::string> names;
+    names.reserve(type->value_count());
+    for (int i = 0; i < type->value_count(); ++i) names.push_back(type->value(i)->name());
+    throw InputError("{}: the value must be one of {}", origin, fmt::join(names, ", "));
+  }
+  if (field.cpp_type() == Field::CPPTYPE_STRING) {
+    return reflection.SetString(&message, &field, std::string(value));
+  }
+  const std::optional<std::uint64_t> number = parse_number(value);
+  if (!number) throw InputError("{}: the value must be a whole number, 0 or more", origin);
+  if (field.cpp_type() == Field::CPPTYPE_UINT64) {
+    return reflection.SetUInt64(&message, &field, *number);
+  }
+  if (*number > UINT32_MAX) throw InputError("{}: the value is too large", origin);
+  reflection.SetUInt32(&message, &field, *number);
+}
+
+void check_number(const Field& field, std::uint64_t value, const std::string& name) {
+  const pb::FieldOptions& options = field.options();
+  const std::uint64_t min = options.GetExtension(settings::min);
+  const std::uint64_t max = options.GetExtension(settings::max);
+  const std::uint64_t multiple = options.GetExtension(settings::multiple_of);
+  if (options.HasExtension(settings::max) && (value < min || value > max)) {
+    throw InputError("{} is {}, but must be from {} to {}", name, value, min, max);
+  }
+  if (options.GetExtension(settings::power_of_two) && (value & (value - 1)) != 0) {
+    throw InputError("{} is {}, but must be a power of two", name, value);
+  }
+  if (multiple != 0 && value % multiple != 0) {
+    throw InputError("{} is {}, but must be a multiple of {}", name, value, multiple);
+  }
+}
+
+void check_message(const pb::Message& message, const std::string& prefix) {
+  const pb::Reflection& reflection = *message.GetReflection();
+  std::vector<const Field*> fields;
+  reflection.ListFields(message, &fields);
+  for (const Field* field : fields) {
+    const std::string name = prefix + field->name();
+    if (field->is_repeated()) {
+      for (int i = 0; i < reflection.FieldSize(message, field); ++i) {
+        check_message(reflection.GetRepeatedMessage(message, field, i),
+                      fmt::format("{}[{}].", name, i));
+      }
+    } else if (field->cpp_type() == Field::CPPTYPE_MESSAGE) {
+      check_message(reflection.GetMessage(message, field), name + ".");
+    } else if (field->cpp_type() == Field::CPPTYPE_UINT32) {
+      check_number(*field, reflection.GetUInt32(message, field), name);
+    } else if (field->cpp_type() == Field::CPPTYPE_UINT64) {
+      check_number(*field, reflection.GetUInt64(message, field), name);
+    }
+  }
+}
+
+}  // namespace
+
+void override_field(pb::Message& root, const std::string& assignment) {
+  const std::size_t equals = assignment.find('=');
+  if (equals == std::string::npos) throw InputError("--set {}: expected KEY=VALUE", assignment);
+  const std::string key(trim(std::string_view(assignment).substr(0, equals)));
+
+  pb::Message* message = &root;
+  for (std::size_t start = 0;;) {
+    const std::size_t dot = key.find('.', start);
+    const Field* field = message->GetDescriptor()->FindFieldByName(key.substr(start, dot - start));
+    if (field != nullptr && dot == std::string::npos) {
+      return assign(*message, *field, trim(std::string_view(assignment).substr(equals + 1)),
+                    "--set " + assignment);
+    }
+    if (field == nullptr || field->message_type() == nullptr || field->is_repeated()) {
+      throw unknown_setting(*root.GetDescriptor(), key);
+    }
+    message = message->GetReflection()->MutableMessage(message, field);
+    start = dot + 1;
+  }
+}
+
+void check_limits(const pb::Message& root, const std::string& origin) {
+  check_message(root, origin + ": ");
+}
+
+}  // namespace rvdla::tools

@@ -1,0 +1,181 @@
+#include "tools/settings/settings.hpp"
+
+#include <array>
+
+#include "models/dla/timing/geometry.hpp"
+#include "spec/job.h"
+#include "support/error.hpp"
+#include "support/text.hpp"
+#include "support/text_proto.hpp"
+#include "tools/settings/fields.hpp"
+#include "tools/settings/profiles.hpp"
+
+namespace rvdla::tools {
+namespace {
+
+constexpr std::uint32_t kVersion = 1;
+
+struct BuildField {
+  const char* name;
+  std::uint32_t rvdla_dla_build::*member;
+};
+
+constexpr std::array<BuildField, 10> kBuildFields{{
+    {"workers", &rvdla_dla_build::workers},
+    {"convolvers", &rvdla_dla_build::convolvers},
+    {"multipliers", &rvdla_dla_build::multipliers},
+    {"pool_lanes", &rvdla_dla_build::pool_lanes},
+    {"input_bytes", &rvdla_dla_build::input_bytes},
+    {"weight_lines", &rvdla_dla_build::weight_lines},
+    {"channel_bytes", &rvdla_dla_build::channel_bytes},
+    {"output_bytes", &rvdla_dla_build::output_bytes},
+    {"sum_entries", &rvdla_dla_build::sum_entries},
+    {"window_entries", &rvdla_dla_build::window_entries},
+}};
+
+void check_version(const settings::Platform& platform, const std::string& origin) {
+  if (platform.version() >= 1 && platform.version() <= kVersion) return;
+  throw InputError("{}: the platform format is version {}, and this rvdla reads version {}", origin,
+                   platform.version(), kVersion);
+}
+
+settings::Platform read_platform(const std::string& path) {
+  settings::Platform platform;
+  const std::string text = read_text_file(path, "platform file");
+  try {
+    parse_text_proto(text, path, platform);
+  } catch (const InputError&) {
+    // A later version explains unknown fields better than their names do.
+    check_version(platform, path);
+    throw;
+  }
+  check_version(platform, path);
+  check_limits(platform, path);
+  return platform;
+}
+
+core::Config core_config(const settings::Core& core) {
+  core::Config config;
+  const std::optional<core::Isa> isa = core::Isa::parse(core.isa());
+  if (!isa) {
+    throw InputError(
+        "core.isa is \"{}\", but must be rv32i, then any of m, a and c, then any of _zba, _zbb and "
+        "_xdot",
+        core.isa());
+  }
+  config.isa = *isa;
+  config.timing = resolve_timing(core);
+
+  const bool translates = core.has_engine() ? core.engine() == settings::Core::translator
+                                            : core::translator_available();
+  if (translates && !core::translator_available()) {
+    throw InputError("core.engine is translator, which needs an x86-64 host");
+  }
+  config.engine = translates ? core::Engine::Translator : core::Engine::Interpreter;
+
+  const settings::InstructionCache& cache = core.instruction_cache();
+  if (core.has_instruction_cache() && cache.bytes() < cache.line_bytes() * cache.ways()) {
+    throw InputError("core.instruction_cache.bytes must be set, to at least line_bytes x ways = {}",
+                     cache.line_bytes() * cache.ways());
+  }
+  config.instruction_cache = {cache.bytes(), cache.line_bytes(), cache.ways()};
+  return config;
+}
+
+sim::PlatformConfig platform_config(const settings::Platform& platform) {
+  sim::PlatformConfig config;
+  config.clock_hz = platform.clock_hz();
+  config.timer_hz = platform.timer_hz();
+  config.xclk_hz = platform.camera().xclk_hz();
+  config.quantum = platform.quantum_cycles();
+  config.core = core_config(platform.core());
+  config.bus = {platform.bus().port_bits() / 8, platform.bus().burst_bytes()};
+  config.device_wait_states = platform.bus().device_wait_states();
+  if (config.bus.burst_bytes < config.bus.port_bytes) {
+    throw InputError("bus.burst_bytes is {}, but must be at least the port's {} bytes",
+                     config.bus.burst_bytes, config.bus.port_bytes);
+  }
+  config.ram.bytes = platform.ram().bytes();
+  config.ram.timing.wait_states = platform.ram().wait_states();
+  config.external.bytes = platform.external_memory().bytes();
+  config.external.timing.kind = memory::PortTiming::Kind::External;
+  config.external.timing.latency = platform.external_memory().latency_cycles();
+  config.external.timing.bytes_per_cycle = platform.external_memory().bytes_per_cycle();
+  return config;
+}
+
+void read_accelerator(const settings::Accelerator& accelerator, Settings& result) {
+  const auto& reflection = *settings::Accelerator::GetReflection();
+  for (const auto& [name, member] : kBuildFields) {
+    const auto* field = settings::Accelerator::descriptor()->FindFieldByName(name);
+    result.platform.accelerator.*member = reflection.GetUInt32(accelerator, field);
+    if (reflection.HasField(accelerator, field)) {
+      result.stated_accelerator.*member = result.platform.accelerator.*member;
+    }
+  }
+}
+
+CameraSettings camera_settings(const settings::Camera& camera) {
+  CameraSettings result;
+  if (camera.has_format()) {
+    result.pixel_format = camera.format() == settings::Camera::rgb565 ? RVDLA_PIXEL_FORMAT_RGB565
+                                                                      : RVDLA_PIXEL_FORMAT_YUV422;
+  }
+  if (camera.has_resolution()) result.downsample_log2 = camera.resolution() - settings::Camera::vga;
+  result.clock_divider = camera.clock_divider();
+  return result;
+}
+
+std::optional<MemoryKind> memory_kind(bool present, settings::Placement::Memory memory) {
+  if (!present) return std::nullopt;
+  return memory == settings::Placement::ram ? MemoryKind::Ram : MemoryKind::External;
+}
+
+}  // namespace
+
+Settings load_settings(const std::string& path, const std::vector<std::string>& overrides) {
+  settings::Platform platform = path.empty() ? settings::Platform() : read_platform(path);
+  for (const std::string& assignment : overrides) override_field(platform, assignment);
+  check_version(platform, "--set");
+  check_limits(platform, "--set");
+  platform.set_version(kVersion);
+
+  Settings result;
+  result.platform = platform_config(platform);
+  read_accelerator(platform.accelerator(), result);
+  result.isa = platform.core().isa();
+  result.profile = platform.core().profile() + (platform.core().has_timing() ? " (changed)" : "");
+  result.camera = camera_settings(platform.camera());
+  const settings::Placement& placement = platform.placement();
+  result.weights_in = memory_kind(placement.has_weights(), placement.weights());
+  result.activations_in = memory_kind(placement.has_activations(), placement.activations());
+  google::protobuf::TextFormat::PrintToString(platform, &result.text);
+  return result;
+}
+
+void adopt_accelerator(const rvdla_dla_build& build, const std::string& origin,
+                       Settings& settings) {
+  settings::Platform as_settings;
+  for (const auto& [name, member] : kBuildFields) {
+    const std::uint32_t stated = settings.stated_accelerator.*member;
+    if (stated != 0 && stated != build.*member) {
+      throw InputError("{}: it was compiled for accelerator.{} = {}, but the platform has {}",
+                       origin, name, build.*member, stated);
+    }
+    override_field(as_settings, fmt::format("accelerator.{}={}", name, build.*member));
+  }
+  check_limits(as_settings, origin);
+  settings.platform.accelerator = build;
+}
+
+void check_accelerator(const rvdla_dla_build& build) {
+  constexpr Bytes kMaxWeightBytes = Bytes{1} << 30;
+  if (build.weight_lines * dla::line_bytes(build) <= kMaxWeightBytes) return;
+  throw InputError(
+      "an array of {} x {} x {} with accelerator.weight_lines = {} needs a weight scratchpad of "
+      "more "
+      "than 1 GiB",
+      build.workers, build.convolvers, build.multipliers, build.weight_lines);
+}
+
+}  // namespace rvdla::tools
