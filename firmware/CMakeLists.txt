@@ -23,8 +23,9 @@ foreach(isa rv32i rv32ic rv32im rv32imc)
   target_include_directories(board_${isa} PUBLIC .)
   target_include_directories(board_${isa} SYSTEM PUBLIC ${RVDLA_GENERATED})
   target_compile_options(board_${isa} PUBLIC -march=${isa} -ffunction-sections -fdata-sections)
+  # Only the C library, which comes later, refers to console.c, so _exit is asked for by name.
   target_link_options(board_${isa} PUBLIC -march=${isa} -nostartfiles -T${link_script}
-                      LINKER:--no-warn-rwx-segments)
+                      LINKER:--no-warn-rwx-segments,--undefined=_exit)
   set_property(TARGET board_${isa} PROPERTY INTERFACE_LINK_DEPENDS ${link_script})
 
   add_executable(infer-${isa} apps/infer.c)

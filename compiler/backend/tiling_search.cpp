@@ -115,9 +115,13 @@ class Search {
   }
 
   double move_cycles(const rvdla_dla_move& move, const memory::PortTiming& memory) const {
-    return static_cast<double>(dla::estimate_fetch_cycles(target_.bus, target_.loadable_memory) +
-                               dla::estimate_move_cycles(target_.bus, memory, move.run_bytes,
-                                                         std::uint64_t{move.rows} * move.planes));
+    // A run may start in the middle of a beat, and then needs one more.
+    constexpr double kBeatsLostEachRun = 0.5;
+    const std::uint64_t runs = std::uint64_t{move.rows} * move.planes;
+    return kBeatsLostEachRun * static_cast<double>(runs) +
+           static_cast<double>(
+               dla::estimate_fetch_cycles(target_.bus, target_.loadable_memory) +
+               dla::estimate_move_cycles(target_.bus, memory, move.run_bytes, runs));
   }
 
   // The first loads and the last store overlap nothing. In between, the slower of the engine and
@@ -149,11 +153,11 @@ class Search {
     // The last tile along a loop may be short.
     double full_tiles = 1;
     for (std::size_t dim = 0; dim < kDims; ++dim) {
-      full_tiles *= static_cast<double>(ceil_div(sizes_[dim], units_[dim])) /
-                    static_cast<double>(ceil_div(tile_[dim], units_[dim]));
+      const std::uint32_t whole = sizes_[dim] / tile_[dim];
+      full_tiles *= whole + static_cast<double>(ceil_div(sizes_[dim] % tile_[dim], units_[dim])) /
+                                static_cast<double>(ceil_div(tile_[dim], units_[dim]));
     }
     const std::uint64_t steps = n.of_output() * n.reductions;
-    full_tiles = std::max(full_tiles, static_cast<double>(steps) / 2);
     const bool input_stays = n.reductions == 1 && (!weights_outermost || n.pixels == 1);
     const bool outputs_stay = weights_outermost || n.outputs == 1;
     const auto times = [](std::uint64_t count, double each) {

@@ -2,7 +2,6 @@
 // and terms in the order [ky][kx][input channel].
 
 #include <array>
-#include <limits>
 #include <vector>
 
 #include "models/dla/engine.hpp"
@@ -11,9 +10,18 @@
 namespace rvdla::dla {
 namespace {
 
-std::int64_t wrap_to_48_bits(std::int64_t sum) {
-  return static_cast<std::int64_t>(static_cast<std::uint64_t>(sum) << 16) >> 16;
+Rescaling rescaling_of(const rvdla_dla_convolve& command) {
+  switch (command.result) {
+    case RVDLA_DLA_RESULT_SUMS: return {0, INT64_MIN, INT64_MAX};
+    case RVDLA_DLA_RESULT_RAW32: return {0, INT32_MIN, INT32_MAX};
+    default: return {command.shift, command.output_min, command.output_max};
+  }
 }
+
+struct Position {
+  std::int64_t y = 0;
+  std::int64_t x = 0;
+};
 
 class Convolution {
  public:
@@ -24,33 +32,34 @@ class Convolution {
         steps_(command),
         y_(vertical(command.window)),
         x_(horizontal(command.window)),
+        rescaling_(rescaling_of(command)),
+        height_(y_.outputs()),
         width_(x_.outputs()),
-        pixels_(y_.outputs() * width_),
         pairs_(ceil_div(steps_.kernel_taps * command.input_channels, 2)),
         rows_(2 * pairs_ * kTileRows),
-        columns_(2 * pairs_ * round_up(command.output_channels, kTileColumns)) {}
+        bias_(round_up(command.output_channels, kTileColumns)),
+        columns_(2 * pairs_ * bias_.size()) {}
 
   void run() {
-    std::array<std::int64_t, kTileRows * kTileColumns> sums{};
-    for (std::size_t group = 0; group < command_.groups; ++group) {
-      pack_weights(group);
-      for (std::size_t first = 0; first < pixels_; first += kTileRows) {
-        const std::size_t count = std::min(kTileRows, pixels_ - first);
-        for (std::size_t row = 0; row < count; ++row) gather(group, first + row, row);
-        for (std::size_t channel = 0; channel < command_.output_channels; channel += kTileColumns) {
-          multiply_tile(rows_.data(), &columns_[2 * pairs_ * channel], pairs_, sums.data());
-          for (std::size_t row = 0; row < count; ++row) {
-            drain(first + row, group * command_.output_channels + channel,
-                  std::min(kTileColumns, command_.output_channels - channel),
-                  &sums[row * kTileColumns]);
-          }
+    for (group_ = 0; group_ < command_.groups; ++group_) {
+      pack_weights();
+      if ((command_.flags & RVDLA_DLA_FLAG_ADD_BIAS) != 0) {
+        const std::size_t bytes = command_.output_channels * kBiasBytes;
+        std::memcpy(bias_.data(), &pads_.channel[command_.bias_offset + group_ * bytes], bytes);
+      }
+      for (Position next; next.y < height_;) {
+        for (row_count_ = 0; row_count_ < kTileRows && next.y < height_; ++row_count_) {
+          positions_[row_count_] = next;
+          gather(next, &rows_[2 * pairs_ * row_count_]);
+          next = next.x + 1 < width_ ? Position{next.y, next.x + 1} : Position{next.y + 1, 0};
         }
+        for (std::size_t column = 0; column < bias_.size(); column += kTileColumns) compute(column);
       }
     }
   }
 
  private:
-  void pack_weights(std::size_t group) {
+  void pack_weights() {
     const std::size_t line_size = array_size(build_);
     const std::size_t inputs = command_.input_channels;
     // Where each term's weight lies, from the place of its channel's first.
@@ -67,7 +76,7 @@ class Convolution {
     }
     for (std::size_t channel = 0; channel < command_.output_channels; ++channel) {
       const std::size_t line =
-          command_.weight_line + steps_.line(group, channel / command_.convolvers, 0, 0);
+          command_.weight_line + steps_.line(group_, channel / command_.convolvers, 0, 0);
       const std::size_t first =
           line * line_size + lane(build_, 0, channel % command_.convolvers, 0);
       const std::uint8_t* weights = pads_.weights.data() + first * kElementBytes;
@@ -79,25 +88,21 @@ class Convolution {
     }
   }
 
-  void gather(std::size_t group, std::size_t output, std::size_t row) {
+  void gather(const Position& output, std::int16_t* terms) const {
     const std::size_t channels = command_.input_channels;
     const std::size_t bytes = channels * kElementBytes;
-    const auto output_y = static_cast<std::int64_t>(output / width_);
-    const auto output_x = static_cast<std::int64_t>(output % width_);
-    const std::int64_t left = x_.position(output_x, 0);
+    const std::int64_t left = x_.position(output.x, 0);
     const bool rows_are_runs = x_.dilation == 1 && command_.input.pixel_stride == bytes &&
-                               command_.groups == 1 && left >= 0 && left + x_.kernel <= x_.input;
+                               left >= 0 && left + x_.kernel <= x_.input;
     const std::int64_t taps_a_copy = rows_are_runs ? x_.kernel : 1;
-
-    std::int16_t* terms = &rows_[2 * pairs_ * row];
     for (std::int64_t ky = 0; ky < y_.kernel; ++ky) {
-      const std::int64_t y = y_.position(output_y, ky);
+      const std::int64_t y = y_.position(output.y, ky);
       for (std::int64_t kx = 0; kx < x_.kernel; kx += taps_a_copy) {
-        const std::int64_t x = x_.position(output_x, kx);
+        const std::int64_t x = x_.position(output.x, kx);
         if (y < 0 || y >= y_.input || x < 0 || x >= x_.input) {
           std::memset(terms, 0, bytes * taps_a_copy);
         } else {
-          std::memcpy(terms, pixel(pads_.input, command_.input, y, x) + group * bytes,
+          std::memcpy(terms, pixel(pads_.input, command_.input, y, x) + group_ * bytes,
                       bytes * taps_a_copy);
         }
         terms += channels * taps_a_copy;
@@ -105,40 +110,44 @@ class Convolution {
     }
   }
 
-  void drain(std::size_t output, std::size_t channel, std::size_t count, std::int64_t* sums) {
-    const std::size_t kept =
-        command_.sum_index + output * command_.groups * command_.output_channels + channel;
+  // The tile of the gathered rows that starts at this column.
+  void compute(std::size_t column) {
+    const std::size_t count = std::min(kTileColumns, command_.output_channels - column);
+    const std::size_t channel = group_ * command_.output_channels + column;
+    const auto kept = [&](const Position& at) {
+      const std::size_t pixels = at.y * width_ + at.x;
+      return &pads_.sums[command_.sum_index + pixels * command_.groups * command_.output_channels +
+                         channel];
+    };
+    multiply_tile(rows_.data(), &columns_[2 * pairs_ * column], pairs_, sums_.data());
     if ((command_.flags & RVDLA_DLA_FLAG_ADD_SUMS) != 0) {
-      for (std::size_t i = 0; i < count; ++i) sums[i] += pads_.sums[kept + i];
+      for (std::size_t row = 0; row < row_count_; ++row) {
+        std::int64_t* sums = &sums_[row * kTileColumns];
+        std::transform(sums, sums + count, kept(positions_[row]), sums, std::plus<>());
+      }
     }
-    if ((command_.flags & RVDLA_DLA_FLAG_ADD_BIAS) != 0) {
-      const std::uint8_t* bias = pads_.channel.data() + command_.bias_offset;
-      for (std::size_t i = 0; i < count; ++i) sums[i] += load<std::int32_t>(bias, channel + i);
-    }
-    if (command_.result == RVDLA_DLA_RESULT_SUMS) {
-      for (std::size_t i = 0; i < count; ++i) pads_.sums[kept + i] = wrap_to_48_bits(sums[i]);
-      return;
-    }
-    std::uint8_t* results =
-        pixel(pads_.output, command_.output, static_cast<std::int64_t>(output / width_),
-              static_cast<std::int64_t>(output % width_));
-    if (command_.result == RVDLA_DLA_RESULT_RAW32) {
-      using Limits = std::numeric_limits<std::int32_t>;
-      write<std::int32_t>(sums, count, 0, Limits::min(), Limits::max(), results, channel);
-    } else {
-      write<std::int16_t>(sums, count, command_.shift, command_.output_min, command_.output_max,
-                          results, channel);
+    finish_tile(sums_.data(), &bias_[column], rescaling_);
+
+    for (std::size_t row = 0; row < row_count_; ++row) {
+      const Position& at = positions_[row];
+      const std::int64_t* results = &sums_[row * kTileColumns];
+      if (command_.result == RVDLA_DLA_RESULT_SUMS) {
+        std::copy_n(results, count, kept(at));
+      } else if (command_.result == RVDLA_DLA_RESULT_RAW32) {
+        write<std::int32_t>(results, count, at, channel);
+      } else {
+        write<std::int16_t>(results, count, at, channel);
+      }
     }
   }
 
   template <typename T>
-  static void write(const std::int64_t* sums, std::size_t count, unsigned shift, std::int64_t min,
-                    std::int64_t max, std::uint8_t* results, std::size_t channel) {
-    const std::int64_t half = (std::int64_t{1} << shift) >> 1;
-    for (std::size_t i = 0; i < count; ++i) {
-      const std::int64_t rounded = (wrap_to_48_bits(sums[i]) + half) >> shift;
-      store(results, channel + i, static_cast<T>(std::min(std::max(rounded, min), max)));
-    }
+  void write(const std::int64_t* results, std::size_t count, const Position& at,
+             std::size_t channel) {
+    std::array<T, kTileColumns> narrow;
+    std::copy_n(results, kTileColumns, narrow.begin());
+    std::memcpy(pixel(pads_.output, command_.output, at.y, at.x) + channel * sizeof(T),
+                narrow.data(), count * sizeof(T));
   }
 
   const rvdla_dla_build& build_;
@@ -147,11 +156,18 @@ class Convolution {
   const Steps steps_;
   const Axis y_;
   const Axis x_;
-  const std::size_t width_;
-  const std::size_t pixels_;
+  const Rescaling rescaling_;
+  const std::int64_t height_;
+  const std::int64_t width_;
   const std::size_t pairs_;
+
+  std::size_t group_ = 0;
+  std::size_t row_count_ = 0;
+  std::array<Position, kTileRows> positions_;
   std::vector<std::int16_t> rows_;
+  std::vector<std::int32_t> bias_;
   std::vector<std::int16_t> columns_;
+  std::array<std::int64_t, kTileRows * kTileColumns> sums_{};
 };
 
 }  // namespace

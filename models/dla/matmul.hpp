@@ -16,4 +16,14 @@ inline constexpr std::size_t kTileColumns = 16;
 void multiply_tile(const std::int16_t* rows, const std::int16_t* columns, std::size_t pairs,
                    std::int64_t* sums);
 
+struct Rescaling {
+  unsigned shift;
+  std::int64_t min;
+  std::int64_t max;
+};
+
+// Adds a bias for each column to a tile of sums, and wraps them to 48 bits. Then rounds and clamps
+// them, in place.
+void finish_tile(std::int64_t* sums, const std::int32_t* bias, const Rescaling& rescaling);
+
 }  // namespace rvdla::dla

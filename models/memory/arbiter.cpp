@@ -44,15 +44,14 @@ void Arbiter::grant(const Bid& bid, Cycles until) {
   Port& port = *bid.port;
   const Address address = bid.request.address;
   Bytes bytes = std::min<Bytes>(bid.request.bytes, port.span.bytes - (address - port.span.first));
-  if (port.timing.kind == PortTiming::Kind::Ram) {
-    // As many beats at once as start before anyone else could want the port.
-    const Cycles room = std::clamp(std::min(until, bid.rival_start), bid.start + 1,
-                                   bid.start + port.timing.cycles(bus_, address, bytes)) -
-                        bid.start;
-    const Bytes beats = ceil_div(room, 1 + port.timing.wait_states);
-    bytes = std::min(bytes, beats * bus_.port_bytes - address % bus_.port_bytes);
-  }
   port.free = bid.start + port.timing.cycles(bus_, address, bytes);
+  // In RAM, only as many beats at once as start before anyone else could want the port.
+  const Cycles limit = std::max(bid.start + 1, std::min(until, bid.rival_start));
+  if (port.timing.kind == PortTiming::Kind::Ram && port.free > limit) {
+    const Bytes beats = ceil_div(limit - bid.start, 1 + port.timing.wait_states);
+    bytes = std::min(bytes, beats * bus_.port_bytes - bus_.offset_in_beat(address));
+    port.free = bid.start + port.timing.cycles(bus_, address, bytes);
+  }
   bid.master->grant(bytes, bid.start, port.free);
 }
 

@@ -93,7 +93,9 @@ class Reader {
       if (name == nullptr || *name == '\0' || *name == '$' || *name == '.') continue;
       if (symbol.st_shndx == SHN_UNDEF) continue;
       const Elf32_Shdr* home = elf32_getshdr(elf_getscn(elf_.get(), symbol.st_shndx));
-      const bool is_code = home != nullptr && (home->sh_flags & SHF_EXECINSTR) != 0;
+      // The linker files some symbols of its own under a section that they lie outside.
+      const bool is_code = home != nullptr && (home->sh_flags & SHF_EXECINSTR) != 0 &&
+                           symbol.st_value - home->sh_addr < home->sh_size;
       // A label in assembly has no size, so it reaches to the end of its section.
       const Address size = symbol.st_size != 0 || !is_code
                                ? symbol.st_size

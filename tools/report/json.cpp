@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <boost/json/serialize.hpp>
 #include <boost/json/value.hpp>
@@ -27,7 +27,7 @@ std::string lay_out(const json::object& top) {
       }
       text += "\n  ]";
     } else {
-      text += value.is_double() ? fmt::format("{:#}", value.get_double()) : json::serialize(value);
+      text += value.is_double() ? fmt::to_string(value.get_double()) : json::serialize(value);
     }
   }
   return text + "\n}\n";

@@ -12,17 +12,20 @@
 
 namespace rvdla::memory {
 
+// Both sizes are powers of two.
 struct BusShape {
   std::uint32_t port_bytes = 8;
   std::uint32_t burst_bytes = 256;
 
+  std::uint32_t offset_in_beat(Address address) const { return address & (port_bytes - 1); }
+
   std::uint32_t beats(Address address, std::uint32_t bytes) const {
-    return ceil_div(address % port_bytes + bytes, port_bytes);
+    return (offset_in_beat(address) + bytes + port_bytes - 1) >> __builtin_ctz(port_bytes);
   }
 
   // How much of a run the next burst can carry.
   std::uint32_t burst(Address address, std::uint32_t bytes) const {
-    return std::min(bytes, burst_bytes - address % burst_bytes);
+    return std::min(bytes, burst_bytes - (address & (burst_bytes - 1)));
   }
 };
 
