@@ -1,0 +1,121 @@
+"""The measurements of scripts/benchmark. Exits with status 1 if a target is missed."""
+
+import argparse
+import json
+import re
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from statistics import geometric_mean
+
+ROOT = Path(__file__).resolve().parents[2]
+BIN = ROOT / "build/bin"
+WORKLOADS = ROOT / "tests/workloads"
+EXAMPLE = ROOT / "examples/fashion"
+QEMU = "qemu-system-riscv32 -M virt -bios none -nographic".split()
+BASELINE = "qemu -icount"
+
+# What was measured, its value, and whether that meets the target.
+Verdict = tuple[str, float, bool]
+
+
+def run(*command: object) -> subprocess.CompletedProcess[str]:
+    return subprocess.run([str(word) for word in command], check=True, capture_output=True,
+                          text=True, stdin=subprocess.DEVNULL)
+
+
+def time_workload(source: Path, march: str, repeat: int, rounds: int) -> tuple[int, dict[str, float]]:
+    """Returns its instructions, and each simulator's best time for the whole process."""
+    with tempfile.TemporaryDirectory() as folder:
+        elf = Path(folder, "workload.elf")
+        run(WORKLOADS / "build", source, elf, march, repeat)
+        commands: dict[str, list[object]] = {
+            "translator": [BIN / "rvdla", "run", elf, "--set", "core.engine=translator"],
+            "interpreter": [BIN / "rvdla", "run", elf, "--set", "core.engine=interpreter"],
+            BASELINE: [*QEMU, "-icount", "shift=0", "-kernel", elf],
+            "qemu": [*QEMU, "-kernel", elf],
+            "host C": [BIN / f"host_{source.stem}", repeat],
+        }
+        best = dict.fromkeys(commands, float("inf"))
+        printed = {}
+        for _ in range(rounds):
+            for name, command in commands.items():
+                start = time.perf_counter()
+                printed[name] = run(*command).stdout
+                best[name] = min(best[name], time.perf_counter() - start)
+    if len({text.split()[0] for text in printed.values()}) != 1:
+        sys.exit(f"{source.stem}: the checksums differ: {printed}")
+    # The harness counts in 32 bits, which the limit on --repeat keeps from wrapping.
+    return int(re.findall(r"instret=(\d+)", printed["translator"])[0]), best
+
+
+def measure_core(repeat: int, rounds: int) -> list[Verdict]:
+    print(f"Millions of guest instructions a second, and the ratio to {BASELINE}")
+    ratios: dict[str, list[float]] = {}
+    for source in sorted(set(WORKLOADS.glob("*.c")) - {WORKLOADS / "harness.c"}):
+        for march in ("rv32im", "rv32imc"):
+            instructions, seconds = time_workload(source, march, repeat, rounds)
+            if not ratios:
+                print(" " * 20 + "".join(f"{name:>15}" for name in seconds))
+            row = f"{source.stem:<12}{march:<8}"
+            for name, taken in seconds.items():
+                ratios.setdefault(name, []).append(seconds[BASELINE] / taken)
+                row += f"{instructions / taken / 1e6:8.0f}{ratios[name][-1]:6.2f}x"
+            print(row, flush=True)
+    mean = {name: geometric_mean(values) for name, values in ratios.items()}
+    print(f"{'geometric mean':<20}" + "".join(f"{value:14.2f}x" for value in mean.values()))
+    worst = min(ratios["translator"])
+    over_plain = mean["translator"] / mean["qemu"]
+    return [(f"translator / {BASELINE}, mean, at least 1.5", mean["translator"],
+             mean["translator"] >= 1.5),
+            (f"translator / {BASELINE}, worst, at least 1", worst, worst >= 1),
+            ("translator / plain qemu, mean, at least 1", over_plain, over_plain >= 1),
+            (f"interpreter / {BASELINE}, mean, at least 0.3", mean["interpreter"],
+             mean["interpreter"] >= 0.3)]
+
+
+def measure_arithmetic(rounds: int) -> list[Verdict]:
+    print(f"\n{'Billions of multiply-accumulates a second':<44}{'model':>8}{'scalar':>8}")
+    results = run(BIN / "arithmetic_benchmark", "--benchmark_format=json",
+                  "--benchmark_min_time=0.2", f"--benchmark_repetitions={rounds}",
+                  "--benchmark_enable_random_interleaving=true").stdout
+    rates: dict[str, dict[str, float]] = {}
+    for entry in json.loads(results)["benchmarks"]:
+        if entry.get("error_occurred"):
+            sys.exit(f"{entry['name']}: {entry['error_message']}")
+        if entry["run_type"] == "iteration":
+            kind, shape = entry["name"].split("/", 1)
+            rate = rates.setdefault(shape.replace("/", " "), {})
+            rate[kind] = max(rate.get(kind, 0), entry["items_per_second"] / 1e9)
+    for shape, rate in sorted(rates.items()):
+        print(f"{shape:<44}{rate['model']:8.2f}{rate['scalar']:8.2f}"
+              f"{rate['model'] / rate['scalar']:8.1f}x")
+    mean = geometric_mean(rate["model"] / rate["scalar"] for rate in rates.values())
+    return [("accelerator model / scalar reference, mean, at least 4", mean, mean >= 4)]
+
+
+def measure_demo() -> list[Verdict]:
+    usage = run("/usr/bin/time", "-f", "%e %M", BIN / "rvdla", "infer", EXAMPLE / "net.prototxt",
+                "--camera", EXAMPLE / "pictures/ankle_boot.png").stderr.split()
+    megabytes = int(usage[-1]) * 1024 / 1e6
+    print(f"\nThe demo takes {usage[-2]} s.")
+    return [("the demo's peak memory in MB, under 200", megabytes, megabytes < 200)]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="scripts/benchmark", description=__doc__)
+    parser.add_argument("--repeat", type=int, default=3000, choices=range(1, 8001), metavar="N",
+                        help="passes of each workload, up to 8000")
+    parser.add_argument("--rounds", type=int, default=3, help="runs of each, of which the best counts")
+    args = parser.parse_args()
+    verdicts = measure_core(args.repeat, args.rounds) + measure_arithmetic(args.rounds) + measure_demo()
+    print()
+    for name, value, met in verdicts:
+        print(f"{name:<58}{value:8.2f}  {'met' if met else 'MISSED'}")
+    sys.exit(0 if all(met for _, _, met in verdicts) else 1)
+
+
+if __name__ == "__main__":
+    main()

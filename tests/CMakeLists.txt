@@ -1,0 +1,20 @@
+find_package(benchmark REQUIRED)
+find_package(GTest REQUIRED)
+
+add_subdirectory(support)
+
+add_executable(unit_tests
+  unit/accelerator_test.cpp unit/arbiter_test.cpp unit/camera_test.cpp unit/compiler_test.cpp
+  unit/core_test.cpp unit/translator_test.cpp)
+target_link_libraries(unit_tests PRIVATE
+  GTest::gtest_main hwy::hwy rvdla_camera rvdla_test_support rvdla_warnings)
+
+add_executable(arithmetic_benchmark benchmarks/arithmetic.cpp)
+target_link_libraries(arithmetic_benchmark PRIVATE
+  benchmark::benchmark_main rvdla_test_support rvdla_warnings)
+
+# The limit for any simulator: the same C as scalar host code.
+foreach(name bytecode conv8 quicksort requantize shift_add)
+  add_executable(host_${name} benchmarks/host_harness.cpp workloads/${name}.c)
+  target_compile_options(host_${name} PRIVATE -O2 -fno-tree-vectorize)
+endforeach()

@@ -1,0 +1,14 @@
+# Part of the firmware project.
+foreach(name contention devices)
+  add_executable(${name} ${name}.c)
+  target_link_libraries(${name} board_rv32imc)
+endforeach()
+target_sources(contention PRIVATE ticker.c)
+
+add_executable(infer_with_timer ${PROJECT_SOURCE_DIR}/apps/infer.c ticker.c)
+target_link_libraries(infer_with_timer board_rv32imc)
+
+# As a user would build it: picolibc's own start-up code and linker script.
+add_executable(semihosted semihosted.c)
+target_link_options(semihosted PRIVATE --oslib=semihost --crt0=semihost
+                    LINKER:--defsym=__flash=0x80000000,--defsym=__ram=0x80400000)

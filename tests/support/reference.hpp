@@ -1,0 +1,27 @@
+#pragma once
+
+// Layers as docs/arithmetic.md defines them, in the plainest loops. No code is shared with the
+// product; the window is only a record of numbers.
+
+#include <cstdint>
+#include <vector>
+
+#include "spec/commands.h"
+
+namespace rvdla::test {
+
+using Values = std::vector<std::int16_t>;
+
+int output_height(const rvdla_window& window);
+int output_width(const rvdla_window& window);
+
+// input [y][x][channel], weights [output][ky][kx][input / groups]. Returns [y][x][output].
+std::vector<std::int64_t> reference_sums(const rvdla_window& window, int groups,
+                                         const Values& input, const Values& weights,
+                                         const std::vector<std::int32_t>& bias);
+
+Values reference_rescale(const std::vector<std::int64_t>& sums, int shift, bool relu);
+
+Values reference_pool(const rvdla_window& window, const Values& input, bool average, bool relu);
+
+}  // namespace rvdla::test

@@ -1,0 +1,95 @@
+"""From a picture file, through the sensor's pins, to the network's input."""
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from harness import BOOT, NET, infer, refused, rvdla, write
+
+
+def seen(picture, height, width, channels, *settings, source="--camera"):
+    """The input tensor, through a network that changes nothing."""
+    write("net.prototxt", f"""default_precision {{ integer_bits: 2 fractional_bits: 14 }}
+        layer {{ input_height: {height} input_width: {width} num_inputs: {channels}
+                 pool {{ dim: 1 }} }}""")
+    return infer("net.prototxt", source, picture, settings=settings).outputs[0] * 255
+
+
+def blocks(rows, columns):
+    """A picture of random colours, in blocks that the sensor resolves exactly."""
+    colours = np.random.default_rng(1).integers(0, 256, (rows, columns, 3), np.uint8)
+    Image.fromarray(colours).save("blocks.png")
+    return colours
+
+
+@pytest.mark.parametrize("resolution", ["qqvga", "qvga", "vga"])
+@pytest.mark.parametrize("pixel_format, error", [("yuv422", 2.1), ("rgb565", 7.1)])
+@pytest.mark.parametrize("rows, columns", [(10, 10), (6, 20)])
+def test_the_default_crop_recovers_the_picture(rows, columns, pixel_format, error, resolution):
+    colours = blocks(rows, columns)
+    settings = [f"camera.format={pixel_format}", f"camera.resolution={resolution}"]
+    assert np.abs(seen("blocks.png", rows, columns, 3, *settings) - colours).max() <= error
+
+
+@pytest.mark.parametrize("pixel_format, error", [("yuv422", 1.1), ("rgb565", 5)])
+def test_a_grey_input_is_the_pictures_luma(pixel_format, error):
+    blocks(10, 10)
+    luma = np.asarray(Image.open("blocks.png").convert("L"))
+    got = seen("blocks.png", 10, 10, 1, f"camera.format={pixel_format}")
+    assert np.abs(got[..., 0] - luma).max() <= error
+
+
+@pytest.mark.parametrize("source", ["--camera", "--input"])
+def test_a_large_picture_is_cropped_and_scaled_as_pillow_would(source):
+    y, x = np.mgrid[:900, :1200]
+    picture = Image.fromarray((127 + 120 * np.sin(x / 90) * np.cos(y / 70)).astype(np.uint8))
+    picture.save("waves.png")
+    expected = np.asarray(picture.resize((28, 28), Image.BOX, (150, 0, 1050, 900)))
+    assert np.abs(seen("waves.png", 28, 28, 1, source=source)[..., 0] - expected).max() < 2.5
+
+
+def test_every_picture_format_gives_the_same_frame():
+    picture = Image.open(BOOT)
+    pixels = np.asarray(picture)
+    picture.save("a.bmp")
+    picture.convert("RGB").save("b.bmp")
+    picture.convert("RGBA").save("c.png")
+    picture.save("d.pgm")
+    picture.convert("RGB").save("e.ppm")
+    write("f.pgm", "P2\n# by hand\n28 28\n255\n" + " ".join(map(str, pixels.ravel())))
+    write("g.pgm", b"P5 28 28 1020\n" + (pixels.astype(int) * 4).astype(">u2").tobytes())
+    picture.save("h.jpg", quality=95)
+    names = ["a.bmp", "b.bmp", "c.png", "d.pgm", "e.ppm", "f.pgm", "g.pgm", "h.jpg"]
+    result = infer(NET, "--camera", BOOT, *names)
+    assert result.report["predictions"] == [9] * 9
+    assert all(np.array_equal(scores, result.outputs[0]) for scores in result.outputs[:-1])
+
+
+def test_capture_time_follows_the_sensors_clock():
+    for divider in (3, 5):
+        result = infer(NET, "--camera", BOOT, settings=[f"camera.clock_divider={divider}"])
+        # From the end of VSYNC, at line 3, to the end of the last line of QQVGA, line 496.
+        clocks = (496 - 3) * 784 * 2 + 640 * 2
+        assert result.phase("capture") == pytest.approx(clocks * divider / 24e6 * 100e6, abs=200)
+
+
+@pytest.mark.parametrize("settings", [
+    ["clock_hz=16000000"], ["core.profile=ibex-maxperf"], ["bus.device_wait_states=9"],
+    ["ram.wait_states=3"], ["core.timing.branch_not_taken=6"], ["core.isa=rv32i"]], ids=str)
+def test_the_firmware_slows_the_sensor_to_suit_the_core(settings):
+    expected = infer(NET, "--camera", BOOT).outputs
+    assert np.array_equal(infer(NET, "--camera", BOOT, settings=settings).outputs, expected)
+
+
+@pytest.mark.parametrize("settings, cause", [
+    (["camera.clock_divider=1", "clock_hz=50000000"], "missed bytes"),
+    (["camera.clock_divider=1", "camera.resolution=vga"], "missed bytes"),
+    (["clock_hz=1000000"], "cannot follow the camera")], ids=str)
+def test_a_core_that_cannot_keep_up_says_so(settings, cause):
+    result = rvdla("infer", NET, "--camera", BOOT, settings=settings)
+    assert result.status == 3 and cause in result.out and "class" not in result.out
+
+
+def test_a_network_that_takes_no_picture_is_refused():
+    write("net.prototxt", "layer { input_height: 4 input_width: 4 num_inputs: 5 pool { dim: 1 } }")
+    assert "1 or 3 channels" in refused("infer", "net.prototxt", "--camera", BOOT)

@@ -1,0 +1,136 @@
+"""How `rvdla run` loads a program, serves it, and ends."""
+
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from harness import ENGINES, TEST_FIRMWARE, assemble, refused, run, write
+
+SEMIHOSTED = TEST_FIRMWARE / "semihosted.elf"
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+@pytest.mark.parametrize("body, status", [
+    ("li a0, 42; exit a0", 42),
+    ("li a0, 256; exit a0", 255),
+    ("li t0, 0x100000; li t1, 0x5555; sw t1, 0(t0); ebreak", 0),
+    # The loop is hot, so the last store is made by translated code.
+    ("""la t0, tohost; li a0, 100
+        1: addi a0, a0, -1; seqz t1, a0; neg t1, t1; andi t1, t1, 15; sw t1, 0(t0); j 1b
+        .data; tohost: .dword 0; .text""", 7),
+])
+def test_the_exit_code_is_the_firmwares(body, status, engine):
+    result = run(assemble(body), status=status, settings=[f"core.engine={engine}"])
+    assert result.report["ending"] == "exit"
+    assert result.report["phases"] == [{"name": "run", "cycles": result.report["cycles"]}]
+
+
+def test_segments_go_to_their_load_addresses():
+    assemble("li t0, 0xa0000100; lw a0, 0(t0); exit a0; .data; .word 77; .text")
+    subprocess.run(["riscv64-unknown-elf-objcopy", "--change-section-lma", ".data=0xa0000100",
+                    "program.elf"], check=True)
+    run("program.elf", status=77)
+
+
+def test_code_far_from_the_entry_point_runs():
+    run(assemble("""li t0, 0x84000000; li t1, 0x02100513; sw t1, 0(t0); li t1, 0x8067; sw t1, 4(t0)
+                    fence.i; li s0, 100; 1: jalr t0; addi s0, s0, -1; bnez s0, 1b; exit a0"""),
+        status=33)
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+@pytest.mark.parametrize("body, ending, words", [
+    (".word 0xffffffff", "fault",
+     ["illegal instruction 0xffffffff at pc 0x80000008 in culprit+0x4", "no trap handler"]),
+    ("sw zero, 8(zero)", "fault",
+     ["store access fault on address 0x00000008 at pc 0x80000008 in culprit+0x4"]),
+    ("jalr zero", "fault", ["instruction access fault at pc 0x00000000", "ra is in culprit+0x8"]),
+    ("la t0, 1f; csrw mtvec, t0; ecall; 1: .word 0", "fault",
+     ["environment call at pc 0x80000014 in culprit+0x10", "cannot start: illegal instruction"]),
+    ("li t0, 0x80; csrw mie, t0; csrsi mstatus, 8", "fault", ["timer interrupt at pc 0x80000014"]),
+    ("wfi", "deadlock", ["wfi at pc 0x80000008 in culprit+0x4", "nothing left to wake it"]),
+    ("li t0, 0x2004000; li t1, -1; sw t1, 0(t0); sw t1, 4(t0); li t0, 0x80; csrw mie, t0; wfi",
+     "deadlock", ["in culprit+", "mie 0x80"]),
+    ("li t0, 0x2004000; li t1, 500; sw t1, 0(t0); wfi", "deadlock", ["in culprit+", "mie 0x0"]),
+    ("j .", "cycle_limit", ["--max-cycles", "in culprit+0x4"]),
+    ("li t0, 0x2004000; sw t0, 0(t0); li t0, 0x80; csrw mie, t0; wfi", "cycle_limit",
+     ["cycle 1000000:"]),
+    ("li t0, 0x10000005; 1: lb t1, 0(t0); j 1b", "cycle_limit", ["in culprit+"]),
+    ("li t0, 0x100000; li t1, 0x7777; sw t1, 0(t0)", "reset", ["reset"]),
+    ("la t0, tohost; sw t0, 0(t0); .data; tohost: .dword 0; .text", "htif_request", ["tohost"]),
+])
+def test_a_run_that_goes_wrong_says_where_and_why(body, ending, words, engine):
+    elf = assemble(f"nop; culprit: nop; {body}", march="rv32im")
+    result = run(elf, "--max-cycles", 1_000_000, status=3, settings=[f"core.engine={engine}"])
+    assert result.report["ending"] == ending
+    for expected in words:
+        assert expected in result.err
+
+
+def test_files_that_are_no_firmware_are_named():
+    good = assemble("").read_bytes()
+    assert "No such file" in refused("run", "absent.elf")
+    assert "not an ELF file" in refused("run", "program.S")
+    assert "not for RISC-V" in refused("run", "/bin/sh")
+    assert "64-bit" in refused("run", write("wide.elf", good[:4] + b"\2" + good[5:]))
+    assert "truncated" in refused("run", write("short.elf", good[:4100]))
+    assert "0x10000 is outside memory" in refused("run", assemble("", text=0x10000))
+
+
+def test_semihosting_gives_arguments_console_and_exit_code():
+    assert run(SEMIHOSTED, "--", "one", "--two").out == "1: one\n2: --two\n"
+    assert run(SEMIHOSTED, "--", "shout", input="hello\n").out == "HELLO"
+    run(SEMIHOSTED, "--", "exit", "93", status=93)
+    assert "will not arrive as one" in run(SEMIHOSTED, "--", "a b").err
+    assert "never asked for its arguments" in run(assemble(""), "--", "lost").err
+
+
+def test_semihosting_reads_and_writes_files():
+    contents = bytes(range(256)) * 9
+    Path("data").mkdir()
+    write("data/in", contents)
+    assert run(SEMIHOSTED, "--", "copy", "data/in", "data/../out").out == "2304 bytes\n"
+    run(SEMIHOSTED, "--", "copy", Path("out").resolve(), "again")
+    run(SEMIHOSTED, "--files", "data", "--", "copy", "in", "there")
+    assert Path("again").read_bytes() == Path("data/there").read_bytes() == contents
+    run(SEMIHOSTED, "--", "remove", "out")
+    run(SEMIHOSTED, "--", "copy", "out", "never", status=10)
+
+
+def test_semihosting_stays_inside_its_folder():
+    for folder in ("box", "box2"):
+        Path(folder).mkdir()
+    write("box/in", "inside")
+    secret = write("box2/secret", "outside").resolve()
+    os.symlink(secret, "box/link")
+    os.symlink(secret.parent, "box/door")
+    os.symlink(secret.parent / "new", "box/dangling")
+
+    for name in ("../box2/secret", secret, "link", "door/secret", "door/../box2/secret"):
+        result = run(SEMIHOSTED, "--files", "box", "--", "copy", name, "out", status=10)
+        assert "was refused" in result.err
+        run(SEMIHOSTED, "--files", "box", "--", "copy", "in", name, status=11)
+    for name in ("dangling", "door/new", "../new"):
+        run(SEMIHOSTED, "--files", "box", "--", "copy", "in", name, status=11)
+    for name in ("../box2/secret", "door/secret"):
+        run(SEMIHOSTED, "--files", "box", "--", "remove", name, status=12)
+    assert secret.read_text() == "outside"
+    assert os.listdir("box2") == ["secret"] and not Path("new").exists()
+
+
+def test_semihosting_survives_any_arguments():
+    # Every operation but the exits, with blocks that point nowhere or claim huge lengths.
+    elf = assemble("""
+        li s0, 0x40
+      1: li t0, 0x18; beq s0, t0, 3f; li t0, 0x20; beq s0, t0, 3f; la s1, cases
+      2: mv a0, s0; lw a1, 0(s1); slli zero, zero, 31; ebreak; srai zero, zero, 7
+        addi s1, s1, 4; bnez a1, 2b
+      3: addi s0, s0, -1; bgez s0, 1b
+        .data
+      cases: .word 0x87fffffe, 0xfffffffc, huge, wild, 0
+      huge: .word 1, 0x80000000, -1, -1
+      wild: .word 0x10000000, 0x10000000, 16, 16
+        .text""", march="rv32im")
+    assert "outside memory" in run(elf, stdin=subprocess.DEVNULL).err

@@ -1,0 +1,216 @@
+#include <gtest/gtest.h>
+#include <hwy/targets.h>
+
+#include "models/dla/matmul.hpp"
+#include "models/dla/timing/equations.hpp"
+#include "tests/support/accelerator_rig.hpp"
+#include "tests/support/random_layer.hpp"
+
+namespace rvdla::test {
+namespace {
+
+TEST(Matmul, IsExactOnEveryInstructionSetOfThisHost) {
+  for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
+    hwy::SetSupportedTargetsForTest(target);
+    Random random(1);
+    for (const std::size_t pairs : {1, 7, 70000}) {
+      // Random values, and then the extremes at which 32-bit lanes overflow.
+      for (const auto& [a, b] : {std::pair(0, 0), {-32768, -32768}, {-32768, 32767}}) {
+        Values rows = random.values<std::int16_t>(2 * pairs * dla::kTileRows, 16);
+        Values columns = random.values<std::int16_t>(2 * pairs * dla::kTileColumns, 16);
+        if (a != 0) std::fill(rows.begin(), rows.end(), a);
+        if (b != 0) std::fill(columns.begin(), columns.end(), b);
+        std::vector<std::int64_t> expected(dla::kTileRows * dla::kTileColumns);
+        for (std::size_t i = 0; i < expected.size(); ++i) {
+          for (std::size_t term = 0; term < 2 * pairs; ++term) {
+            expected[i] +=
+                std::int64_t{rows[i / dla::kTileColumns * 2 * pairs + term]} *
+                columns[2 * (term / 2 * dla::kTileColumns + i % dla::kTileColumns) + term % 2];
+          }
+        }
+        std::vector<std::int64_t> sums(expected.size(), -1);
+        dla::multiply_tile(rows.data(), columns.data(), pairs, sums.data());
+        EXPECT_EQ(sums, expected) << hwy::TargetName(target) << ", " << pairs << " pairs";
+      }
+    }
+  }
+  hwy::SetSupportedTargetsForTest(0);
+}
+
+rvdla_dla_move move(std::uint8_t pad, Address address, std::uint32_t bytes) {
+  rvdla_dla_move command{};
+  command.opcode = pad == RVDLA_DLA_PAD_OUTPUT ? RVDLA_DLA_OP_STORE : RVDLA_DLA_OP_LOAD;
+  command.flags = pad == RVDLA_DLA_PAD_OUTPUT ? RVDLA_DLA_FLAG_WAIT_ENGINE : 0;
+  command.scratchpad = pad;
+  command.memory_offset = address;
+  command.run_bytes = bytes;
+  command.rows = command.planes = 1;
+  return command;
+}
+
+// A 64 x 8 matrix times an 8 x 8 one, with raw sums: one line of weights.
+struct MatrixProduct {
+  static constexpr Address kLeft = 0x1000;
+  static constexpr Address kRight = 0x2000;
+  static constexpr Address kResult = 0x3000;
+
+  MatrixProduct() : rig(kDefaultBuild) {
+    Random random(2);
+    left = random.values<std::int16_t>(512, 16);
+    right = random.values<std::int16_t>(64, 16);
+    rig.put(kLeft, bytes_of(left));
+    rig.put(kRight, bytes_of(right));
+    product.opcode = RVDLA_DLA_OP_CONVOLVE;
+    product.element_type = RVDLA_TYPE_FX16;
+    product.result = RVDLA_DLA_RESULT_RAW32;
+    product.window = {1, 64, 1, 1, 1, 1, 1, 1, 0, 0, 0, 0};
+    product.input = {0, 16, 0};
+    product.output = {0, 32, 0};
+    product.groups = product.multipliers = 1;
+    product.input_channels = product.output_channels = product.workers = product.convolvers = 8;
+  }
+
+  std::string list() const {
+    std::string text(bytes_of(load_left));
+    for (const auto command : {bytes_of(load_right), bytes_of(product), bytes_of(store)})
+      text += command;
+    return text;
+  }
+
+  Cycles run(const std::string& commands) {
+    rig.put(0, commands);
+    return rig.run({0, 4, {}});
+  }
+
+  std::vector<std::int32_t> expected() const {
+    std::vector<std::int32_t> result;
+    for (const std::int64_t sum :
+         reference_sums(product.window, 1, left, right, std::vector<std::int32_t>(8))) {
+      result.push_back(std::clamp<std::int64_t>(sum, INT32_MIN, INT32_MAX));
+    }
+    return result;
+  }
+
+  AcceleratorRig rig;
+  Values left;
+  Values right;
+  rvdla_dla_move load_left = move(RVDLA_DLA_PAD_INPUT, kLeft, 1024);
+  rvdla_dla_move load_right = move(RVDLA_DLA_PAD_WEIGHTS, kRight, 128);
+  rvdla_dla_convolve product{};
+  rvdla_dla_move store = move(RVDLA_DLA_PAD_OUTPUT, kResult, 2048);
+};
+
+TEST(Accelerator, MultipliesMatricesIntoSaturatedRawSums) {
+  MatrixProduct test;
+  const Cycles cycles = test.run(test.list());
+  const std::vector<std::int32_t> expected = test.expected();
+  EXPECT_FALSE(test.rig.memory.failed);
+  EXPECT_EQ(test.rig.get<std::int32_t>(MatrixProduct::kResult, 512), expected);
+  EXPECT_GT(std::count(expected.begin(), expected.end(), INT32_MAX), 0);
+  // The start, three fetches of 12 beats with their decoding, the moves at 8 bytes a cycle, and the
+  // engine, which hides the last fetch.
+  EXPECT_EQ(cycles,
+            1 + 3 * 13 + (1024 + 128 + 2048) / 8 + dla::engine_cycles(kDefaultBuild, test.product));
+}
+
+TEST(Accelerator, AStoreThatDoesNotWaitReadsStaleResults) {
+  MatrixProduct test;
+  test.store.flags = 0;
+  test.run(test.list());
+  EXPECT_EQ(test.rig.get<std::int32_t>(MatrixProduct::kResult, 8), std::vector<std::int32_t>(8));
+}
+
+TEST(Accelerator, NamesTheCauseAndPlaceOfABadCommand) {
+  const auto expect_error = [](std::uint32_t cause, std::uint32_t index, auto damage) {
+    MatrixProduct test;
+    damage(test);
+    test.run(test.list());
+    EXPECT_TRUE(test.rig.memory.failed);
+    EXPECT_EQ(test.rig.accelerator.error_cause(), cause);
+    EXPECT_EQ(test.rig.accelerator.error_index(), index);
+  };
+  expect_error(RVDLA_DLA_ERROR_CAUSE_OPCODE, 1, [](auto& t) { t.load_right.opcode = 0; });
+  expect_error(RVDLA_DLA_ERROR_CAUSE_UNSUPPORTED, 2,
+               [](auto& t) { t.product.element_type = RVDLA_TYPE_SA8; });
+  expect_error(RVDLA_DLA_ERROR_CAUSE_UNSUPPORTED, 3, [](auto& t) { t.store.reserved[5] = 1; });
+  expect_error(RVDLA_DLA_ERROR_CAUSE_SHAPE, 2, [](auto& t) { t.product.window.stride_x = 0; });
+  expect_error(RVDLA_DLA_ERROR_CAUSE_FOLDING, 2, [](auto& t) { t.product.workers = 9; });
+  expect_error(RVDLA_DLA_ERROR_CAUSE_RANGE, 2, [](auto& t) { t.product.weight_line = 128; });
+  expect_error(RVDLA_DLA_ERROR_CAUSE_RANGE, 0,
+               [](auto& t) { t.load_left.scratchpad_offset = ~7U; });
+  expect_error(RVDLA_DLA_ERROR_CAUSE_ALIGNMENT, 2, [](auto& t) { t.product.output.offset = 2; });
+  expect_error(RVDLA_DLA_ERROR_CAUSE_WINDOW, 2, [](auto& t) { t.product.input_channels = 2000; });
+  expect_error(RVDLA_DLA_ERROR_CAUSE_BUS, 3, [](auto& t) { t.store.memory_offset = 0xff00; });
+}
+
+TEST(Accelerator, EndsEveryDamagedListAndThenWorksAgain) {
+  MatrixProduct test;
+  Random random(3);
+  unsigned refused = 0;
+  for (int round = 0; round < 20000; ++round) {
+    std::string list = test.list();
+    for (unsigned count = random.between(1, 4); count > 0; --count) {
+      // The rows and planes of a move could make it truly take days, so damage spares their top.
+      const std::size_t place = random.between(0, list.size() - 1);
+      const std::size_t offset = place % RVDLA_DLA_COMMAND_BYTES;
+      if (offset >= offsetof(rvdla_dla_move, rows) && offset % 4 != 0 &&
+          offset < offsetof(rvdla_dla_move, memory_row_stride) &&
+          place / RVDLA_DLA_COMMAND_BYTES != 2) {
+        continue;
+      }
+      list[place] = static_cast<char>(random.one_in(2) ? random.word() : random.between(0, 4));
+    }
+    test.rig.memory.finished = kNever;
+    test.run(list);
+    ASSERT_NE(test.rig.memory.finished, kNever);
+    refused += test.rig.memory.failed;
+  }
+  EXPECT_GT(refused, 10000U);
+  test.rig.put(MatrixProduct::kLeft, bytes_of(test.left));
+  test.rig.put(MatrixProduct::kRight, bytes_of(test.right));
+  test.run(test.list());
+  EXPECT_EQ(test.rig.get<std::int32_t>(MatrixProduct::kResult, 512), test.expected());
+}
+
+// The gatherer and the array as two units that pass pixels through a buffer of two windows.
+Cycles pixel_by_pixel(const rvdla_dla_convolve& c) {
+  const rvdla_window& w = c.window;
+  const auto steps = [](int total, int each) { return (total + each - 1) / each; };
+  const int vectors = steps(c.input_channels, c.workers);
+  const int work = steps(c.output_channels, c.convolvers) * vectors *
+                   steps(w.kernel_height * w.kernel_width, c.multipliers);
+  Cycles gathered = 0;
+  std::array<Cycles, 2> computed{};
+  for (int pixel = 0; pixel < c.groups * output_height(w) * output_width(w); ++pixel) {
+    const bool slides = pixel % output_width(w) != 0 && w.dilation_x == 1;
+    const int entries = w.kernel_height * vectors *
+                        (slides ? std::min(w.stride_x, w.kernel_width) : w.kernel_width);
+    gathered = std::max(gathered, computed[0]) + entries;
+    computed = {computed[1], std::max(gathered, computed[1]) + work};
+  }
+  return computed[1];
+}
+
+TEST(Equations, DescribeTheTwoStagePipeline) {
+  Random random(4);
+  std::set<Cycles> fills;
+  for (int round = 0; round < 500; ++round) {
+    const auto some = [&](unsigned most) {
+      return static_cast<std::uint16_t>(random.between(1, most));
+    };
+    rvdla_dla_convolve command{};
+    command.window = {14, 17, some(5), some(5), some(4), some(4), some(2), some(2), 1, 0, 2, 1};
+    command.groups = some(3);
+    command.input_channels = some(20);
+    command.output_channels = some(40);
+    command.workers = some(8);
+    command.convolvers = some(8);
+    command.multipliers = some(4);
+    fills.insert(dla::engine_cycles(kDefaultBuild, command) - pixel_by_pixel(command));
+  }
+  // All that is left is the depth of the pipeline: 9 stages, and a tree over 32 products.
+  EXPECT_EQ(fills, std::set<Cycles>{9 + 5});
+}
+
+}  // namespace
+}  // namespace rvdla::test
