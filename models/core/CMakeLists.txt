@@ -11,3 +11,7 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
 else()
   target_sources(rvdla_core PRIVATE no_translator.cpp)
 endif()
+
+# GCC would merge the interpreter's jumps from handler to handler back into one.
+set_source_files_properties(interpreter.cpp PROPERTIES
+  COMPILE_OPTIONS "$<$<CXX_COMPILER_ID:GNU>:-fno-crossjumping;-fno-gcse>")

@@ -11,7 +11,6 @@ namespace {
 
 enum class Next : std::uint8_t {
   Continue,
-  Leave,
   SlowPath,          // The instruction has not started.
   Jump,              // It is done, but for the cost of its target.
   MisalignedTarget,  // It traps instead.
@@ -30,53 +29,9 @@ class Loop {
         data_bytes_(context.direct_data ? context.ram.bytes : 0),
         jump_window_(stop == Stop::AtDeadline ? context.code.window_bytes() : 0) {}
 
-  [[gnu::always_inline]] void run() {
-    Next next = Next::Continue;
-    do {
-      next = dispatch();
-    } while (next == Next::Continue && budget_ > 0);
-
-    Hart& hart = context_.hart;
-    hart.counters.cycles = end_ - budget_;
-    hart.counters.instructions += retired_;
-    hart.pc = pc_;
-    hart.at_target = false;
-    if (next == Next::Jump) context_.jump_to(target_);
-    if (next == Next::MisalignedTarget) take_trap(context_, Cause::FetchMisaligned, target_);
-    if (next == Next::SlowPath) execute_slowly(context_, *next_);
-  }
-
- private:
-  static std::int64_t budget_of(const Hart& hart) {
-    constexpr Cycles kLongest = Cycles{1} << 62;
-    const Cycles now = hart.counters.cycles;
-    return static_cast<std::int64_t>(std::clamp(hart.deadline, now + 1, now + kLongest) - now);
-  }
-
-  // Takes a copy, because a store can erase the instruction's own entry in the code cache.
-  static void execute_slowly(Context& context, Instruction instruction) {
-    switch (instruction.kind()) {
-      case Kind::Csr: return execute_csr(context, instruction);
-      case Kind::System: return execute_system(context, instruction);
-      default: return execute_access(context, instruction);
-    }
-  }
-
-  [[gnu::always_inline]] Next dispatch() {
-    for (;;) {
-      switch (next_->handler) {
-#define X(name, ...)                                        \
-  case handler_of(Op::name, 4): return step<Op::name, 4>(); \
-  case handler_of(Op::name, 2):                             \
-    return step<Op::name, 2>();
-#include "models/core/instructions.def"
-#undef X
-        case handler_of(Op::Leave, 4): return Next::Leave;
-        case handler_of(Op::Undecoded, 4): context_.code.decoded(pc_); break;
-        default: __builtin_unreachable();
-      }
-    }
-  }
+  std::uint8_t handler() const { return next_->handler; }
+  bool in_time() const { return budget_ > 0; }
+  void decode() { context_.code.decoded(pc_); }
 
   template <Op op, unsigned length>
   [[gnu::always_inline]] Next step() {
@@ -114,6 +69,33 @@ class Loop {
     pc_ += length;
     next_ += length / 2;
     return Next::Continue;
+  }
+
+  [[gnu::always_inline]] void finish(Next next) {
+    Hart& hart = context_.hart;
+    hart.counters.cycles = end_ - budget_;
+    hart.counters.instructions += retired_;
+    hart.pc = pc_;
+    hart.at_target = false;
+    if (next == Next::Jump) context_.jump_to(target_);
+    if (next == Next::MisalignedTarget) take_trap(context_, Cause::FetchMisaligned, target_);
+    if (next == Next::SlowPath) execute_slowly(context_, *next_);
+  }
+
+ private:
+  static std::int64_t budget_of(const Hart& hart) {
+    constexpr Cycles kLongest = Cycles{1} << 62;
+    const Cycles now = hart.counters.cycles;
+    return static_cast<std::int64_t>(std::clamp(hart.deadline, now + 1, now + kLongest) - now);
+  }
+
+  // Takes a copy, because a store can erase the instruction's own entry in the code cache.
+  static void execute_slowly(Context& context, Instruction instruction) {
+    switch (instruction.kind()) {
+      case Kind::Csr: return execute_csr(context, instruction);
+      case Kind::System: return execute_system(context, instruction);
+      default: return execute_access(context, instruction);
+    }
   }
 
   template <Op op>
@@ -173,6 +155,38 @@ class Loop {
   const std::uint32_t jump_window_;  // A jump beyond this much of the code cache ends the loop.
 };
 
+// Threaded code: each handler ends in a jump of its own to the next, which the host predicts far
+// better than the one jump of a switch.
+void run(Context& context, const Instruction* first, Stop stop) {
+  static const std::array<const void*, 2 * kOps.size()> kHandlers{
+      &&undecoded,
+      &&undecoded,
+      &&leave,
+      &&leave,
+#define X(name, ...) &&name##4, &&name##2,
+#include "models/core/instructions.def"
+#undef X
+  };
+  Loop loop(context, first, stop);
+  Next next = Next::Continue;
+  goto* kHandlers[loop.handler()];
+
+#define HANDLER(name, length)                                                    \
+  name##length : next = loop.step<Op::name, length>();                           \
+  if (next == Next::Continue && loop.in_time()) goto* kHandlers[loop.handler()]; \
+  goto leave;
+#define X(name, ...) HANDLER(name, 4) HANDLER(name, 2)
+#include "models/core/instructions.def"
+#undef X
+#undef HANDLER
+
+undecoded:
+  loop.decode();
+  goto* kHandlers[loop.handler()];
+leave:
+  loop.finish(next);
+}
+
 }  // namespace
 
 void interpret(Context& context, Stop stop) {
@@ -186,7 +200,7 @@ void interpret(Context& context, Stop stop) {
     uncached = in_ram ? context.code.decode_now(pc) : context.fetcher.fetch(context.hart);
     stop = Stop::AfterOne;
   }
-  Loop(context, first, stop).run();
+  run(context, first, stop);
 }
 
 }  // namespace rvdla::core

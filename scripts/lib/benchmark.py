@@ -26,7 +26,8 @@ def run(*command: object) -> subprocess.CompletedProcess[str]:
                           text=True, stdin=subprocess.DEVNULL)
 
 
-def time_workload(source: Path, march: str, repeat: int, rounds: int) -> tuple[int, dict[str, float]]:
+def time_workload(source: Path, march: str, repeat: int,
+                  rounds: int) -> tuple[int, dict[str, float]]:
     """Returns its instructions, and each simulator's best time for the whole process."""
     with tempfile.TemporaryDirectory() as folder:
         elf = Path(folder, "workload.elf")
@@ -108,9 +109,10 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="scripts/benchmark", description=__doc__)
     parser.add_argument("--repeat", type=int, default=3000, choices=range(1, 8001), metavar="N",
                         help="passes of each workload, up to 8000")
-    parser.add_argument("--rounds", type=int, default=3, help="runs of each, of which the best counts")
+    parser.add_argument("--rounds", type=int, default=3, help="runs of each; the best counts")
     args = parser.parse_args()
-    verdicts = measure_core(args.repeat, args.rounds) + measure_arithmetic(args.rounds) + measure_demo()
+    verdicts = [*measure_core(args.repeat, args.rounds), *measure_arithmetic(args.rounds),
+                *measure_demo()]
     print()
     for name, value, met in verdicts:
         print(f"{name:<58}{value:8.2f}  {'met' if met else 'MISSED'}")

@@ -49,7 +49,7 @@ def test_a_bad_descriptor(text, cause):
 
 
 def test_a_missing_descriptor():
-    assert "absent: cannot read the network: No such file" in infer_refused("absent", "--input", BOOT)
+    assert "absent: cannot read the network: No such" in infer_refused("absent", "--input", BOOT)
     assert "Is a directory" in infer_refused(EXAMPLE, "--input", BOOT)
 
 
@@ -98,7 +98,7 @@ def test_a_truncated_picture(ending, source):
 
 
 def test_other_unreadable_pictures():
-    assert "absent.png: cannot read the picture" in infer_refused(NET, "--camera", BOOT, "absent.png")
+    assert "gone.png: cannot read the picture" in infer_refused(NET, "--camera", BOOT, "gone.png")
     assert "not a PNG, JPEG" in infer_refused(NET, "--camera", write("a.png", "words"))
     assert "empty" in infer_refused(NET, "--camera", write("a.png", ""))
     assert "99999 x 99999" in infer_refused(NET, "--camera", write("a.pgm", "P5 99999 99999 255 "))

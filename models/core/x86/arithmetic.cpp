@@ -128,7 +128,7 @@ void Arithmetic::compare(std::uint8_t rs1, std::uint8_t rs2) {
   if (rs2 == 0) {
     as_.emit(Inst::kIdCmp, a, 0);
   } else {
-    as_.emit(Inst::kIdCmp, map_[rs2].isMem() ? in_register(a, eax) : a, map_[rs2]);
+    as_.emit(Inst::kIdCmp, map_[rs2].isMem() ? in_register(a, ecx) : a, map_[rs2]);
   }
 }
 
@@ -218,7 +218,7 @@ void Arithmetic::divide(Op op, const Operand& a, const Operand& b) {
     as_.cmp(ecx, -1);
     as_.je(special);
   }
-  as_.movd(x86::xmm1, x86::edx);
+  as_.mov(RVDLA_FRAME(discard), x86::edx);
   if (is_signed) {
     as_.cdq();
     as_.idiv(ecx);
@@ -227,7 +227,7 @@ void Arithmetic::divide(Op op, const Operand& a, const Operand& b) {
     as_.div(ecx);
   }
   if (remainder) as_.mov(eax, x86::edx);
-  as_.movd(x86::edx, x86::xmm1);
+  as_.mov(x86::edx, RVDLA_FRAME(discard));
   as_.jmp(done);
 
   // With ecx 0 or -1: the remainder is a or 0, and the quotient is -1 or -a.

@@ -15,7 +15,7 @@ class Arithmetic {
   // Computes the instruction into `result`: a place of the map, or eax.
   void emit(const Instruction& instruction, const asmjit::Operand& result);
 
-  // Sets the flags by comparing two guest registers. May use eax.
+  // Sets the flags by comparing two guest registers. May use ecx.
   void compare(std::uint8_t rs1, std::uint8_t rs2);
   // eax = rs1 + offset
   void add_to_eax(std::uint8_t rs1, std::uint32_t offset);

@@ -8,9 +8,9 @@
 
 #include <deque>
 #include <functional>
-#include <map>
 
 #include "models/core/x86/arithmetic.hpp"
+#include "models/core/x86/cost.hpp"
 
 namespace rvdla::core::x64 {
 namespace {
@@ -20,37 +20,6 @@ using x86::eax;
 using x86::ecx;
 using x86::rax;
 using x86::rcx;
-
-struct Cost {
-  std::int32_t cycles = 0;
-  Lanes lanes{};
-
-  static Cost stall(Lane lane, std::uint32_t cycles) {
-    Cost cost = wait(cycles);
-    cost.lanes[lane] = cost.cycles;
-    return cost;
-  }
-  static Cost wait(std::uint32_t cycles) { return {s32(cycles), {}}; }
-
-  Cost plus(const Cost& other, std::int32_t sign) const {
-    Cost sum{cycles + sign * other.cycles, lanes};
-    for (std::size_t i = 0; i < lanes.size(); ++i) sum.lanes[i] += sign * other.lanes[i];
-    return sum;
-  }
-  Cost operator+(const Cost& other) const { return plus(other, 1); }
-  Cost operator-(const Cost& other) const { return plus(other, -1); }
-};
-
-Cost cost_of(const Instruction& in, Lane stalls) {
-  Cost cost = Cost::wait(in.cycles);
-  cost.lanes[kInstructions] = 1;
-  cost.lanes[stalls] += in.stall;
-  return cost;
-}
-
-Cost cost_of(const TargetCost& target) {
-  return Cost::stall(kBranchStalls, target.stall) + Cost::wait(target.wait);
-}
 
 x86::CondCode condition_of(Op op) {
   switch (op) {
@@ -77,6 +46,7 @@ class Emitter {
         as_(as),
         map_(region.loop_uses()),
         arithmetic_(as, map_),
+        charger_(as),
         margin_(Cost::wait(region.longest_path())),
         to_interpreter_(as.newLabel()) {
     for (std::size_t i = 0; i < region.nodes().size(); ++i) labels_.push_back(as.newLabel());
@@ -92,28 +62,28 @@ class Emitter {
         if (node.loop_head) as_.align(asmjit::AlignMode::kCode, 16);
         as_.bind(labels_[i]);
       }
-      emit_node(node);
-      if (node.falls_through() && region_.index_of(node.next()) != i + 1) fall_to(node.next());
+      if (node.skips_one) {
+        emit_select(node, region_.nodes()[++i]);
+      } else {
+        emit_node(node);
+      }
+      const Node& last = region_.nodes()[i];
+      if (last.falls_through() && region_.index_of(last.next()) != i + 1) fall_to(last.next());
     }
     for (; !cold_.empty(); cold_.pop_front()) cold_.front()();
     as_.bind(to_interpreter_);
     RegisterMap().switch_from(map_, as_);
     as_.jmp(buffer_.interpret_exit());
-
-    as_.align(asmjit::AlignMode::kData, sizeof(Lanes));
-    for (const auto& [lanes, label] : constants_) {
-      as_.bind(label);
-      as_.embed(lanes.data(), sizeof lanes);
-    }
+    charger_.emit_constants();
     return links_;
   }
 
  private:
   // Every way into a region is a jump, which leaves the cost of its target to be charged here.
   void emit_entry(std::size_t entry) {
-    charge(cost_of(context_.code.target_cost(region_.entry())) + margin_, true);
+    charger_.charge(cost_of(context_.code.target_cost(region_.entry())) + margin_, true);
     as_.js(cold([this] {
-      charge(Cost{} - margin_);
+      charger_.charge(Cost{} - margin_);
       as_.mov(eax, region_.entry());
       as_.jmp(buffer_.interpret_exit());
     }));
@@ -153,7 +123,7 @@ class Emitter {
     const Label back = as_.newLabel();
     arithmetic_.compare(in.rs2, 0);
     as_.je(cold([this, usual, back] {
-      charge(Cost::stall(kMultiplyStalls, timing_.divide_by_zero - 1) - usual);
+      charger_.charge(Cost::stall(kMultiplyStalls, timing_.divide_by_zero - 1) - usual);
       as_.jmp(back);
     }));
     as_.bind(back);
@@ -201,9 +171,8 @@ class Emitter {
   // Charges as if the branch were taken; the other path carries the difference as pending.
   void emit_branch(const Node& node) {
     const Instruction& in = node.instruction;
-    const Cost own = cost_of(in, kBranchStalls);
-    const Cost taken = own + Cost::stall(kBranchStalls, timing_.branch_taken - 1);
-    const Cost not_taken = own + Cost::stall(kBranchStalls, timing_.branch_not_taken - 1);
+    const Cost taken = branch_cost(in, true);
+    const Cost not_taken = branch_cost(in, false);
     const auto target = region_.index_of(in.imm);
     if (!target) {
       arithmetic_.compare(in.rs1, in.rs2);
@@ -220,11 +189,30 @@ class Emitter {
     pending_ = not_taken - charged;
   }
 
+  // A branch over one instruction usually depends on data, and would defeat the host's predictor.
+  void emit_select(const Node& branch, const Node& skipped) {
+    const Instruction& in = branch.instruction;
+    const x86::CondCode taken = condition_of(in.op());
+    const asmjit::Operand result = map_[skipped.instruction.rd];
+    arithmetic_.emit(skipped.instruction, eax);
+    arithmetic_.compare(in.rs1, in.rs2);
+    as_.emit(x86::Inst::cmovccFromCond(taken), eax, result);
+    arithmetic_.move(result, eax);
+    charger_.charge_either(taken,
+                           branch_cost(in, true) + cost_of(context_.code.target_cost(in.imm)),
+                           branch_cost(in, false) + cost_of(skipped.instruction, kMultiplyStalls));
+  }
+
+  Cost branch_cost(const Instruction& in, bool taken) const {
+    const std::uint32_t cycles = taken ? timing_.branch_taken : timing_.branch_not_taken;
+    return cost_of(in, kBranchStalls) + Cost::stall(kBranchStalls, cycles - 1);
+  }
+
   // Returns what it charged for the jump itself, with its target.
   Cost charge_local_jump(const Node& node, const Cost& jump) {
     const Cost cost = jump + cost_of(context_.code.target_cost(node.instruction.imm));
     const bool backward = node.instruction.imm <= node.pc;
-    charge(std::exchange(pending_, {}) + cost, backward);
+    charger_.charge(std::exchange(pending_, {}) + cost, backward);
     if (backward) as_.js(exit_before(node, Cost{} - cost));
     return cost;
   }
@@ -314,7 +302,7 @@ class Emitter {
   }
 
   void leave(const Cost& cost) {
-    charge(cost - margin_);
+    charger_.charge(cost - margin_);
     RegisterMap().switch_from(map_, as_);
   }
 
@@ -329,7 +317,7 @@ class Emitter {
   }
 
   void interpret_from(Address pc, const Cost& cost) {
-    charge(cost - margin_);
+    charger_.charge(cost - margin_);
     as_.mov(eax, pc);
     as_.jmp(to_interpreter_);
   }
@@ -348,16 +336,7 @@ class Emitter {
     return label;
   }
 
-  void settle() { charge(std::exchange(pending_, {})); }
-
-  void charge(const Cost& cost, bool set_flags = false) {
-    if (cost.lanes != Lanes{}) {
-      const auto [constant, added] = constants_.try_emplace(cost.lanes);
-      if (added) constant->second = as_.newLabel();
-      as_.paddd(kCounts, x86::ptr(constant->second));
-    }
-    if (cost.cycles != 0 || set_flags) as_.sub(kBudget, cost.cycles);
-  }
+  void settle() { charger_.charge(std::exchange(pending_, {})); }
 
   const Context& context_;
   const Timing& timing_;
@@ -366,11 +345,11 @@ class Emitter {
   x86::Assembler& as_;
   const RegisterMap map_;
   Arithmetic arithmetic_;
+  Charger charger_;
   const Cost margin_;
   Cost pending_;  // Of the instructions emitted since the last charge.
   Label to_interpreter_;
   std::vector<Label> labels_;
-  std::map<Lanes, Label> constants_;
   std::deque<std::function<void()>> cold_;
   std::vector<Link> links_;
 };

@@ -31,7 +31,7 @@ struct alignas(16) Frame {
   std::array<Lanes, 33> multiply_steps;
   std::int64_t budget;  // Cycles left until the deadline.
   Address pc;
-  std::uint32_t discard;  // Takes the results that x0 would.
+  std::uint32_t discard;  // Takes the results that x0 would, and serves as scratch.
   std::uint8_t* ram;
   const std::uint8_t* flags;
   const std::uint32_t* entries;  // For each halfword of the window, an offset from code_base.

@@ -42,6 +42,7 @@ std::uint32_t worst_cycles(const Context& context, const Instruction& instructio
 Region::Region(Context& context, Address entry) : entry_(entry) {
   discover(context);
   find_loops();
+  find_selects();
   find_longest_path(context);
 }
 
@@ -94,6 +95,20 @@ void Region::find_loops() {
     const Instruction& in = nodes_[i].instruction;
     const std::uint32_t weight = 1U << 2 * std::min(depths[i] - 1, 8U);
     for (const std::uint8_t reg : {in.rd, in.rs1, in.rs2}) loop_uses_[reg] += weight;
+  }
+}
+
+void Region::find_selects() {
+  for (std::size_t i = 0; i + 2 < nodes_.size(); ++i) {
+    Node& branch = nodes_[i];
+    const Node& skipped = nodes_[i + 1];
+    Node& target = nodes_[i + 2];
+    branch.skips_one = branch.has_local_target() && branch.falls_through() &&
+                       branch.next() == skipped.pc && skipped.next() == target.pc &&
+                       branch.instruction.imm == target.pc && !skipped.interpreted &&
+                       skipped.instruction.kind() == Kind::Alu && skipped.jumps_here == 0 &&
+                       skipped.pc != entry_;
+    if (branch.skips_one) --target.jumps_here;
   }
 }
 

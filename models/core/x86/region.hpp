@@ -15,6 +15,8 @@ struct Node {
   bool interpreted;         // Translated code stops before it.
   unsigned jumps_here = 0;  // From inside the region.
   bool loop_head = false;
+  // A branch over the next node alone, which is plain arithmetic that nothing else leads to.
+  bool skips_one = false;
 
   Address next() const { return pc + instruction.length(); }
   // A branch or plain jump. A call leaves the region, so that its return is predicted.
@@ -44,6 +46,7 @@ class Region {
  private:
   void discover(Context& context);
   void find_loops();
+  void find_selects();
   void find_longest_path(const Context& context);
 
   Address entry_;
