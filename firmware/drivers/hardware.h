@@ -36,8 +36,10 @@ static inline uint64_t rvdla_cycles(void) {
   }
 }
 
+static inline uint32_t rvdla_cycles_low(void) { return RVDLA_CSR_READ(mcycle); }
+
 static inline void rvdla_delay(uint32_t cycles) {
-  const uint32_t start = RVDLA_CSR_READ(mcycle);
-  while (RVDLA_CSR_READ(mcycle) - start < cycles) {
+  const uint32_t start = rvdla_cycles_low();
+  while (rvdla_cycles_low() - start < cycles) {
   }
 }

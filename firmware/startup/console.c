@@ -18,8 +18,8 @@ static FILE console = FDEV_SETUP_STREAM(put, NULL, NULL, _FDEV_SETUP_WRITE);
 FILE* const stdout = &console;
 FILE* const stderr = &console;
 
-void _exit(int code) {
-  RVDLA_REG(FINISHER, COMMAND) =
-      code == 0 ? RVDLA_FINISHER_COMMAND_PASS : (uint32_t)code << 16 | RVDLA_FINISHER_COMMAND_FAIL;
+void _exit(int status) {
+  RVDLA_REG(FINISHER, COMMAND) = status == 0 ? RVDLA_FINISHER_COMMAND_PASS
+                                             : (uint32_t)status << 16 | RVDLA_FINISHER_COMMAND_FAIL;
   for (;;) __asm__ volatile("wfi");
 }

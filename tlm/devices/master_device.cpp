@@ -1,16 +1,19 @@
 #include "tlm/devices/master_device.hpp"
 
+#include <tuple>
+
 #include "spec/registers.h"
 #include "tlm/payload.hpp"
 
 namespace rvdla::sim {
 
-static_assert(RVDLA_DLA_CONTROL == RVDLA_DMA_CONTROL && RVDLA_DLA_STATUS == RVDLA_DMA_STATUS &&
-              RVDLA_DLA_CONTROL_START == RVDLA_DMA_CONTROL_START &&
-              RVDLA_DLA_CONTROL_INTERRUPT_ENABLE == RVDLA_DMA_CONTROL_INTERRUPT_ENABLE &&
-              RVDLA_DLA_STATUS_BUSY == RVDLA_DMA_STATUS_BUSY &&
-              RVDLA_DLA_STATUS_DONE == RVDLA_DMA_STATUS_DONE &&
-              RVDLA_DLA_STATUS_ERROR == RVDLA_DMA_STATUS_ERROR);
+// Both devices are served with the DMA engine's names.
+static_assert(std::tuple(RVDLA_DLA_CONTROL, RVDLA_DLA_CONTROL_START,
+                         RVDLA_DLA_CONTROL_INTERRUPT_ENABLE, RVDLA_DLA_STATUS,
+                         RVDLA_DLA_STATUS_BUSY, RVDLA_DLA_STATUS_DONE, RVDLA_DLA_STATUS_ERROR) ==
+              std::tuple(RVDLA_DMA_CONTROL, RVDLA_DMA_CONTROL_START,
+                         RVDLA_DMA_CONTROL_INTERRUPT_ENABLE, RVDLA_DMA_STATUS,
+                         RVDLA_DMA_STATUS_BUSY, RVDLA_DMA_STATUS_DONE, RVDLA_DMA_STATUS_ERROR));
 
 constexpr std::uint32_t kEnded = RVDLA_DMA_STATUS_DONE | RVDLA_DMA_STATUS_ERROR;
 

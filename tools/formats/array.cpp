@@ -41,7 +41,7 @@ double Array::at(std::uint64_t index) const {
   for (unsigned i = 0; i < type.bytes; ++i) {
     bits = bits << 8 | static_cast<unsigned char>(place[type.big_endian ? i : type.bytes - 1 - i]);
   }
-  const unsigned unused = 64 - 8 * type.bytes;
+  const unsigned unused = (64 - 8 * type.bytes) % 64;
   if (type.kind == 'u') return static_cast<double>(bits);
   if (type.kind == 'i')
     return static_cast<double>(static_cast<std::int64_t>(bits << unused) >> unused);
