@@ -25,6 +25,13 @@ bool is_sound(const rvdla_loadable_tensor& tensor, Bytes arena_bytes) {
 
 }  // namespace
 
+const LoadableLayer* Loadable::find_layer(std::string_view name) const {
+  const auto found = std::find_if(layers.begin(), layers.end(), [name](const LoadableLayer& layer) {
+    return layer.name == name;
+  });
+  return found == layers.end() ? nullptr : &*found;
+}
+
 std::uint64_t elements_of(const rvdla_loadable_tensor& tensor) {
   return std::uint64_t{tensor.height} * tensor.width * tensor.channels;
 }
@@ -62,7 +69,9 @@ Loadable open_loadable(std::string bytes, const std::string& path) {
   result.header = header;
   for (const auto& layer : values_of<rvdla_loadable_layer>(
            table(header.layers_offset, header.layer_count, sizeof(rvdla_loadable_layer)))) {
-    result.layers.push_back({name_at(layer.name_offset), layer.unit == RVDLA_UNIT_DLA, layer.macs});
+    require(is_sound(layer.output, header.arena_bytes), "a layer's output is not a valid tensor");
+    result.layers.push_back(
+        {name_at(layer.name_offset), layer.unit == RVDLA_UNIT_DLA, layer.macs, layer.output});
   }
   for (const std::uint32_t offset : values_of<std::uint32_t>(
            table(header.classes_offset, header.class_count, sizeof(std::uint32_t)))) {

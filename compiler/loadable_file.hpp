@@ -13,6 +13,7 @@ struct LoadableLayer {
   std::string name;
   bool on_accelerator;
   std::uint64_t macs;
+  rvdla_loadable_tensor output;
 };
 
 // A loadable whose structure has been checked.
@@ -21,6 +22,8 @@ struct Loadable {
   rvdla_loadable header{};
   std::vector<LoadableLayer> layers;
   std::vector<std::string> class_names;
+
+  const LoadableLayer* find_layer(std::string_view name) const;
 };
 
 std::uint64_t elements_of(const rvdla_loadable_tensor& tensor);

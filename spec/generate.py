@@ -1,11 +1,12 @@
 #!/usr/bin/python3
-"""Turns a contract in TOML into a header that both C and C++ include.
+"""Turns contracts in TOML into a header that both C and C++ include, or a SystemVerilog package.
 
 A contract has three kinds of table:
   constants.G   named numbers: RVDLA_G_NAME
   device.D      RVDLA_D_BASE, _SIZE and _INTERRUPT, and for each register R its offset RVDLA_D_R,
                 with a mask for each of its `bits` and a number for each of its `values`
   record.R      struct rvdla_R, whose fields lie in order with no gaps, padded to `size`
+In the package the names have no prefix, and a record R is the packed struct R_t.
 """
 
 import argparse
@@ -28,22 +29,21 @@ def comment(text: str) -> str:
     return "/* " + text.replace("\n", "\n * ") + " */"
 
 
-def define(value: int, *names: str) -> str:
-    return f"#define RVDLA_{'_'.join(names).upper()} {value:#x}u"
-
-
-def device_lines(name: str, device: Table) -> Iterator[str]:
-    for key in ("base", "size", "interrupt"):
-        if key in device:
-            yield define(device[key], name, key)
-    for register, table in device["registers"].items():
-        yield f"{define(table['offset'], name, register)} {comment(table['doc'])}"
-        if "count" in table:
-            yield define(table["count"], name, register, "count")
-        for field, bit in table.get("bits", {}).items():
-            yield define(1 << bit, name, register, field)
-        for field, value in table.get("values", {}).items():
-            yield define(value, name, register, field)
+def numbers(contract: Table) -> Iterator[tuple[str, int, str]]:
+    """Each name, its value, and the text that introduces it, if any."""
+    for name, group in contract.get("constants", {}).items():
+        for index, (key, value) in enumerate(group["values"].items()):
+            yield f"{name}_{key}", value, group["doc"] if index == 0 else ""
+    for name, device in contract.get("device", {}).items():
+        for key in ("base", "size", "interrupt"):
+            if key in device:
+                yield f"{name}_{key}", device[key], device["doc"] if key == "base" else ""
+        for register, table in device["registers"].items():
+            yield f"{name}_{register}", table["offset"], table["doc"]
+            fields = {field: 1 << bit for field, bit in table.get("bits", {}).items()}
+            count = {"count": table["count"]} if "count" in table else {}
+            for field, value in (count | fields | table.get("values", {})).items():
+                yield f"{name}_{register}_{field}", value, ""
 
 
 def record_lines(name: str, record: Table, types: dict[str, tuple[str, int]]) -> Iterator[str]:
@@ -70,23 +70,43 @@ def header_lines(path: Path) -> Iterator[str]:
     yield comment(f"Generated from spec/{path.name}.\n{contract['doc']}")
     yield "#pragma once\n\n#include <assert.h>\n#include <stdint.h>"
     yield from (f'#include "spec/{name}.h"' for name in uses)
-    for name, group in contract.get("constants", {}).items():
-        yield "\n" + comment(group["doc"])
-        yield from (define(value, name, key) for key, value in group["values"].items())
-    for name, device in contract.get("device", {}).items():
-        yield "\n" + comment(device["doc"])
-        yield from device_lines(name, device)
+    for name, value, doc in numbers(contract):
+        if doc:
+            yield "\n" + comment(doc)
+        yield f"#define RVDLA_{name.upper()} {value:#x}u"
     for name, record in contract.get("record", {}).items():
         yield "\n" + comment(record["doc"])
         yield from record_lines(name, record, types)
 
 
+def package_lines(paths: list[Path]) -> Iterator[str]:
+    yield "// Generated from spec/.\n/* verilator lint_off UNUSEDPARAM */\npackage rvdla_spec;"
+    types = {kind: (f"logic [{8 * size - 1}:0]", size) for kind, (_, size) in SCALARS.items()}
+    for contract in map(load, paths):
+        for name, value, _ in numbers(contract):
+            yield f"  localparam logic [31:0] {name.upper()} = 32'h{value:x};"
+        for name, record in contract.get("record", {}).items():
+            # The first member of a packed struct is its top, and input and output are keywords.
+            members = [f"{types[kind][0]} {field}{'_' * (field in ('input', 'output'))};"
+                       for field, kind, _ in record["fields"]]
+            spare = record["size"] - sum(types[kind][1] for _, kind, _ in record["fields"])
+            if spare:
+                members.append(f"logic [{8 * spare - 1}:0] reserved;")
+            yield "  typedef struct packed {"
+            yield from (f"    {member}" for member in reversed(members))
+            yield f"  }} {name}_t;"
+            types[name] = (f"{name}_t", record["size"])
+    yield "endpackage\n/* verilator lint_on UNUSEDPARAM */"
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("contract", type=Path)
-    parser.add_argument("header", type=Path)
+    parser.add_argument("contracts", type=Path, nargs="+", help="only one, for a header")
+    parser.add_argument("output", type=Path, help="NAME.h or NAME.sv")
     args = parser.parse_args()
-    args.header.write_text("\n".join(header_lines(args.contract)) + "\n")
+    is_package = args.output.suffix == ".sv"
+    lines = package_lines(args.contracts) if is_package else header_lines(*args.contracts)
+    args.output.write_text("\n".join(lines) + "\n")
 
 
 if __name__ == "__main__":

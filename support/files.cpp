@@ -71,6 +71,10 @@ std::string read_file(const std::string& path, std::string_view what) {
   return contents;
 }
 
+std::string installed_path(const std::string& relative) {
+  return fs::read_symlink("/proc/self/exe").parent_path().parent_path() / relative;
+}
+
 void check_writable(const std::string& path) {
   std::error_code ignored;
   if (fs::is_directory(path, ignored)) throw InputError("{}: cannot write: it is a folder", path);

@@ -3,5 +3,10 @@ rvdla_library(tlm
           devices/accelerator.cpp devices/camera.cpp devices/clint.cpp devices/dma.cpp
           devices/gpio.cpp devices/master_device.cpp devices/plic.cpp devices/uart.cpp
           devices/host_devices.cpp
+          rtl/block.cpp rtl/builder.cpp rtl/dla_pins.cpp rtl/rtl_accelerator.cpp
+          rtl/rtl_arbiter.cpp rtl/rtl_core.cpp
   PUBLIC rvdla_camera rvdla_core rvdla_dla
-  PRIVATE PkgConfig::systemc)
+  PRIVATE PkgConfig::systemc rvdla_support ${CMAKE_DL_LIBS})
+
+# Compiled with each Verilated block, when that is first needed.
+configure_file(rtl/glue.cpp ${PROJECT_BINARY_DIR}/rtl/glue.cpp COPYONLY)

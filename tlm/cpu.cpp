@@ -11,11 +11,11 @@ constexpr std::size_t kStackBytes = 1 << 20;
 
 }  // namespace
 
-Cpu::Cpu(const sc_core::sc_module_name& name, const Clock& clock, const core::Config& config,
+Cpu::Cpu(const sc_core::sc_module_name& name, const Clock& clock, MakeCore make_core,
          Cycles quantum, Host& host)
     : sc_module(name),
       clock_(clock),
-      config_(config),
+      make_core_(std::move(make_core)),
       quantum_(quantum),
       host_(host),
       stable_(new StableRead) {
@@ -53,8 +53,7 @@ void Cpu::thread() {
 }
 
 void Cpu::run() {
-  core_.emplace(config_, static_cast<core::Bus&>(*this), request_ram(instructions).value(),
-                boot_.entry);
+  core_ = make_core_(*this, request_ram(instructions).value(), boot_.entry);
   if (boot_.tohost) core_->watch(*boot_.tohost);
   const core::Hart& hart = core_->hart();
   const Cycles limit = std::min(boot_.max_cycles, clock_.limit());

@@ -4,9 +4,11 @@
 
 #include <exception>
 #include <functional>
+#include <memory>
 #include <optional>
 
-#include "models/core/core.hpp"
+#include "models/core/bus.hpp"
+#include "models/core/processor.hpp"
 #include "tlm/clock.hpp"
 #include "tlm/host.hpp"
 #include "tlm/payload.hpp"
@@ -17,9 +19,13 @@ namespace rvdla::sim {
 // event, so whatever it touches is up to date and every interrupt arrives at its exact cycle.
 class Cpu : public sc_core::sc_module, private core::Bus {
  public:
+  // The core is made when the run starts, because it needs DMI to RAM.
+  using MakeCore = std::function<std::unique_ptr<core::Processor>(
+      core::Bus&, const core::DirectMemory&, Address entry)>;
+
   SC_HAS_PROCESS(Cpu);
-  Cpu(const sc_core::sc_module_name& name, const Clock& clock, const core::Config& config,
-      Cycles quantum, Host& host);
+  Cpu(const sc_core::sc_module_name& name, const Clock& clock, MakeCore make_core, Cycles quantum,
+      Host& host);
 
   void set_boot(const Boot& boot) { boot_ = boot; }
   // Ends the run after the current instruction.
@@ -55,11 +61,11 @@ class Cpu : public sc_core::sc_module, private core::Bus {
   std::uint32_t host_call(std::uint32_t operation, std::uint32_t argument, Cycles at) override;
 
   Clock clock_;
-  core::Config config_;
+  MakeCore make_core_;
   Cycles quantum_;
   Host& host_;
   Boot boot_;
-  std::optional<core::Core> core_;
+  std::unique_ptr<core::Processor> core_;
   bool has_ram_ = true;
   Cycles next_event_ = 0;
   tlm::tlm_generic_payload payload_;

@@ -1,10 +1,16 @@
 #include "tlm/interconnect.hpp"
 
+#include <utility>
+
 namespace rvdla::sim {
 
 Interconnect::Interconnect(const sc_core::sc_module_name& name, const Clock& clock,
-                           const memory::BusShape& bus, std::uint32_t device_wait_states)
-    : sc_module(name), clock_(clock), device_wait_states_(device_wait_states), arbiter_(bus) {
+                           std::unique_ptr<memory::Arbiter> arbiter,
+                           std::uint32_t device_wait_states)
+    : sc_module(name),
+      clock_(clock),
+      device_wait_states_(device_wait_states),
+      arbiter_(std::move(arbiter)) {
   core_data.register_b_transport(this, &Interconnect::transport_data);
   core_data.register_get_direct_mem_ptr(this, &Interconnect::direct_data);
   core_fetch.register_b_transport(this, &Interconnect::transport_fetch);
@@ -25,23 +31,28 @@ void Interconnect::map_memory(tlm::tlm_target_socket<>& target, const memory::Sp
                               const memory::PortTiming& timing) {
   map_device(target, span);
   routes_.back().timing = timing;
-  arbiter_.add_memory(span, timing);
+  arbiter_->add_memory(span, timing);
 }
 
 void Interconnect::add_master(memory::Master& master, tlm::tlm_initiator_socket<>& socket) {
   socket.bind(masters_);
-  arbiter_.add_master(master);
+  arbiter_->add_master(master);
 }
 
 void Interconnect::reschedule(Cycles now) {
-  arbiter_.advance(now);
-  const memory::Arbiter::Forecast forecast = arbiter_.forecast(now);
-  if (forecast.ram_shared && !ram_shared_) core_data->invalidate_direct_mem_ptr(0, ~0ULL);
-  ram_shared_ = forecast.ram_shared;
+  arbiter_->advance(now);
+  const memory::Arbiter::Forecast forecast = arbiter_->forecast(now);
+  const bool shared = forecast.ram_shared || clocked_master_busy_;
+  if (shared && !ram_shared_) core_data->invalidate_direct_mem_ptr(0, ~0ULL);
+  ram_shared_ = shared;
   horizon_.cancel();
   if (forecast.horizon != kNever) {
     horizon_.notify(clock_.until(std::min(forecast.horizon, std::max(now + 1, clock_.limit()))));
   }
+}
+
+void Interconnect::set_clocked_master_busy(bool busy, Cycles now) {
+  if (std::exchange(clocked_master_busy_, busy) != busy) reschedule(now);
 }
 
 const Interconnect::Route* Interconnect::route(const tlm::tlm_generic_payload& payload) const {
@@ -62,13 +73,13 @@ void Interconnect::forward(const Route& to, tlm::tlm_generic_payload& payload,
 
 void Interconnect::transport_data(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay) {
   if (payload.get_command() == tlm::TLM_IGNORE_COMMAND) {
-    arbiter_.advance(clock_.now(delay));
+    arbiter_->advance(clock_.now(delay));
     return payload.set_response_status(tlm::TLM_OK_RESPONSE);
   }
   const Route* to = route(payload);
   if (to == nullptr) return payload.set_response_status(tlm::TLM_ADDRESS_ERROR_RESPONSE);
-  const Cycles wait = to->timing ? arbiter_.access(payload.get_address(), payload.get_data_length(),
-                                                   clock_.now(delay))
+  const Cycles wait = to->timing ? arbiter_->access(payload.get_address(),
+                                                    payload.get_data_length(), clock_.now(delay))
                                  : device_wait_states_;
   forward(*to, payload, delay);
   delay += clock_.duration(wait);

@@ -5,6 +5,7 @@
 #include <tlm_utils/passthrough_target_socket.h>
 
 #include <functional>
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -21,8 +22,8 @@ namespace rvdla::sim {
 class Interconnect : public sc_core::sc_module {
  public:
   SC_HAS_PROCESS(Interconnect);
-  Interconnect(const sc_core::sc_module_name& name, const Clock& clock, const memory::BusShape& bus,
-               std::uint32_t device_wait_states);
+  Interconnect(const sc_core::sc_module_name& name, const Clock& clock,
+               std::unique_ptr<memory::Arbiter> arbiter, std::uint32_t device_wait_states);
 
   void map_memory(tlm::tlm_target_socket<>& target, const memory::Span& span,
                   const memory::PortTiming& timing);
@@ -32,6 +33,10 @@ class Interconnect : public sc_core::sc_module {
   void add_master(memory::Master& master, tlm::tlm_initiator_socket<>& socket);
   // Call when a master has been given work.
   void reschedule(Cycles now);
+  // For a master that is clocked, and so cannot say what it will do: RAM is shared while it works,
+  // and it has each cycle's grants made itself.
+  void set_clocked_master_busy(bool busy, Cycles now);
+  void advance(Cycles until) { arbiter_->advance(until); }
 
   // On the data port, TLM_IGNORE_COMMAND brings the masters up to the initiator's time.
   tlm_utils::passthrough_target_socket<Interconnect> core_data{"core_data"};
@@ -58,9 +63,10 @@ class Interconnect : public sc_core::sc_module {
 
   Clock clock_;
   std::uint32_t device_wait_states_;
-  memory::Arbiter arbiter_;
+  std::unique_ptr<memory::Arbiter> arbiter_;
   std::vector<Route> routes_;
   bool ram_shared_ = false;
+  bool clocked_master_busy_ = false;
   sc_core::sc_event horizon_;
   tlm_utils::multi_passthrough_target_socket_optional<Interconnect> masters_{"masters"};
   tlm_utils::multi_passthrough_initiator_socket<Interconnect> targets_{"targets"};

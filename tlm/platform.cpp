@@ -2,6 +2,7 @@
 
 #include "tlm/platform.hpp"
 
+#include "models/core/core.hpp"
 #include "spec/registers.h"
 #include "tlm/cpu.hpp"
 #include "tlm/devices/accelerator.hpp"
@@ -13,17 +14,43 @@
 #include "tlm/devices/uart.hpp"
 #include "tlm/interconnect.hpp"
 #include "tlm/memory.hpp"
+#include "tlm/rtl/rtl_accelerator.hpp"
+#include "tlm/rtl/rtl_arbiter.hpp"
+#include "tlm/rtl/rtl_core.hpp"
 
 // The SystemC library refers to this, but only its own main(), which we replace, would call it.
 [[gnu::weak]] int sc_main(int /*argc*/, char** /*argv*/) { std::abort(); }
 
 namespace rvdla::sim {
 
+namespace {
+
+Cpu::MakeCore core_maker(const PlatformConfig& config) {
+  if (!config.rtl.core) {
+    return [settings = config.core](core::Bus& bus, const core::DirectMemory& ram, Address entry) {
+      return std::make_unique<core::Core>(settings, bus, ram, entry);
+    };
+  }
+  // Verilating happens now, so that it is no part of the run's time.
+  const auto block = RtlCore::build(config.rtl, config.core.isa);
+  return [block](core::Bus& bus, const core::DirectMemory& ram, Address entry) {
+    return std::make_unique<RtlCore>(block, bus, ram, entry);
+  };
+}
+
+std::unique_ptr<memory::Arbiter> make_arbiter(const PlatformConfig& config) {
+  if (config.rtl.core && config.rtl.dla)
+    return std::make_unique<RtlArbiter>(config.rtl, config.bus);
+  return std::make_unique<memory::Arbiter>(config.bus);
+}
+
+}  // namespace
+
 struct Platform::System {
   System(const PlatformConfig& config, Host& host)
       : clock(config.clock_hz),
-        cpu("cpu", clock, config.core, config.quantum, host),
-        bus("bus", clock, config.bus, config.device_wait_states),
+        cpu("cpu", clock, core_maker(config), config.quantum, host),
+        bus("bus", clock, make_arbiter(config), config.device_wait_states),
         ram("ram", config.ram.bytes),
         external("external", config.external.bytes),
         finisher("finisher", clock),
@@ -33,7 +60,6 @@ struct Platform::System {
         marker("marker", clock, host),
         gpio("gpio", clock),
         dma("dma", clock, config.bus),
-        accelerator("accelerator", clock, config.bus, config.accelerator),
         camera(clock, config.xclk_hz) {
     cpu.data.bind(bus.core_data);
     cpu.instructions.bind(bus.core_fetch);
@@ -48,7 +74,15 @@ struct Platform::System {
     bus.map_device(plic.socket, {RVDLA_PLIC_BASE, RVDLA_PLIC_SIZE});
     bus.map_device(marker.socket, {RVDLA_MARKER_BASE, RVDLA_MARKER_SIZE});
     bus.map_device(finisher.socket, {RVDLA_FINISHER_BASE, RVDLA_FINISHER_SIZE});
-    add_master(accelerator, {RVDLA_DLA_BASE, RVDLA_DLA_SIZE}, RVDLA_DLA_INTERRUPT);
+    constexpr memory::Span kDla{RVDLA_DLA_BASE, RVDLA_DLA_SIZE};
+    if (config.rtl.dla) {
+      rtl_accelerator.emplace("accelerator", clock, config.rtl, config.bus, config.accelerator,
+                              bus);
+      add_master(*rtl_accelerator, kDla, RVDLA_DLA_INTERRUPT);
+    } else {
+      accelerator.emplace("accelerator", clock, config.bus, config.accelerator);
+      add_master(*accelerator, kDla, RVDLA_DLA_INTERRUPT);
+    }
     add_master(dma, {RVDLA_DMA_BASE, RVDLA_DMA_SIZE}, RVDLA_DMA_INTERRUPT);
 
     uart.interrupt.out(plic.source(RVDLA_UART_INTERRUPT));
@@ -62,10 +96,13 @@ struct Platform::System {
     finisher.on_end = [this](Ending ending, std::uint32_t code) { cpu.end(ending, code); };
   }
 
-  void add_master(MasterDevice& device, const memory::Span& registers, unsigned interrupt) {
+  template <typename Device>
+  void add_master(Device& device, const memory::Span& registers, unsigned interrupt) {
     bus.map_device(device.socket, registers);
     bus.add_master(device.master(), device.memory_socket);
-    device.on_start = [this](Cycles at) { bus.reschedule(at); };
+    if constexpr (std::is_base_of_v<MasterDevice, Device>) {
+      device.on_start = [this](Cycles at) { bus.reschedule(at); };
+    }
     device.interrupt.out(plic.source(interrupt));
   }
 
@@ -94,7 +131,8 @@ struct Platform::System {
   Marker marker;
   Gpio gpio;
   Dma dma;
-  Accelerator accelerator;
+  std::optional<Accelerator> accelerator;
+  std::optional<RtlAccelerator> rtl_accelerator;
   Camera camera;
   sc_core::sc_vector<sc_core::sc_signal<bool>> core_interrupts{"core_interrupt", 3};
 };

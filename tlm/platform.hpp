@@ -1,6 +1,7 @@
 #pragma once
 
-// The whole simulated system. This header and host.hpp are free of SystemC, for the tools' sake.
+// The whole simulated system. This header and those that it includes are free of SystemC, for the
+// tools' sake.
 
 #include <cstdint>
 #include <memory>
@@ -14,6 +15,7 @@
 #include "models/memory/timing/port_timing.hpp"
 #include "spec/commands.h"
 #include "tlm/host.hpp"
+#include "tlm/rtl/rtl_config.hpp"
 
 namespace rvdla::sim {
 
@@ -33,6 +35,7 @@ struct PlatformConfig {
   MemoryConfig ram;
   MemoryConfig external;
   rvdla_dla_build accelerator{};
+  RtlConfig rtl;
 };
 
 // SystemC elaborates once, so a process can have one Platform in its life.

@@ -1,11 +1,12 @@
 rvdla_library(tools
-  SOURCES formats/array.cpp formats/elf.cpp formats/gzip.cpp formats/idx.cpp formats/netpbm.cpp formats/npy.cpp
+  SOURCES crosscheck/crosscheck.cpp
+          formats/array.cpp formats/elf.cpp formats/gzip.cpp formats/idx.cpp formats/netpbm.cpp formats/npy.cpp
           formats/picture_file.cpp
           host/ending.cpp host/guest_files.cpp host/progress.cpp host/semihosting.cpp
           host/simulation.cpp host/timeline.cpp
           infer/inference.cpp infer/inputs.cpp infer/memory_plan.cpp infer/network_source.cpp
           report/json.cpp report/summary.cpp
-          settings/fields.cpp settings/profiles.cpp settings/settings.cpp
+          settings/fields.cpp settings/profiles.cpp settings/rtl.cpp settings/settings.cpp
   PUBLIC rvdla_compiler rvdla_support rvdla_tlm
   PRIVATE Boost::json PkgConfig::libelf PkgConfig::stb rvdla_schemas ZLIB::ZLIB)
 

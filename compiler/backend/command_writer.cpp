@@ -167,7 +167,7 @@ class Writer {
     const auto [packed, is_new] = packed_weights_.try_emplace(weights_.key());
     if (is_new) packed->second = image_.append(bytes_of(pack_weights(slice, command)));
     add(placed(weight_move(layer_.build, command), RVDLA_DLA_PAD_WEIGHTS,
-               weights_.offset() * dla::line_bytes(layer_.build), packed->second));
+               weights_.offset() * dla::line_stride(layer_.build), packed->second));
   }
 
   std::vector<std::int16_t> pack_weights(const Slice& slice,
@@ -185,8 +185,8 @@ class Writer {
       const std::uint64_t group = channel / size[kOutputs];
       const std::uint64_t output = channel % size[kOutputs];
       for (std::uint64_t tap = 0; tap < steps.kernel_taps; ++tap) {
-        const std::uint64_t ky = first[kKernelRows] + tap / size[kKernelColumns];
-        const std::uint64_t kx = first[kKernelColumns] + tap % size[kKernelColumns];
+        const std::uint64_t ky = first[kKernelRows] + tap % size[kKernelRows];
+        const std::uint64_t kx = first[kKernelColumns] + tap / size[kKernelRows];
         const std::uint64_t row =
             (first_output_channel(slice) + channel) * sizes_[kKernelRows] + ky;
         const std::int16_t* source =

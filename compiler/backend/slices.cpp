@@ -111,7 +111,7 @@ rvdla_dla_move weight_move(const rvdla_dla_build& build, const rvdla_dla_convolv
   move.memory_row_stride = move.run_bytes;
   move.memory_plane_stride = move.rows * move.run_bytes;
   move.scratchpad_row_stride = dla::lane(build, 1, 0, 0) * kElement;
-  move.scratchpad_plane_stride = dla::line_bytes(build);
+  move.scratchpad_plane_stride = dla::line_stride(build);
   return with_fewest_runs(move);
 }
 

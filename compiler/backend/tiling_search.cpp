@@ -120,7 +120,8 @@ class Search {
     const std::uint64_t runs = std::uint64_t{move.rows} * move.planes;
     return kBeatsLostEachRun * static_cast<double>(runs) +
            static_cast<double>(
-               dla::estimate_fetch_cycles(target_.bus, target_.loadable_memory) +
+               dla::estimate_fetch_cycles(target_.bus, target_.loadable_memory,
+                                          dla::kMoveDecodeCycles) +
                dla::estimate_move_cycles(target_.bus, memory, move.run_bytes, runs));
   }
 
@@ -163,8 +164,8 @@ class Search {
     const auto times = [](std::uint64_t count, double each) {
       return static_cast<double>(count - 1) * each;
     };
-    const auto fetch =
-        static_cast<double>(dla::estimate_fetch_cycles(target_.bus, target_.loadable_memory));
+    const auto fetch = static_cast<double>(dla::estimate_fetch_cycles(
+        target_.bus, target_.loadable_memory, dla::kComputationDecodeCycles));
     const double sequencer =
         times(input_stays ? n.of_input() : steps, input) +
         times(outputs_stay && n.reductions == 1 ? n.of_weights() : steps, weights) +

@@ -38,11 +38,6 @@ void Core::shorten_deadline(Cycles deadline) {
   context_.hart.deadline = std::min(context_.hart.deadline, deadline);
 }
 
-void Core::set_interrupt(Cause interrupt, bool pending) {
-  std::uint32_t& mip = context_.hart.csr.mip;
-  mip = pending ? mip | interrupt_bit(interrupt) : mip & ~interrupt_bit(interrupt);
-}
-
 void Core::sleep_until(Cycles cycle) {
   Hart& hart = context_.hart;
   hart.counters.sleep += cycle - std::exchange(hart.counters.cycles, cycle);
@@ -58,10 +53,7 @@ void Core::watch(Address address) {
 
 void Core::written(Address address, Bytes bytes) {
   context_.code.written(address, bytes);
-  std::optional<Address>& reservation = context_.hart.reservation;
-  if (reservation && address < Bytes{*reservation} + 4 && *reservation < address + bytes) {
-    reservation.reset();
-  }
+  context_.hart.break_reservation(address, bytes);
 }
 
 TranslatorStatistics Core::translator_statistics() const {

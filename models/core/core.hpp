@@ -4,34 +4,28 @@
 
 #include "models/core/context.hpp"
 #include "models/core/poll_skipper.hpp"
+#include "models/core/processor.hpp"
 #include "models/core/translator.hpp"
 
 namespace rvdla::core {
 
-// A RISC-V core: function and timing, with no notion of the simulation kernel around it.
-class Core {
+// The model of a RISC-V core: function and timing, with no notion of the simulation kernel.
+class Core final : public Processor {
  public:
   Core(const Config& config, Bus& bus, const DirectMemory& ram, Address entry);
 
-  // Runs every instruction that starts before `deadline`, unless the core sleeps or halts first.
-  void run(Cycles deadline);
-
-  // For the bus to call during run().
-  void shorten_deadline(Cycles deadline);
-  void halt() { context_.hart.state = State::Halted; }
-
-  void set_interrupt(Cause interrupt, bool pending);
-  // Passes time asleep, and wakes the core then if an enabled interrupt is pending.
-  void sleep_until(Cycles cycle);
-
-  void allow_direct_data(bool allowed) { context_.direct_data = allowed; }
-  // Sends stores to this word of RAM over the bus.
-  void watch(Address address);
-  // Tells the core that someone else wrote to memory.
-  void written(Address address, Bytes bytes);
-
-  const Hart& hart() const { return context_.hart; }
-  TranslatorStatistics translator_statistics() const;
+  void run(Cycles deadline) override;
+  void shorten_deadline(Cycles deadline) override;
+  void halt() override { context_.hart.state = State::Halted; }
+  void set_interrupt(Cause interrupt, bool pending) override {
+    context_.hart.set_interrupt(interrupt, pending);
+  }
+  void sleep_until(Cycles cycle) override;
+  void allow_direct_data(bool allowed) override { context_.direct_data = allowed; }
+  void watch(Address address) override;
+  void written(Address address, Bytes bytes) override;
+  const Hart& hart() const override { return context_.hart; }
+  TranslatorStatistics translator_statistics() const override;
 
  private:
   Context context_;

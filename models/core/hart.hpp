@@ -90,6 +90,17 @@ enum class State : std::uint8_t { Running, Sleeping, Halted };
 // All of the core's state. No cost is pending between instructions: a stall is charged to the
 // instruction that causes it, so either engine can take over at any boundary.
 struct Hart {
+  void set_interrupt(Cause interrupt, bool pending) {
+    csr.mip = pending ? csr.mip | interrupt_bit(interrupt) : csr.mip & ~interrupt_bit(interrupt);
+  }
+
+  // Drops the reservation if it lies in a range that someone else wrote.
+  void break_reservation(Address address, Bytes bytes) {
+    if (reservation && address < Bytes{*reservation} + 4 && *reservation < address + bytes) {
+      reservation.reset();
+    }
+  }
+
   std::array<std::uint32_t, 33> x{};  // The last is kSink.
   Address pc = 0;
   Counters counters;

@@ -5,18 +5,6 @@ namespace {
 
 constexpr std::uint32_t kInterruptFlag = 1U << 31;
 
-// A semihosting call is an ebreak between `slli x0, x0, 31` and `srai x0, x0, 7`.
-bool is_host_call(Context& context, const Instruction& instruction) {
-  const Address pc = context.hart.pc;
-  return instruction.length() == 4 && context.fetcher.peek(pc - 4) == 0x01f01013 &&
-         context.fetcher.peek(pc + 4) == 0x40705013;
-}
-
-void halt(Hart& hart, const Fault& fault) {
-  hart.fault = fault;
-  hart.state = State::Halted;
-}
-
 }  // namespace
 
 std::string_view describe(Cause cause) {
@@ -37,6 +25,26 @@ std::string_view describe(Cause cause) {
   return {};
 }
 
+bool is_host_call(Bus& bus, Address ebreak) {
+  const auto holds = [&bus](Address address, std::uint32_t word) {
+    return bus.peek(address) == (word & 0xffff) && bus.peek(address + 2) == word >> 16;
+  };
+  return holds(ebreak - 4, 0x01f01013) && holds(ebreak + 4, 0x40705013);
+}
+
+bool admit_trap(Hart& hart, const Trap& trap, Address vector, bool vector_has_memory) {
+  const bool interrupt = (static_cast<std::uint32_t>(trap.cause) & kInterruptFlag) != 0;
+  if (!vector_has_memory) {
+    hart.fault = {trap, vector, std::nullopt};
+  } else if (!interrupt && vector == trap.pc) {
+    // An exception at the vector would repeat for ever, with interrupts off.
+    hart.fault = {hart.last_trap.value_or(trap), vector, trap.cause};
+  }
+  hart.last_trap = trap;
+  if (hart.fault) hart.state = State::Halted;
+  return !hart.fault;
+}
+
 void take_trap(Context& context, Cause cause, std::uint32_t value) {
   Hart& hart = context.hart;
   Csrs& csr = hart.csr;
@@ -46,15 +54,9 @@ void take_trap(Context& context, Cause cause, std::uint32_t value) {
   const bool vectored = interrupt && (csr.mtvec & 1) != 0;
   const Address vector = (csr.mtvec & ~3U) + (vectored ? 4 * (code & ~kInterruptFlag) : 0);
 
-  if (!context.ram.holds(vector, 2) && !context.bus.peek(vector)) {
-    return halt(hart, {trap, vector, std::nullopt});
-  }
-  // An exception at the vector would repeat for ever, with interrupts off.
-  if (!interrupt && vector == hart.pc) {
-    return halt(hart, {hart.last_trap.value_or(trap), vector, cause});
-  }
+  if (!admit_trap(hart, trap, vector, context.ram.holds(vector, 2) || context.bus.peek(vector)))
+    return;
 
-  hart.last_trap = trap;
   csr.mepc = hart.pc;
   csr.mcause = code;
   csr.mtval = value;
@@ -95,8 +97,9 @@ void execute_system(Context& context, const Instruction& instruction) {
       if ((hart.csr.mip & hart.csr.mie) == 0) hart.state = State::Sleeping;
       return context.retire(instruction, stalls);
     case Op::Ebreak:
-      if (!is_host_call(context, instruction))
+      if (instruction.length() != 4 || !is_host_call(context.bus, hart.pc)) {
         return take_trap(context, Cause::Breakpoint, hart.pc);
+      }
       hart.x[kA0] = context.bus.host_call(hart.x[kA0], hart.x[kA1], hart.counters.cycles);
       return context.retire(instruction, stalls);
     case Op::Ecall: return take_trap(context, Cause::EnvironmentCall, 0);

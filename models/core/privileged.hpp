@@ -4,6 +4,12 @@
 
 namespace rvdla::core {
 
+// A semihosting call is an ebreak between `slli x0, x0, 31` and `srai x0, x0, 7`.
+bool is_host_call(Bus& bus, Address ebreak);
+
+// Returns false, and halts the hart with a Fault, if no handler can run at the vector.
+bool admit_trap(Hart& hart, const Trap& trap, Address vector, bool vector_has_memory);
+
 // Enters the handler, or halts the hart with a Fault if none can run.
 void take_trap(Context& context, Cause cause, std::uint32_t value);
 

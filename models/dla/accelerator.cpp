@@ -7,8 +7,8 @@
 namespace rvdla::dla {
 
 Accelerator::Accelerator(const rvdla_dla_build& build, const memory::BusShape& bus,
-                         memory::MasterPort& port)
-    : build_(build), bus_(bus), port_(port), pads_(build) {}
+                         memory::MasterPort& port, memory::OnFinish finish)
+    : build_(build), bus_(bus), port_(port), finish_(std::move(finish)), pads_(build) {}
 
 void Accelerator::start(const CommandList& list, Cycles at) {
   list_ = list;
@@ -40,13 +40,14 @@ void Accelerator::grant(std::uint32_t bytes, Cycles start, Cycles done) {
   local_side_.advance(bytes);
   ready_ = done;
   if (!memory_side_.done()) return;
+  ready_ += kResponseCycles;
   if (local_ == fetched_.data()) return dispatch();
   ++index_;
   fetch();
 }
 
 void Accelerator::refuse(Cycles done) {
-  ready_ = done;
+  ready_ = done - 1;
   stop(RVDLA_DLA_ERROR_CAUSE_BUS);
 }
 
@@ -57,10 +58,12 @@ void Accelerator::fetch() {
   local_side_ = {kCommand, {}};
   local_ = fetched_.data();
   storing_ = false;
+  ready_ += kIssueCycles;
 }
 
 void Accelerator::dispatch() {
-  ready_ += kDecodeCycles;
+  const bool computes = fetched_[0] == RVDLA_DLA_OP_CONVOLVE || fetched_[0] == RVDLA_DLA_OP_POOL;
+  ready_ += computes ? kComputationDecodeCycles : kMoveDecodeCycles;
   switch (fetched_[0]) {
     case RVDLA_DLA_OP_LOAD:
     case RVDLA_DLA_OP_STORE: return start_move(command<rvdla_dla_move>());
@@ -81,6 +84,7 @@ void Accelerator::start_move(const rvdla_dla_move& move) {
       extent, {move.scratchpad_offset, move.scratchpad_row_stride, move.scratchpad_plane_stride}};
   local_ = pads_[move.scratchpad].data();
   storing_ = move.opcode == RVDLA_DLA_OP_STORE;
+  ready_ += kIssueCycles;
 }
 
 template <typename Command>
@@ -95,6 +99,7 @@ void Accelerator::start_computation(const Command& computation) {
     engine_free_ = ready_ + engine_cycles(build_, computation);
   }
   computation_ = computation;
+  ++ready_;
   ++index_;
   fetch();
 }
@@ -112,7 +117,8 @@ void Accelerator::stop(std::uint32_t cause) {
   complete_computation();
   memory_side_ = {};
   error_cause_ = cause;
-  port_.finish(std::max(ready_, engine_free_), cause != RVDLA_DLA_ERROR_CAUSE_NONE);
+  // The sequencer enters its last state, waits there for the engine, and then sets the status.
+  finish_(std::max(ready_ + 1, engine_free_) + 1, cause != RVDLA_DLA_ERROR_CAUSE_NONE);
 }
 
 }  // namespace rvdla::dla

@@ -25,7 +25,8 @@ struct CommandList {
 // causes, wrong data, as it would in hardware.
 class Accelerator final : public memory::Master {
  public:
-  Accelerator(const rvdla_dla_build& build, const memory::BusShape& bus, memory::MasterPort& port);
+  Accelerator(const rvdla_dla_build& build, const memory::BusShape& bus, memory::MasterPort& port,
+              memory::OnFinish finish);
 
   void start(const CommandList& list, Cycles at);
 
@@ -55,6 +56,7 @@ class Accelerator final : public memory::Master {
   const rvdla_dla_build build_;
   const memory::BusShape bus_;
   memory::MasterPort& port_;
+  memory::OnFinish finish_;
   Scratchpads pads_;
 
   CommandList list_;

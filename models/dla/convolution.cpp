@@ -60,12 +60,13 @@ class Convolution {
 
  private:
   void pack_weights() {
-    const std::size_t line_size = array_size(build_);
+    const std::size_t line_size = line_stride(build_) / kElementBytes;
     const std::size_t inputs = command_.input_channels;
     // Where each term's weight lies, from the place of its channel's first.
     std::vector<std::size_t> places;
     places.reserve(2 * pairs_);
-    for (std::size_t tap = 0; tap < steps_.kernel_taps; ++tap) {
+    for (std::int64_t position = 0; position < y_.kernel * x_.kernel; ++position) {
+      const std::size_t tap = position % x_.kernel * y_.kernel + position / x_.kernel;
       for (std::size_t step = 0; step < steps_.input; ++step) {
         const std::size_t place = steps_.line(0, 0, step, tap / command_.multipliers) * line_size +
                                   lane(build_, tap % command_.multipliers, 0, 0);

@@ -13,7 +13,7 @@ using Scratchpad = memory::ZeroPages<std::uint8_t>;
 struct Scratchpads {
   explicit Scratchpads(const rvdla_dla_build& build)
       : input(build.input_bytes),
-        weights(build.weight_lines * line_bytes(build)),
+        weights(build.weight_lines * line_stride(build)),
         channel(build.channel_bytes),
         output(build.output_bytes),
         sums(build.sum_entries) {}

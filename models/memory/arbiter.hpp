@@ -21,21 +21,22 @@ class Arbiter {
   };
 
   explicit Arbiter(const BusShape& bus) : bus_(bus) {}
+  virtual ~Arbiter() = default;
 
   void add_memory(const Span& span, const PortTiming& timing);
   // Of requests made in the same cycle, that of the master added first wins.
   void add_master(Master& master) { masters_.push_back(&master); }
 
   // Makes every grant that starts before `until`.
-  void advance(Cycles until);
+  virtual void advance(Cycles until);
 
   // An access by the core, within one memory. Returns the cycles that it waits.
-  Cycles access(Address address, std::uint32_t bytes, Cycles at);
+  virtual Cycles access(Address address, std::uint32_t bytes, Cycles at);
 
   // Call after advance(now).
-  Forecast forecast(Cycles now);
+  virtual Forecast forecast(Cycles now);
 
- private:
+ protected:
   struct Port {
     Span span;
     PortTiming timing;
@@ -51,13 +52,15 @@ class Arbiter {
   };
 
   Port* port_for(const Span& span);
-  Bid best_bid();
   void grant(const Bid& bid, Cycles until);
-  bool waiting_for(const Port& port, Cycles before);
 
   BusShape bus_;
   std::vector<Port> ports_;
   std::vector<Master*> masters_;
+
+ private:
+  Bid best_bid();
+  bool waiting_for(const Port& port, Cycles before);
 };
 
 }  // namespace rvdla::memory

@@ -2,8 +2,8 @@
 
 namespace rvdla::memory {
 
-DmaEngine::DmaEngine(const BusShape& bus, MasterPort& port)
-    : bus_(bus), port_(port), buffer_(bus.burst_bytes) {}
+DmaEngine::DmaEngine(const BusShape& bus, MasterPort& port, OnFinish finish)
+    : bus_(bus), port_(port), finish_(std::move(finish)), buffer_(bus.burst_bytes) {}
 
 void DmaEngine::start(const Extent& extent, const Layout& source, const Layout& destination,
                       Cycles at) {
@@ -12,7 +12,7 @@ void DmaEngine::start(const Extent& extent, const Layout& source, const Layout& 
   to_read_ = bus_.burst(source_.address(), source_.left_in_run());
   filled_ = drained_ = 0;
   ready_ = at + 1;
-  if (extent.empty()) port_.finish(ready_, false);
+  if (extent.empty()) finish_(ready_, false);
 }
 
 std::optional<Request> DmaEngine::request() const {
@@ -40,7 +40,7 @@ void DmaEngine::grant(std::uint32_t bytes, Cycles /*start*/, Cycles done) {
   port_.write(destination_.address(), &buffer_[drained_], bytes);
   destination_.advance(bytes);
   drained_ += bytes;
-  if (destination_.done()) return port_.finish(done, false);
+  if (destination_.done()) return finish_(done, false);
   if (drained_ == filled_) {
     to_read_ = bus_.burst(source_.address(), source_.left_in_run());
     filled_ = drained_ = 0;
@@ -49,7 +49,7 @@ void DmaEngine::grant(std::uint32_t bytes, Cycles /*start*/, Cycles done) {
 
 void DmaEngine::refuse(Cycles done) {
   destination_ = {};
-  port_.finish(done, true);
+  finish_(done, true);
 }
 
 }  // namespace rvdla::memory

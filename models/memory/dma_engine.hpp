@@ -12,7 +12,7 @@ namespace rvdla::memory {
 // and then writes it. The first read is requested in the cycle after the start.
 class DmaEngine final : public Master {
  public:
-  DmaEngine(const BusShape& bus, MasterPort& port);
+  DmaEngine(const BusShape& bus, MasterPort& port, OnFinish finish);
 
   void start(const Extent& extent, const Layout& source, const Layout& destination, Cycles at);
 
@@ -24,6 +24,7 @@ class DmaEngine final : public Master {
  private:
   BusShape bus_;
   MasterPort& port_;
+  OnFinish finish_;
   StridedWalk source_;
   StridedWalk destination_;
   std::vector<std::uint8_t> buffer_;

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <optional>
 
 #include "spec/units.hpp"
@@ -42,16 +43,16 @@ class Master {
   virtual void refuse(Cycles done) = 0;
 };
 
-// How a master reaches the rest of the system.
+// Carries the data of a master's grants.
 class MasterPort {
  public:
   virtual ~MasterPort() = default;
 
-  // The data of a grant.
   virtual void read(Address address, std::uint8_t* data, std::uint32_t bytes) = 0;
   virtual void write(Address address, std::uint8_t* data, std::uint32_t bytes) = 0;
-  // The master's work ends at this cycle, which is never in the past.
-  virtual void finish(Cycles at, bool failed) = 0;
 };
+
+// Told by a master that its work ends at a cycle, which is never in the past.
+using OnFinish = std::function<void(Cycles at, bool failed)>;
 
 }  // namespace rvdla::memory

@@ -6,8 +6,8 @@
   build_packages=(
     ccache cmake g++ gcc-riscv64-unknown-elf libasmjit-dev libboost-json1.81-dev
     libboost-program-options1.81-dev libelf-dev libfmt-dev libhwy-dev libprotobuf-dev libstb-dev
-    libsystemc-dev ninja-build picolibc-riscv64-unknown-elf pkgconf protobuf-compiler python3
-    zlib1g-dev
+    libsystemc-dev make ninja-build picolibc-riscv64-unknown-elf pkgconf protobuf-compiler
+    python3 verilator zlib1g-dev
   )
   test_packages=(
     dataset-fashion-mnist libbenchmark-dev libgmock-dev libgtest-dev python3-numpy python3-pil

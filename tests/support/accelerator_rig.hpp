@@ -15,7 +15,7 @@ inline constexpr rvdla_dla_build kDefaultBuild{8, 8, 4, 8, 32768, 128, 4096, 163
 class AcceleratorRig {
  public:
   explicit AcceleratorRig(const rvdla_dla_build& build, Bytes bytes = 1 << 16)
-      : memory(bytes), accelerator(build, {}, memory), arbiter_({}) {
+      : memory(bytes), accelerator(build, {}, memory, memory.finisher()), arbiter_({}) {
     arbiter_.add_memory({0, bytes}, {});
     arbiter_.add_master(accelerator);
   }

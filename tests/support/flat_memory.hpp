@@ -18,9 +18,11 @@ class FlatMemory : public memory::MasterPort {
   void write(Address address, std::uint8_t* data, std::uint32_t count) override {
     std::copy_n(data, count, &bytes[address]);
   }
-  void finish(Cycles at, bool with_error) override {
-    finished = at;
-    failed = with_error;
+  memory::OnFinish finisher() {
+    return [this](Cycles at, bool with_error) {
+      finished = at;
+      failed = with_error;
+    };
   }
 
   std::string bytes;

@@ -164,7 +164,7 @@ TEST(DmaEngine, CopiesStridedBlocksAndNeverEndsBeforeTheHorizon) {
     }
 
     memory::Arbiter arbiter = arbiter_of(scenario);
-    memory::DmaEngine engine(scenario.bus, memory);
+    memory::DmaEngine engine(scenario.bus, memory, memory.finisher());
     arbiter.add_master(engine);
     engine.start(extent, from, to, 0);
     Cycles now = 0;

@@ -6,7 +6,7 @@ static_assert(sizeof(rvdla_dla_build) == sizeof(std::uint32_t) * RVDLA_DLA_BUILD
 
 Accelerator::Accelerator(const sc_core::sc_module_name& name, const Clock& clock,
                          const memory::BusShape& bus, const rvdla_dla_build& build)
-    : MasterDevice(name, clock), model_(build, bus, *this) {
+    : MasterDevice(name, clock), model_(build, bus, *this, finisher()) {
   add(RVDLA_DLA_LIST_ADDRESS).holds(&list_.address);
   add(RVDLA_DLA_LIST_LENGTH).holds(&list_.length);
   add(RVDLA_DLA_REGION, list_.regions.size()).holds(list_.regions.data());

@@ -5,7 +5,7 @@
 namespace rvdla::sim {
 
 Dma::Dma(const sc_core::sc_module_name& name, const Clock& clock, const memory::BusShape& bus)
-    : MasterDevice(name, clock), engine_(bus, *this) {
+    : MasterDevice(name, clock), engine_(bus, *this, finisher()) {
   add(RVDLA_DMA_SOURCE).holds(&source_.start);
   add(RVDLA_DMA_DESTINATION).holds(&destination_.start);
   add(RVDLA_DMA_RUN_BYTES).holds(&extent_.run_bytes);

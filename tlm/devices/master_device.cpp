@@ -3,7 +3,6 @@
 #include <tuple>
 
 #include "spec/registers.h"
-#include "tlm/payload.hpp"
 
 namespace rvdla::sim {
 
@@ -41,24 +40,11 @@ MasterDevice::MasterDevice(const sc_core::sc_module_name& name, const Clock& clo
 
 bool MasterDevice::busy() const { return (status_ & RVDLA_DMA_STATUS_BUSY) != 0; }
 
-void MasterDevice::read(Address address, std::uint8_t* data, std::uint32_t bytes) {
-  transport(tlm::TLM_READ_COMMAND, address, data, bytes);
-}
-
-void MasterDevice::write(Address address, std::uint8_t* data, std::uint32_t bytes) {
-  transport(tlm::TLM_WRITE_COMMAND, address, data, bytes);
-}
-
-void MasterDevice::transport(tlm::tlm_command command, Address address, std::uint8_t* data,
-                             std::uint32_t bytes) {
-  prepare(payload_, command, address, data, bytes);
-  sc_core::sc_time delay;
-  memory_socket->b_transport(payload_, delay);
-}
-
-void MasterDevice::finish(Cycles at, bool failed) {
-  failed_ = failed;
-  finished_.notify(clock().until(std::min(at, std::max(clock().now(), clock().limit()))));
+memory::OnFinish MasterDevice::finisher() {
+  return [this](Cycles at, bool failed) {
+    failed_ = failed;
+    finished_.notify(clock().until(std::min(at, std::max(clock().now(), clock().limit()))));
+  };
 }
 
 void MasterDevice::at_finish() {

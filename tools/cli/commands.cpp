@@ -44,22 +44,30 @@ int execute(const InferCommand& command, const Warn& warn) {
   std::vector<std::string> inputs = options.camera;
   inputs.insert(inputs.end(), {options.network.path, options.network.classes, options.input,
                                options.firmware, command.platform.file});
-  check_outputs({command.output, command.json}, inputs);
+  check_outputs({command.output, command.json, command.rtl.waves}, inputs);
 
-  const InferenceResult result =
-      infer(options, load_settings(command.platform.file, command.platform.overrides), warn);
-  fmt::print("{}", format_summary(result.record));
+  const Settings settings = load_settings(command.platform.file, command.platform.overrides);
+  const sim::RtlConfig rtl = rtl_config(command.rtl, settings);
+  Inference inference(options, settings, warn);
+  const InferenceResult result = command.crosscheck
+                                     ? crosscheck(inference, rtl, *command.crosscheck)
+                                     : inference.run(rtl, true);
+  const std::optional<CrosscheckRecord>& check = result.record.crosscheck;
+  fmt::print("{}", check ? format_crosscheck(*check) : format_summary(result.record));
   std::fflush(stdout);
   if (!command.output.empty()) {
     write_file(command.output, format_npy(result.output_shape, result.outputs));
   }
   if (!command.json.empty()) write_file(command.json, format_json(result.record));
+  if (check && check->failure) throw Disagreement(*check->failure);
+  if (check) fmt::print("\nEvery layer's output is the same, bit for bit.\n");
   return 0;
 }
 
 int execute(const RunCommand& command, const Warn& warn) {
-  check_outputs({command.json}, {command.firmware, command.platform.file});
+  check_outputs({command.json, command.rtl.waves}, {command.firmware, command.platform.file});
   Settings settings = load_settings(command.platform.file, command.platform.overrides);
+  settings.platform.rtl = rtl_config(command.rtl, settings);
   MemoryPlan(0).size_memories(settings.platform);
   compiler::size_array({}, settings.platform.accelerator);
   check_accelerator(settings.platform.accelerator);

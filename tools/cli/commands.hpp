@@ -4,6 +4,12 @@
 
 namespace rvdla::tools {
 
+// The model and the RTL differ.
+class Disagreement : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
 // Each returns the process's exit status.
 int execute(const PrintCommand& command, const Warn& warn);
 int execute(const InferCommand& command, const Warn& warn);

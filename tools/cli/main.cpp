@@ -9,6 +9,7 @@ namespace {
 constexpr int kHostFailure = 1;
 constexpr int kBadInput = 2;
 constexpr int kRunFailed = 3;
+constexpr int kDisagreement = 4;
 
 int fail(int status, const char* message) {
   std::fflush(stdout);
@@ -39,6 +40,8 @@ int main(int argc, char** argv) {
     return fail(kBadInput, error.what());
   } catch (const tools::RunError& error) {
     return fail(kRunFailed, error.what());
+  } catch (const tools::Disagreement& error) {
+    return fail(kDisagreement, error.what());
   } catch (const std::bad_alloc&) {
     return fail(kHostFailure, "the host is out of memory");
   } catch (const std::exception& error) {

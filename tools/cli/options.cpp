@@ -17,6 +17,8 @@ constexpr std::string_view kUsage =
 
   rvdla infer NET (--input FILE | --camera IMAGE... | --random-input) [OPTION...]
       Runs a network in firmware, and says where the cycles went.
+  rvdla crosscheck NET (the options of infer)
+      Runs it on the model and on the RTL, and compares results and cycles.
   rvdla run FIRMWARE.elf [OPTION...] [-- ARG...]
       Runs a program, and exits with its code.
   rvdla compile NET -o FILE [OPTION...]
@@ -104,7 +106,10 @@ void add_platform(Parser& parser, PlatformOptions& platform) {
   parser.list("set", "KEY=VALUE", "override one of its settings", platform.overrides, false);
 }
 
-void add_simulation(Parser& parser, std::string& json, std::string& max_cycles) {
+void add_simulation(Parser& parser, RtlOptions& rtl, std::string& json, std::string& max_cycles) {
+  parser.text("rtl", "dla|core|all", "simulate these blocks from their RTL", rtl.blocks);
+  parser.text("waves", "FILE", "write their waves, as .fst or .vcd", rtl.waves);
+  parser.text("waves-window", "FIRST:LAST", "only for these cycles", rtl.window);
   parser.text("json", "FILE", "write the run's figures", json);
   parser.text("max-cycles", "N", "end the run at this cycle", max_cycles);
 }
@@ -138,13 +143,24 @@ Cycles parse_max_cycles(std::string_view text) {
   return cycles;
 }
 
-Command parse_infer(const std::vector<std::string>& arguments) {
+void parse_percent(std::string_view option, std::string_view text, double& percent) {
+  if (text.empty()) return;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), percent);
+  if (error != std::errc() || end != text.end() || !(percent >= 0)) {
+    throw InputError("--{} is \"{}\", but must be a number of percent, 0 or more", option, text);
+  }
+}
+
+// `name` is infer or crosscheck.
+Command parse_infer(const std::string& name, const std::vector<std::string>& arguments) {
   InferCommand command;
   InferenceOptions& inference = command.inference;
   std::string backend;
   std::string max_cycles;
   bool random_input = false;
-  Parser parser("infer", "NET", inference.network.path);
+  std::string tolerance;
+  std::string layer_tolerance;
+  Parser parser(name, "NET", inference.network.path);
   parser.text("input", "FILE", "inputs: .npy, raw float32, IDX or a picture", inference.input);
   parser.list("camera", "IMAGE...", "show these pictures to the camera", inference.camera, true);
   parser.flag("random-input", "use one random input, the same every time", random_input);
@@ -152,11 +168,21 @@ Command parse_infer(const std::vector<std::string>& arguments) {
   add_network(parser, inference.network, backend);
   parser.text("firmware", "FILE", "run this build of the inference firmware", inference.firmware);
   add_platform(parser, command.platform);
-  add_simulation(parser, command.json, max_cycles);
+  add_simulation(parser, command.rtl, command.json, max_cycles);
+  if (name == "crosscheck") {
+    command.rtl.blocks = "all";
+    command.crosscheck.emplace();
+    parser.text("tolerance", "PERCENT", "of the total cycles (default: 1)", tolerance);
+    parser.text("layer-tolerance", "PERCENT", "of each layer's (default: 2)", layer_tolerance);
+  }
   if (auto help = parser.parse(arguments)) return *help;
 
+  if (command.crosscheck) {
+    parse_percent("tolerance", tolerance, command.crosscheck->total);
+    parse_percent("layer-tolerance", layer_tolerance, command.crosscheck->layer);
+  }
   if (!inference.input.empty() + !inference.camera.empty() + random_input != 1) {
-    throw InputError("infer needs exactly one of --input, --camera and --random-input");
+    throw InputError("{} needs exactly one of --input, --camera and --random-input", name);
   }
   finish_network(inference.network, backend);
   inference.max_cycles = parse_max_cycles(max_cycles);
@@ -174,7 +200,7 @@ Command parse_run(std::vector<std::string> arguments) {
   parser.text("files", "DIR", "the folder that the firmware may use (default: this one)",
               command.run.folder);
   add_platform(parser, command.platform);
-  add_simulation(parser, command.json, max_cycles);
+  add_simulation(parser, command.rtl, command.json, max_cycles);
   if (auto help = parser.parse(arguments)) return *help;
   command.run.max_cycles = parse_max_cycles(max_cycles);
   return command;
@@ -201,10 +227,10 @@ Command parse_command_line(std::vector<std::string> arguments) {
   arguments.erase(arguments.begin());
   if (name == "--help" || name == "-h" || name == "help") return PrintCommand{std::string(kUsage)};
   if (name == "--version") return PrintCommand{"rvdla " RVDLA_VERSION "\n"};
-  if (name == "infer") return parse_infer(arguments);
+  if (name == "infer" || name == "crosscheck") return parse_infer(name, arguments);
   if (name == "run") return parse_run(arguments);
   if (name == "compile") return parse_compile(arguments);
-  const std::string hint = suggest(name, {"infer", "run", "compile"});
+  const std::string hint = suggest(name, {"infer", "crosscheck", "run", "compile"});
   throw InputError("there is no command \"{}\"{}", name,
                    hint.empty() ? "; `rvdla --help` lists them" : hint);
 }

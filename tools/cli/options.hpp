@@ -1,11 +1,13 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
 
+#include "tools/crosscheck/crosscheck.hpp"
 #include "tools/host/simulation.hpp"
-#include "tools/infer/inference.hpp"
+#include "tools/settings/rtl.hpp"
 
 namespace rvdla::tools {
 
@@ -21,13 +23,16 @@ struct PrintCommand {
 
 struct InferCommand {
   PlatformOptions platform;
+  RtlOptions rtl;
   InferenceOptions inference;
+  std::optional<Tolerances> crosscheck;  // Set for that command.
   std::string output;
   std::string json;
 };
 
 struct RunCommand {
   PlatformOptions platform;
+  RtlOptions rtl;
   std::string firmware;
   RunOptions run;
   std::string json;

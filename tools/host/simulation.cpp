@@ -29,6 +29,7 @@ Simulation::Simulation(const Settings& settings, const ElfFile& firmware, const 
                        const Warn& warn)
     : settings_(settings),
       boot_{firmware.entry, firmware.find("tohost"), options.max_cycles},
+      show_console_(options.show_console),
       warn_(warn),
       platform_(settings.platform, *this),
       semihosting_(platform_, settings.platform.clock_hz, options.arguments, options.folder, warn),
@@ -78,6 +79,7 @@ RunRecord Simulation::run() {
 }
 
 void Simulation::console(char letter) {
+  if (!show_console_) return;
   progress_.erase();
   std::putchar(letter);
 }
@@ -97,6 +99,7 @@ bool Simulation::mark(sim::MarkKind kind, Address name, Cycles at) {
   }
   Timeline& timeline = kind == sim::MarkKind::Phase ? phases_ : layers_;
   if (timeline.totals().size() == kMaxNames) return false;
+  if (on_layer_end && layers_.current() != nullptr) on_layer_end(layers_.current()->name);
   layers_.end(at);
   timeline.begin(text, at);
   return true;

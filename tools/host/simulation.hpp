@@ -14,6 +14,7 @@ struct RunOptions {
   Cycles max_cycles = kNever;
   std::vector<std::string> arguments;  // For semihosting, like the folder.
   std::string folder = ".";
+  bool show_console = true;
   std::uint64_t inputs = 0;  // For progress, if known.
 };
 
@@ -27,6 +28,9 @@ class Simulation : private sim::Host {
   sim::Platform& platform() { return platform_; }
   RunRecord run();
 
+  // Called when a marked layer ends, while its output is still in memory.
+  std::function<void(const std::string& name)> on_layer_end;
+
  private:
   void console(char letter) override;
   sim::HostReply host_call(std::uint32_t operation, std::uint32_t argument, Cycles at) override;
@@ -36,6 +40,7 @@ class Simulation : private sim::Host {
 
   const Settings& settings_;
   sim::Boot boot_;
+  bool show_console_;
   Warn warn_;
   sim::Platform platform_;
   Semihosting semihosting_;

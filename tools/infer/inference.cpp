@@ -1,12 +1,12 @@
 #include "tools/infer/inference.hpp"
 
 #include <cmath>
-#include <filesystem>
+#include <utility>
 
 #include "models/dla/timing/geometry.hpp"
-#include "spec/job.h"
 #include "spec/registers.h"
 #include "support/bytes.hpp"
+#include "support/files.hpp"
 #include "tools/host/ending.hpp"
 #include "tools/host/simulation.hpp"
 #include "tools/infer/inputs.hpp"
@@ -14,28 +14,22 @@
 namespace rvdla::tools {
 namespace {
 
-namespace fs = std::filesystem;
-
-struct Firmware {
-  ElfFile elf;
-  Address job;
-  Bytes ram_bytes;
-};
-
-Firmware read_firmware(std::string path, const core::Isa& isa) {
+ElfFile read_firmware(std::string path, const core::Isa& isa) {
   if (path.empty()) {
-    const std::string name =
-        fmt::format("infer-rv32i{}{}.elf", isa.has(core::Extension::M) ? "m" : "",
-                    isa.has(core::Extension::C) ? "c" : "");
-    path = fs::read_symlink("/proc/self/exe").parent_path().parent_path() / "firmware" / name;
+    path = installed_path(fmt::format("firmware/infer-rv32i{}{}.elf",
+                                      isa.has(core::Extension::M) ? "m" : "",
+                                      isa.has(core::Extension::C) ? "c" : ""));
   }
   ElfFile elf = read_elf(path);
-  const auto job = elf.find("rvdla_job");
   const auto end = elf.find("_end");
-  if (!job || !end || *end < RVDLA_RAM_BASE || *end >= RVDLA_EXTERNAL_BASE) {
+  if (!elf.find("rvdla_job") || !end || *end < RVDLA_RAM_BASE || *end >= RVDLA_EXTERNAL_BASE) {
     throw InputError("{}: inference firmware needs the symbols rvdla_job, and _end in RAM", path);
   }
-  return {std::move(elf), *job, *end - RVDLA_RAM_BASE};
+  return elf;
+}
+
+Bytes ram_bytes_of(const ElfFile& firmware) {
+  return firmware.find("_end").value() - RVDLA_RAM_BASE;
 }
 
 std::uint32_t downsample_log2(const CameraSettings& camera, const rvdla_loadable_tensor& input) {
@@ -88,10 +82,9 @@ void collect(const sim::Platform& platform, const rvdla_job& job,
              const compiler::Loadable& loadable, InferenceResult& result) {
   RunRecord& record = result.record;
   for (LayerRecord& layer : record.layers) {
-    for (const compiler::LoadableLayer& compiled : loadable.layers) {
-      if (compiled.name != layer.name) continue;
-      layer.unit = compiled.on_accelerator ? "dla" : "cpu";
-      layer.macs = compiled.macs * job.input_count;
+    if (const compiler::LoadableLayer* compiled = loadable.find_layer(layer.name)) {
+      layer.unit = compiled->on_accelerator ? "dla" : "cpu";
+      layer.macs = compiled->macs * job.input_count;
     }
   }
   record.class_names = loadable.class_names;
@@ -111,47 +104,65 @@ void collect(const sim::Platform& platform, const rvdla_job& job,
 
 }  // namespace
 
-InferenceResult infer(const InferenceOptions& options, Settings settings, const Warn& warn) {
+Inference::Inference(const InferenceOptions& options, Settings settings, const Warn& warn)
+    : settings_(std::move(settings)),
+      warn_(warn),
+      max_cycles_(options.max_cycles),
+      firmware_(read_firmware(options.firmware, settings_.platform.core.isa)) {
   const bool from_camera = !options.camera.empty();
-  const Firmware firmware = read_firmware(options.firmware, settings.platform.core.isa);
   const auto reserved_ram = [&](const rvdla_loadable_tensor& input) {
-    return MemoryPlan::block_bytes(firmware.ram_bytes) +
-           (from_camera ? frame_bytes(settings.camera, input) : 0);
+    return MemoryPlan::block_bytes(ram_bytes_of(firmware_)) +
+           (from_camera ? frame_bytes(settings_.camera, input) : 0);
   };
-  const PlacedNetwork network = load_network(options.network, reserved_ram, settings, warn);
+  PlacedNetwork network = load_network(options.network, reserved_ram, settings_, warn);
   const rvdla_loadable_tensor& input = network.loadable.header.input;
 
-  std::vector<camera::Picture> scenes = read_scenes(options.camera, input);
-  std::vector<std::int16_t> batch;
+  scenes_ = read_scenes(options.camera, input);
   if (!from_camera) {
-    batch = options.input.empty() ? random_input(input) : read_inputs(options.input, input, warn);
+    batch_ = options.input.empty() ? random_input(input) : read_inputs(options.input, input, warn);
   }
-  RunOptions run;
-  run.max_cycles = options.max_cycles;
-  run.inputs = from_camera ? scenes.size() : batch.size() / compiler::elements_of(input);
-  const rvdla_job job = plan_job(network, from_camera, run.inputs, firmware.ram_bytes, settings);
+  const std::uint64_t inputs =
+      from_camera ? scenes_.size() : batch_.size() / compiler::elements_of(input);
+  job_ = plan_job(network, from_camera, inputs, ram_bytes_of(firmware_), settings_);
+  loadable_ = std::move(network.loadable);
+}
 
-  Simulation simulation(settings, firmware.elf, run, warn);
+InferenceResult Inference::run(const sim::RtlConfig& rtl, bool show_console,
+                               const LayerObserver& observer) {
+  RunOptions options;
+  options.max_cycles = max_cycles_;
+  options.show_console = show_console;
+  options.inputs = job_.input_count;
+  settings_.platform.rtl = rtl;
+  Simulation simulation(settings_, firmware_, options, warn_);
   sim::Platform& platform = simulation.platform();
-  if (!platform.write(firmware.job, bytes_of(job))) {
-    throw InputError("{}: its rvdla_job is outside memory", firmware.elf.path);
+  if (!platform.write(firmware_.find("rvdla_job").value(), bytes_of(job_))) {
+    throw InputError("{}: its rvdla_job is outside memory", firmware_.path);
   }
-  platform.write(job.loadable, network.loadable.bytes);
-  if (!from_camera) platform.write(job.inputs, bytes_of(std::exchange(batch, {})));
-  platform.show(std::move(scenes));
+  platform.write(job_.loadable, std::exchange(loadable_.bytes, {}));
+  if (!batch_.empty()) platform.write(job_.inputs, bytes_of(std::exchange(batch_, {})));
+  platform.show(std::move(scenes_));
+  if (observer) {
+    simulation.on_layer_end = [&](const std::string& name) {
+      const compiler::LoadableLayer* layer = loadable_.find_layer(name);
+      if (layer == nullptr) return;
+      const Address address = job_.arena + layer->output.arena_offset;
+      observer(*layer, platform.read(address, bytes_of_tensor(layer->output)).value());
+    };
+  }
 
   InferenceResult result{simulation.run(), {}, {}};
   const sim::Outcome& outcome = result.record.outcome;
   if (outcome.ending != sim::Ending::Exit || outcome.code != 0) {
-    throw RunError(describe_ending(outcome, firmware.elf));
+    throw RunError(describe_ending(outcome, firmware_));
   }
-  collect(platform, job, network.loadable, result);
+  collect(platform, job_, loadable_, result);
   return result;
 }
 
 compiler::Loadable compile_network(const NetworkOptions& options, Settings settings,
                                    const Warn& warn) {
-  const Bytes firmware_bytes = read_firmware({}, settings.platform.core.isa).ram_bytes;
+  const Bytes firmware_bytes = ram_bytes_of(read_firmware({}, settings.platform.core.isa));
   const auto reserved_ram = [firmware_bytes](const rvdla_loadable_tensor&) {
     return firmware_bytes;
   };

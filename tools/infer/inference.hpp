@@ -3,6 +3,8 @@
 #include <string>
 #include <vector>
 
+#include "spec/job.h"
+#include "tools/formats/elf.hpp"
 #include "tools/infer/network_source.hpp"
 #include "tools/report/run_record.hpp"
 
@@ -23,11 +25,31 @@ struct InferenceResult {
   std::vector<float> outputs;
 };
 
-// Puts a network and its inputs in the target's memory, runs the firmware, and collects its
-// results.
-InferenceResult infer(const InferenceOptions& options, Settings settings, const Warn& warn);
+// A network and its inputs, read, checked and given their places in the target's memory.
+class Inference {
+ public:
+  // Receives the quantised output of each layer as it ends.
+  using LayerObserver =
+      std::function<void(const compiler::LoadableLayer&, std::string_view output)>;
 
-// The loadable that infer() would run.
+  Inference(const InferenceOptions& options, Settings settings, const Warn& warn);
+
+  // Runs the firmware and collects its results. Like any simulation, it is once in a process.
+  InferenceResult run(const sim::RtlConfig& rtl, bool show_console,
+                      const LayerObserver& observer = {});
+
+ private:
+  Settings settings_;
+  Warn warn_;
+  Cycles max_cycles_;
+  ElfFile firmware_;
+  compiler::Loadable loadable_;
+  rvdla_job job_{};
+  std::vector<camera::Picture> scenes_;
+  std::vector<std::int16_t> batch_;
+};
+
+// The loadable that an Inference would run.
 compiler::Loadable compile_network(const NetworkOptions& options, Settings settings,
                                    const Warn& warn);
 

@@ -52,8 +52,18 @@ json::object core_of(const RunRecord& record) {
   const bool translates = record.settings.platform.core.engine == core::Engine::Translator;
   return {{"isa", record.settings.isa},
           {"profile", record.settings.profile},
-          {"engine", translates ? "translator" : "interpreter"},
+          {"engine", record.settings.platform.rtl.core ? "rtl"
+                     : translates                      ? "translator"
+                                                       : "interpreter"},
           {"translated_instructions", record.outcome.translator.instructions}};
+}
+
+json::array rtl_blocks(const sim::RtlConfig& rtl) {
+  json::array blocks;
+  if (rtl.core) blocks.emplace_back("core");
+  if (rtl.dla) blocks.emplace_back("dla");
+  if (rtl.core && rtl.dla) blocks.emplace_back("arbiter");
+  return blocks;
 }
 
 json::object stalls(const core::Counters& counters) {
@@ -81,7 +91,7 @@ std::string format_json(const RunRecord& record) {
   std::optional<std::int32_t> exit_code;
   if (outcome.ending == sim::Ending::Exit) exit_code = static_cast<std::int32_t>(outcome.code);
 
-  return lay_out({
+  json::object top{
       {"schema", kSchema},
       {"ending", std::string(name_of(outcome.ending))},
       {"exit_code", or_null(exit_code)},
@@ -97,8 +107,18 @@ std::string format_json(const RunRecord& record) {
       {"class_names", json::array(record.class_names.begin(), record.class_names.end())},
       {"core", core_of(record)},
       {"accelerator", accelerator(record.settings.platform)},
+      {"rtl", rtl_blocks(record.settings.platform.rtl)},
       {"platform", record.settings.text},
-  });
+  };
+  if (record.crosscheck) {
+    json::array& rows = top["crosscheck"].emplace_array();
+    for (const Comparison& row : record.crosscheck->rows) {
+      rows.push_back(json::object{
+          {"kind", row.kind}, {"name", row.name}, {"model", row.model}, {"rtl", row.rtl}});
+    }
+    top["crosscheck_failure"] = or_null(record.crosscheck->failure);
+  }
+  return lay_out(top);
 }
 
 }  // namespace rvdla::tools

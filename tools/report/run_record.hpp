@@ -18,6 +18,25 @@ struct LayerRecord {
   std::optional<std::uint64_t> macs;
 };
 
+// Cycles of the model beside those of the RTL.
+struct Comparison {
+  std::string kind;  // "phase", "layer" or "total".
+  std::string name;
+  Cycles model = 0;
+  Cycles rtl = 0;
+
+  // In percent of the RTL's.
+  double error_percent() const {
+    return 100 * (static_cast<double>(model) - static_cast<double>(rtl)) /
+           static_cast<double>(rtl != 0 ? rtl : 1);
+  }
+};
+
+struct CrosscheckRecord {
+  std::vector<Comparison> rows;
+  std::optional<std::string> failure;
+};
+
 // What a simulation found. Cycles and MACs are totals over all the inputs.
 struct RunRecord {
   Settings settings;
@@ -27,6 +46,7 @@ struct RunRecord {
   std::vector<LayerRecord> layers;
   std::vector<std::uint32_t> predictions;
   std::vector<std::string> class_names;
+  std::optional<CrosscheckRecord> crosscheck;
 
   double seconds(Cycles cycles) const {
     return static_cast<double>(cycles) / static_cast<double>(settings.platform.clock_hz);
@@ -38,5 +58,7 @@ std::string format_json(const RunRecord& record);
 
 // The table of an inference, with the layers in place of their phase.
 std::string format_summary(const RunRecord& record);
+
+std::string format_crosscheck(const CrosscheckRecord& check);
 
 }  // namespace rvdla::tools

@@ -35,12 +35,26 @@ std::string format_summary(const RunRecord& record) {
   const std::size_t inputs = std::max<std::size_t>(record.predictions.size(), 1);
   return text + fmt::format(
                     "\nInference alone: {} cycles, {:.3f} ms{}.\n"
-                    "Core {} at {} MHz; accelerator array {} x {} x {}.\n",
+                    "Core {}{} at {} MHz; accelerator array {} x {} x {}{}.\n",
                     inference / inputs, record.seconds(inference / inputs) * 1e3,
                     inputs > 1 ? fmt::format(" (the mean of {} inputs)", inputs) : "",
-                    record.settings.profile, static_cast<double>(platform.clock_hz) / 1e6,
-                    platform.accelerator.workers, platform.accelerator.convolvers,
-                    platform.accelerator.multipliers);
+                    record.settings.profile, platform.rtl.core ? " (RTL)" : "",
+                    static_cast<double>(platform.clock_hz) / 1e6, platform.accelerator.workers,
+                    platform.accelerator.convolvers, platform.accelerator.multipliers,
+                    platform.rtl.dla ? " (RTL)" : "");
+}
+
+std::string format_crosscheck(const CrosscheckRecord& check) {
+  std::size_t width = 0;
+  for (const Comparison& row : check.rows) width = std::max(width, row.name.size());
+  std::string text =
+      fmt::format("{:<{}}  {:>14}  {:>14}  {:>9}\n", "", width + 6, "model", "RTL", "error");
+  for (const Comparison& row : check.rows) {
+    text += fmt::format("{:<5} {:<{}}  {:>14}  {:>14}  {:>+8.3f}%\n", row.kind,
+                        row.kind == "total" ? "" : row.name, width, row.model, row.rtl,
+                        row.error_percent());
+  }
+  return text;
 }
 
 }  // namespace rvdla::tools

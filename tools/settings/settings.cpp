@@ -95,6 +95,8 @@ sim::PlatformConfig platform_config(const settings::Platform& platform) {
     throw InputError("bus.burst_bytes is {}, but must be at least the port's {} bytes",
                      config.bus.burst_bytes, config.bus.port_bytes);
   }
+  config.rtl.stall_percent = platform.rtl_stalls().percent();
+  config.rtl.stall_seed = platform.rtl_stalls().seed();
   config.ram.bytes = platform.ram().bytes();
   config.ram.timing.wait_states = platform.ram().wait_states();
   config.external.bytes = platform.external_memory().bytes();
@@ -170,7 +172,7 @@ void adopt_accelerator(const rvdla_dla_build& build, const std::string& origin,
 
 void check_accelerator(const rvdla_dla_build& build) {
   constexpr Bytes kMaxWeightBytes = Bytes{1} << 30;
-  if (build.weight_lines * dla::line_bytes(build) <= kMaxWeightBytes) return;
+  if (build.weight_lines * dla::line_stride(build) <= kMaxWeightBytes) return;
   throw InputError(
       "an array of {} x {} x {} with accelerator.weight_lines = {} needs a weight scratchpad of "
       "more "

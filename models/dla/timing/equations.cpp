@@ -3,9 +3,9 @@
 namespace rvdla::dla {
 namespace {
 
-// Registers on the way: address, scratchpad read, window read, multiply, [adder tree], accumulate,
-// bias, rescale, clamp, write.
-constexpr Cycles kConvolutionStages = 9;
+// After the last step is issued: address, window write, window read, multiply, [adder tree],
+// accumulate, bias, round, clamp, and two cycles to write.
+constexpr Cycles kConvolutionStages = 10;
 // Address, scratchpad read, compare or add, [divider], clamp, write.
 constexpr Cycles kPoolingStages = 5;
 // One for each bit of the quotient, and one to round.
@@ -48,14 +48,16 @@ Cycles engine_cycles(const rvdla_dla_pool& command) {
          (command.kind == RVDLA_POOL_AVERAGE ? kDividerStages : 0);
 }
 
-Cycles estimate_fetch_cycles(const memory::BusShape& bus, const memory::PortTiming& memory) {
-  return estimate_move_cycles(bus, memory, RVDLA_DLA_COMMAND_BYTES, 1) + kDecodeCycles;
+Cycles estimate_fetch_cycles(const memory::BusShape& bus, const memory::PortTiming& memory,
+                             Cycles decode) {
+  return estimate_move_cycles(bus, memory, RVDLA_DLA_COMMAND_BYTES, 1) + decode;
 }
 
 Cycles estimate_move_cycles(const memory::BusShape& bus, const memory::PortTiming& memory,
                             Bytes run_bytes, std::uint64_t runs) {
   const auto rest = static_cast<std::uint32_t>(run_bytes % bus.burst_bytes);
-  return runs * (run_bytes / bus.burst_bytes * memory.cycles(bus, 0, bus.burst_bytes) +
+  return kIssueCycles + kResponseCycles +
+         runs * (run_bytes / bus.burst_bytes * memory.cycles(bus, 0, bus.burst_bytes) +
                  (rest != 0 ? memory.cycles(bus, 0, rest) : 0));
 }
 

@@ -23,8 +23,13 @@
 
 namespace rvdla::dla {
 
-// From the end of a command's fetch to its start.
-inline constexpr Cycles kDecodeCycles = 1;
+// The sequencer. From starting the mover to its first request:
+inline constexpr Cycles kIssueCycles = 2;
+// From the end of a transfer's last beat, when its data arrive, to the next decision:
+inline constexpr Cycles kResponseCycles = 1;
+// Checking a command. A computation's sizes go through serial dividers.
+inline constexpr Cycles kMoveDecodeCycles = 2;
+inline constexpr Cycles kComputationDecodeCycles = 23;
 
 // How long the engine is busy with a valid command.
 Cycles engine_cycles(const rvdla_dla_build& build, const rvdla_dla_convolve& command);
@@ -32,7 +37,8 @@ Cycles engine_cycles(const rvdla_dla_pool& command);
 
 // For planning: the sequencer's time to fetch a command, and to move `runs` runs that start on a
 // burst's boundary, if nothing competes for the port. In a simulation the arbiter decides.
-Cycles estimate_fetch_cycles(const memory::BusShape& bus, const memory::PortTiming& memory);
+Cycles estimate_fetch_cycles(const memory::BusShape& bus, const memory::PortTiming& memory,
+                             Cycles decode);
 Cycles estimate_move_cycles(const memory::BusShape& bus, const memory::PortTiming& memory,
                             Bytes run_bytes, std::uint64_t runs);
 

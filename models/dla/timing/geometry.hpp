@@ -91,6 +91,12 @@ inline std::uint64_t array_size(const rvdla_dla_build& build) {
 
 inline Bytes line_bytes(const rvdla_dla_build& build) { return array_size(build) * kElementBytes; }
 
+// From one line of the weight scratchpad to the next, so that an address splits into line and byte.
+inline Bytes line_stride(const rvdla_dla_build& build) {
+  return std::max<Bytes>(RVDLA_DLA_MIN_LINE_STRIDE,
+                         Bytes{1} << (64 - __builtin_clzll(line_bytes(build) - 1)));
+}
+
 // The place of a multiplier's weight in a line, in elements.
 inline std::uint64_t lane(const rvdla_dla_build& build, std::uint64_t multiplier,
                           std::uint64_t convolver, std::uint64_t worker) {

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "models/core/hart.hpp"
+#include "models/core/translator_statistics.hpp"
+
+namespace rvdla::core {
+
+// A core as the platform drives it, be it the model or the RTL.
+class Processor {
+ public:
+  virtual ~Processor() = default;
+
+  // Runs every instruction that starts before `deadline`, unless the core sleeps or halts first.
+  virtual void run(Cycles deadline) = 0;
+
+  // For the bus to call during run(). A halt comes after the current instruction.
+  virtual void shorten_deadline(Cycles deadline) = 0;
+  virtual void halt() = 0;
+
+  virtual void set_interrupt(Cause interrupt, bool pending) = 0;
+  // Passes time asleep, and wakes the core then if an enabled interrupt is pending.
+  virtual void sleep_until(Cycles cycle) = 0;
+
+  virtual void allow_direct_data(bool allowed) = 0;
+  // Sends stores to this word of RAM over the bus.
+  virtual void watch(Address address) = 0;
+  // Tells the core that someone else wrote to memory.
+  virtual void written(Address address, Bytes bytes) = 0;
+
+  virtual const Hart& hart() const = 0;
+  virtual TranslatorStatistics translator_statistics() const { return {}; }
+};
+
+}  // namespace rvdla::core

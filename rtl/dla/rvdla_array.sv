@@ -1,0 +1,73 @@
+// The window buffer and the multiplier array. Each tap lane has its own copy of the buffer, which is
+// a ring, so that all of them read at once.
+module rvdla_array #(
+    parameter int Workers = 8,
+    parameter int Convolvers = 8,
+    parameter int Multipliers = 4,
+    parameter int WindowEntries = 256,
+    localparam int RingBits = $clog2(WindowEntries),
+    localparam int Inputs = Workers * Multipliers
+) (
+    input logic clk_i,
+    input logic rst_ni,
+
+    input logic                  window_we_i,
+    input logic [  RingBits-1:0] window_waddr_i,
+    input logic [16*Workers-1:0] window_wdata_i,
+
+    input logic                valid_i,
+    input logic                first_i,       // Of a sum.
+    input logic [RingBits-1:0] first_tap_i,
+    input logic [RingBits-1:0] tap_stride_i,
+    input logic [        15:0] taps_i,        // Lanes beyond these are idle.
+
+    input  logic [16*Inputs*Convolvers-1:0] weights_i,  // A cycle after valid_i.
+    output logic [       48*Convolvers-1:0] sums_o      // 3 + clog2(Inputs) cycles after it.
+);
+  localparam int Stages = $clog2(Inputs) + 2;
+
+  logic [Stages-1:0] valid_q, first_q;
+  logic [15:0] taps_q;
+  logic [16*Inputs-1:0] inputs;
+
+  always_ff @(posedge clk_i) begin
+    valid_q <= rst_ni ? Stages'({valid_q, valid_i}) : '0;
+    first_q <= Stages'({first_q, first_i});
+    taps_q  <= taps_i;
+  end
+
+  for (genvar lane = 0; lane < Multipliers; lane++) begin : g_lane
+    logic [16*Workers-1:0] vector;
+    rvdla_sram #(
+        .Width(16 * Workers),
+        .Depth(1 << RingBits)
+    ) u_window (
+        .clk_i,
+        .we_i   (window_we_i),
+        .waddr_i(window_waddr_i),
+        .wdata_i(window_wdata_i),
+        .re_i   (valid_i),
+        .raddr_i(first_tap_i + RingBits'(lane) * tap_stride_i),
+        .rdata_o(vector)
+    );
+    assign inputs[16*Workers*lane+:16*Workers] = 16'(lane) < taps_q ? vector : '0;
+  end
+
+  for (genvar channel = 0; channel < Convolvers; channel++) begin : g_convolver
+    logic [16*Inputs-1:0] weights;
+    for (genvar lane = 0; lane < Multipliers; lane++) begin : g_weights
+      assign weights[16*Workers*lane+:16*Workers] =
+          weights_i[16*Workers*(lane*Convolvers+channel)+:16*Workers];
+    end
+    rvdla_convolver #(
+        .Inputs(Inputs)
+    ) u_convolver (
+        .clk_i,
+        .valid_i  (valid_q),
+        .first_i  (first_q[Stages-1]),
+        .inputs_i (inputs),
+        .weights_i(weights),
+        .sum_o    (sums_o[48*channel+:48])
+    );
+  end
+endmodule

@@ -1,0 +1,35 @@
+// Works out the number of outputs along one axis of a window, and whether it has a valid shape.
+module rvdla_axis (
+    input  logic        clk_i,
+    input  logic        start_i,
+    input  logic        step_i,
+    input  logic [15:0] input_i,
+    input  logic [15:0] kernel_i,
+    input  logic [15:0] stride_i,
+    input  logic [15:0] dilation_i,
+    input  logic [15:0] pad_before_i,
+    input  logic [15:0] pad_after_i,
+    output logic [17:0] outputs_o,      // After 18 steps.
+    output logic        has_outputs_o,
+    output logic        never_empty_o   // Every window, if not dilated, holds some input.
+);
+  logic [17:0] padded, last;
+  logic [31:0] reach;
+
+  assign padded = 18'(input_i) + 18'(pad_before_i) + 18'(pad_after_i);
+  assign reach  = 32'(16'(kernel_i - 1'b1)) * 32'(dilation_i) + 1;
+
+  rvdla_divider u_divider (
+      .clk_i,
+      .start_i,
+      .step_i,
+      .dividend_i(padded - reach[17:0]),
+      .divisor_i (stride_i),
+      .quotient_o(last)
+  );
+
+  assign outputs_o = last + 1'b1;
+  assign has_outputs_o = kernel_i != 0 && stride_i != 0 && dilation_i != 0 && reach <= 32'(padded);
+  assign never_empty_o = input_i != 0 && kernel_i > pad_before_i &&
+      last * 18'(stride_i) < 18'(input_i) + 18'(pad_before_i);
+endmodule

@@ -1,0 +1,230 @@
+// The convolution engine. In each phase the gatherer fetches one pixel's window while the array works
+// through the pixel before, a line of weights a cycle; the phase ends when both have finished.
+//
+//   0 issue   1 read weights   2 read the window   3 multiply   4.. add   then rvdla_drain
+module rvdla_convolution #(
+    parameter int Workers = 8,
+    parameter int Convolvers = 8,
+    parameter int Multipliers = 4,
+    parameter int WeightLines = 128,
+    parameter int SumEntries = 2048,
+    parameter int WindowEntries = 256,
+    localparam int LineBits = $clog2(WeightLines)
+) (
+    input logic clk_i,
+    input logic rst_ni,
+
+    input  logic                      start_i,
+    input  rvdla_spec::dla_convolve_t command_i,
+    input  rvdla_dla_pkg::geometry_t  geometry_i,
+    output logic                      busy_o,
+
+    output logic                                         input_re_o,
+    output logic [                                 31:0] input_raddr_o,
+    input  logic [                       16*Workers-1:0] input_rdata_i,
+    output logic                                         weights_re_o,
+    output logic [                         LineBits-1:0] weights_line_o,
+    input  logic [16*Workers*Convolvers*Multipliers-1:0] weights_rdata_i,
+    output logic                                         bias_re_o,
+    output logic [                                 31:0] bias_raddr_o,
+    input  logic [                    32*Convolvers-1:0] bias_rdata_i,
+    output logic [                                 31:0] output_waddr_o,
+    output logic [                                 15:0] output_wcount_o,
+    output logic [            32*((Convolvers+1)/2)-1:0] output_wdata_o
+);
+  localparam int RingBits = $clog2(WindowEntries);
+  localparam int TreeStages = $clog2(Workers * Multipliers);
+  localparam int DrainStage = 4 + TreeStages;
+  localparam int LastStage = DrainStage + 5;
+
+  rvdla_spec::dla_convolve_t command_q;
+  rvdla_dla_pkg::geometry_t  geometry_q;
+
+  // gathering_q: the gatherer has a pixel that the array has not taken yet.
+  logic gathering_q, computing_q;
+  logic gather_issue, gathered, last_pixel, computed, next_pixel;
+  logic window_we;
+  logic [16*Workers-1:0] window_wdata;
+  logic [RingBits-1:0] ring_end_q, ring_write_q, window_q;
+  logic [5:0] flush_q;
+
+  assign next_pixel = gathering_q && gathered && (!computing_q || computed);
+  assign busy_o = gathering_q || computing_q || flush_q != 0;
+
+  rvdla_gatherer #(
+      .Workers(Workers)
+  ) u_gatherer (
+      .clk_i,
+      .rst_ni,
+      .start_i,
+      .command_i     (command_q),
+      .geometry_i    (geometry_q),
+      .next_pixel_i  (next_pixel),
+      .pixel_ready_o (gathered),
+      .last_pixel_o  (last_pixel),
+      .issue_o       (gather_issue),
+      .re_o          (input_re_o),
+      .raddr_o       (input_raddr_o),
+      .rdata_i       (input_rdata_i),
+      .window_we_o   (window_we),
+      .window_wdata_o(window_wdata)
+  );
+
+  always_ff @(posedge clk_i) begin
+    if (start_i) begin
+      command_q  <= command_i;
+      geometry_q <= geometry_i;
+    end
+    // A window is the last entries that were gathered.
+    if (next_pixel) begin
+      window_q <= ring_end_q + RingBits'(gather_issue) - RingBits'(geometry_q.window_entries);
+    end
+    if (!rst_ni) begin
+      {gathering_q, computing_q, ring_end_q, ring_write_q, flush_q} <= '0;
+    end else begin
+      gathering_q <= start_i || (gathering_q && !(next_pixel && last_pixel));
+      computing_q <= next_pixel || (computing_q && !computed);
+      ring_end_q <= ring_end_q + RingBits'(gather_issue);
+      ring_write_q <= ring_write_q + RingBits'(window_we);
+      flush_q <= computing_q ? 6'(LastStage) : flush_q - 6'(flush_q != 0);
+    end
+  end
+
+  // The array's loops, innermost first: tap steps, input steps, output steps, columns, rows, groups.
+  logic [15:0] tap_step_q, tap_q, input_step_q, output_step_q, output_q;
+  logic [17:0] ox_q, oy_q;
+  logic [31:0] group_channel_q, pixel_sum_q, row_address_q, pixel_address_q;
+  logic [LineBits-1:0] line_q, group_line_q;
+  logic pausing_q;
+
+  logic raw, issue, first, ends_taps, ends_sum, pauses, ends_step, ends_row, ends_group;
+  assign raw = 32'(command_q.result) == rvdla_spec::DLA_RESULT_RAW32;
+  assign issue = computing_q && !pausing_q;
+  assign first = tap_step_q == 0 && input_step_q == 0;
+  assign ends_taps = tap_step_q == geometry_q.tap_steps - 1'b1;
+  assign ends_sum = ends_taps && input_step_q == geometry_q.input_steps - 1'b1;
+  // Raw results take two cycles to write, so a sum of one step is followed by a pause.
+  assign pauses = issue && raw && first && ends_sum;
+  assign ends_step = computing_q && ends_sum && !pauses;
+  assign computed = ends_step && output_step_q == geometry_q.output_steps - 1'b1;
+  assign ends_row = computed && ox_q == geometry_q.output_width - 1'b1;
+  assign ends_group = ends_row && oy_q == geometry_q.output_height - 1'b1;
+
+  always_ff @(posedge clk_i) begin
+    pausing_q <= pauses;
+    if (start_i) begin
+      {tap_step_q, tap_q, input_step_q, output_step_q, output_q, ox_q, oy_q} <= '0;
+      {group_channel_q, pixel_sum_q, row_address_q, pixel_address_q, line_q, group_line_q} <= '0;
+    end else if (computing_q && !pauses) begin
+      tap_step_q <= ends_taps ? '0 : tap_step_q + 1'b1;
+      tap_q <= ends_taps ? '0 : tap_q + command_q.multipliers;
+      line_q <= computed && !ends_group ? group_line_q : line_q + 1'b1;
+      if (ends_taps) input_step_q <= ends_sum ? '0 : input_step_q + 1'b1;
+      if (ends_step) begin
+        output_step_q <= computed ? '0 : output_step_q + 1'b1;
+        output_q <= computed ? '0 : output_q + command_q.convolvers;
+      end
+      if (computed) begin
+        ox_q <= ends_row ? '0 : ox_q + 1'b1;
+        pixel_address_q <= ends_row ? '0 : pixel_address_q + command_q.output_.pixel_stride;
+        pixel_sum_q <= ends_group ? '0 :
+            pixel_sum_q + 32'(command_q.groups) * 32'(command_q.output_channels);
+      end
+      if (ends_row) begin
+        oy_q <= ends_group ? '0 : oy_q + 1'b1;
+        row_address_q <= ends_group ? '0 : row_address_q + command_q.output_.row_stride;
+      end
+      if (ends_group) begin
+        group_channel_q <= group_channel_q + 32'(command_q.output_channels);
+        group_line_q <= line_q + 1'b1;
+      end
+    end
+  end
+
+  function automatic logic [15:0] smaller(logic [15:0] a, b);
+    smaller = a < b ? a : b;
+  endfunction
+
+  always_ff @(posedge clk_i) begin
+    weights_re_o   <= rst_ni && issue;
+    weights_line_o <= LineBits'(command_q.weight_line) + line_q;
+  end
+
+  logic array_valid, array_first;
+  logic [RingBits-1:0] first_tap;
+  logic [15:0] taps;
+  logic [48*Convolvers-1:0] sums;
+
+  rvdla_delay #(.Width(1 + RingBits + 16), .Stages(2)) u_to_array (
+      .clk_i,
+      .rst_ni,
+      .valid_i(issue),
+      .data_i({
+        first,
+        RingBits'(window_q + RingBits'(tap_q * geometry_q.input_steps + input_step_q)),
+        smaller(geometry_q.taps - tap_q, command_q.multipliers)
+      }),
+      .valid_o(array_valid),
+      .data_o({array_first, first_tap, taps})
+  );
+
+  rvdla_array #(
+      .Workers      (Workers),
+      .Convolvers   (Convolvers),
+      .Multipliers  (Multipliers),
+      .WindowEntries(WindowEntries)
+  ) u_array (
+      .clk_i,
+      .rst_ni,
+      .window_we_i   (window_we),
+      .window_waddr_i(ring_write_q),
+      .window_wdata_i(window_wdata),
+      .valid_i       (array_valid),
+      .first_i       (array_first),
+      .first_tap_i   (first_tap),
+      .tap_stride_i  (RingBits'(geometry_q.input_steps)),
+      .taps_i        (taps),
+      .weights_i     (weights_rdata_i),
+      .sums_o        (sums)
+  );
+
+  logic drain_valid;
+  logic [15:0] drain_count;
+  logic [31:0] channel, drain_channel, drain_sum_index, drain_address;
+  assign channel = group_channel_q + 32'(output_q);
+
+  rvdla_delay #(.Width(112), .Stages(DrainStage)) u_to_drain (
+      .clk_i,
+      .rst_ni,
+      .valid_i(issue && ends_sum),
+      .data_i({
+        smaller(command_q.output_channels - output_q, command_q.convolvers),
+        channel,
+        32'(command_q.sum_index + pixel_sum_q + channel),
+        32'(command_q.output_.offset + row_address_q + pixel_address_q + (channel << (raw ? 2 : 1)))
+      }),
+      .valid_o(drain_valid),
+      .data_o({drain_count, drain_channel, drain_sum_index, drain_address})
+  );
+
+  rvdla_drain #(
+      .Convolvers(Convolvers),
+      .SumEntries(SumEntries)
+  ) u_drain (
+      .clk_i,
+      .rst_ni,
+      .command_i  (command_q),
+      .valid_i    (drain_valid),
+      .count_i    (drain_count),
+      .channel_i  (drain_channel),
+      .sum_index_i(drain_sum_index),
+      .address_i  (drain_address),
+      .sums_i     (sums),
+      .bias_re_o,
+      .bias_raddr_o,
+      .bias_rdata_i,
+      .waddr_o    (output_waddr_o),
+      .wcount_o   (output_wcount_o),
+      .wdata_o    (output_wdata_o)
+  );
+endmodule

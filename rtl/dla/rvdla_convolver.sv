@@ -1,0 +1,45 @@
+// One output channel of the array: a multiplier for each input, an adder tree and an accumulator.
+// The sum follows 2 + clog2(Inputs) cycles after its last inputs.
+module rvdla_convolver #(
+    parameter  int Inputs = 32,
+    localparam int Levels = $clog2(Inputs)
+) (
+    input  logic                 clk_i,
+    input  logic [     Levels+1:0] valid_i,    // Of each stage.
+    input  logic                 first_i,    // At the accumulator's stage.
+    input  logic [16*Inputs-1:0] inputs_i,
+    input  logic [16*Inputs-1:0] weights_i,
+    output logic [         47:0] sum_o
+);
+  for (genvar level = 0; level <= Levels; level++) begin : g_level
+    localparam int Count = (Inputs + (1 << level) - 1) >> level;
+    localparam int Bits = 32 + level;
+    logic [Count*Bits-1:0] terms_q;
+
+    if (level == 0) begin : g_multiply
+      always_ff @(posedge clk_i) begin
+        if (valid_i[0]) begin
+          for (int i = 0; i < Count; i++) begin
+            terms_q[32*i+:32] <= $signed(inputs_i[16*i+:16]) * $signed(weights_i[16*i+:16]);
+          end
+        end
+      end
+    end else begin : g_add
+      localparam int Narrow = Bits - 1;
+      logic [2*Count*Narrow-1:0] pairs;
+      assign pairs = (2 * Count * Narrow)'(g_level[level-1].terms_q);
+      always_ff @(posedge clk_i) begin
+        if (valid_i[level]) begin
+          for (int i = 0; i < Count; i++) begin
+            terms_q[Bits*i+:Bits] <= Bits'($signed(pairs[Narrow*2*i+:Narrow])) +
+                Bits'($signed(pairs[Narrow*(2*i+1)+:Narrow]));
+          end
+        end
+      end
+    end
+  end
+
+  always_ff @(posedge clk_i) begin
+    if (valid_i[Levels+1]) sum_o <= (first_i ? 48'd0 : sum_o) + 48'($signed(g_level[Levels].terms_q));
+  end
+endmodule

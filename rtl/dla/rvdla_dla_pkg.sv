@@ -1,0 +1,26 @@
+package rvdla_dla_pkg;
+  // What the decoder works out for a computation.
+  typedef struct packed {
+    logic [17:0] output_height;
+    logic [17:0] output_width;
+    logic [15:0] input_steps;
+    logic [15:0] output_steps;
+    logic [15:0] tap_steps;
+    logic [15:0] taps;
+    logic [15:0] window_entries;
+  } geometry_t;
+
+  // One transfer of the mover.
+  typedef struct packed {
+    logic        store;
+    logic [31:0] run_bytes;
+    logic [31:0] rows;
+    logic [31:0] planes;
+    logic [31:0] memory_address;
+    logic [31:0] memory_row_stride;
+    logic [31:0] memory_plane_stride;
+    logic [31:0] local_address;
+    logic [31:0] local_row_stride;
+    logic [31:0] local_plane_stride;
+  } transfer_t;
+endpackage

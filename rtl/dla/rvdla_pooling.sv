@@ -1,0 +1,173 @@
+// The pooling unit. It reads one input pixel of Lanes channels a cycle, and skips the padding.
+//
+//   0 issue   1 read   2 compare or add   [3 to 19 divide]   then clamp, and write
+module rvdla_pooling #(
+    parameter int Lanes = 8,
+    parameter int InputBytes = 32768
+) (
+    input logic clk_i,
+    input logic rst_ni,
+
+    input  logic                            start_i,
+    input  rvdla_spec::dla_pool_t           command_i,
+    input  logic                     [17:0] output_height_i,
+    input  logic                     [17:0] output_width_i,
+    output logic                            busy_o,
+
+    output logic                input_re_o,
+    output logic [        31:0] input_raddr_o,
+    input  logic [16*Lanes-1:0] input_rdata_i,
+    output logic [        31:0] output_waddr_o,
+    output logic [        15:0] output_wcount_o,
+    output logic [16*Lanes-1:0] output_wdata_o
+);
+  // A window has at most a pixel for each element of the input scratchpad.
+  localparam int CountBits = $clog2(InputBytes);
+  localparam int SumBits = CountBits + 16;
+  localparam int LastStage = 4;
+  localparam int DividerStages = 17;
+
+  rvdla_spec::dla_pool_t command_q;
+  logic [17:0] height_q, width_q, oy_q, ox_q;
+  logic [17:0] top_q, left_q;  // Of the window, in the padded input.
+  logic [15:0] dy_q, dx_q, channel_q;
+  logic [31:0] row_address_q, pixel_address_q;
+  logic [4:0] flush_q;
+  logic issuing_q, average, unused_fields;
+
+  assign average = 32'(command_q.kind) == rvdla_spec::POOL_AVERAGE;
+  assign unused_fields = ^command_q;
+  assign busy_o = issuing_q || flush_q != 0;
+
+  // Positions in the input itself: the window's first inside it, and whether this is its last.
+  function automatic logic [15:0] first_inside(logic [17:0] start, logic [15:0] pad);
+    first_inside = start < 18'(pad) ? 16'd0 : 16'(start - 18'(pad));
+  endfunction
+
+  function automatic logic is_last(logic [15:0] position, logic [17:0] start,
+                                   logic [15:0] pad, kernel, size);
+    is_last = position == size - 1'b1 || 18'(position) + 18'(pad) + 1'b1 == start + 18'(kernel);
+  endfunction
+
+  logic [15:0] y, x, channels_left;
+  logic ends_line, ends_window, ends_pixel, ends_row;
+  assign y = first_inside(top_q, command_q.window.pad_top) + dy_q;
+  assign x = first_inside(left_q, command_q.window.pad_left) + dx_q;
+  assign channels_left = command_q.channels - channel_q;
+  assign ends_line = is_last(x, left_q, command_q.window.pad_left, command_q.window.kernel_width,
+                             command_q.window.input_width);
+  assign ends_window = ends_line && is_last(y, top_q, command_q.window.pad_top,
+                                            command_q.window.kernel_height,
+                                            command_q.window.input_height);
+  assign ends_pixel = ends_window && channels_left <= command_q.lanes;
+  assign ends_row = ends_pixel && ox_q == width_q - 1'b1;
+
+  always_ff @(posedge clk_i) begin
+    if (start_i) begin
+      command_q <= command_i;
+      height_q <= output_height_i;
+      width_q <= output_width_i;
+      {oy_q, ox_q, top_q, left_q, dy_q, dx_q, channel_q, row_address_q, pixel_address_q} <= '0;
+    end else if (issuing_q) begin
+      dx_q <= ends_line ? '0 : dx_q + 1'b1;
+      if (ends_line) dy_q <= ends_window ? '0 : dy_q + 1'b1;
+      if (ends_window) channel_q <= ends_pixel ? '0 : channel_q + command_q.lanes;
+      if (ends_pixel) begin
+        ox_q <= ends_row ? '0 : ox_q + 1'b1;
+        left_q <= ends_row ? '0 : left_q + 18'(command_q.window.stride_x);
+        pixel_address_q <= ends_row ? '0 : pixel_address_q + command_q.output_.pixel_stride;
+      end
+      if (ends_row) begin
+        oy_q <= oy_q + 1'b1;
+        top_q <= top_q + 18'(command_q.window.stride_y);
+        row_address_q <= row_address_q + command_q.output_.row_stride;
+      end
+      input_raddr_o <= command_q.input_.offset + 32'(y) * command_q.input_.row_stride +
+          32'(x) * command_q.input_.pixel_stride + 2 * 32'(channel_q);
+    end
+    if (!rst_ni) begin
+      {issuing_q, input_re_o, flush_q} <= '0;
+    end else begin
+      issuing_q <= start_i || (issuing_q && !(ends_row && oy_q == height_q - 1'b1));
+      input_re_o <= issuing_q;
+      flush_q <= !issuing_q ? flush_q - 5'(flush_q != 0) :
+          average ? 5'(LastStage + DividerStages) : 5'(LastStage);
+    end
+  end
+
+  logic data_valid, data_first, total_valid, quotient_valid;
+  logic [47:0] total_place, quotient_place;  // Bytes, and their address.
+  logic [Lanes*SumBits-1:0] totals_q;
+  logic [CountBits-1:0] count_q;
+  logic [16*Lanes-1:0] averages;
+
+  rvdla_delay #(.Stages(2)) u_to_data (
+      .clk_i,
+      .rst_ni,
+      .valid_i(issuing_q),
+      .data_i (dy_q == 0 && dx_q == 0),
+      .valid_o(data_valid),
+      .data_o (data_first)
+  );
+  rvdla_delay #(.Width(48), .Stages(3)) u_to_total (
+      .clk_i,
+      .rst_ni,
+      .valid_i(issuing_q && ends_window),
+      .data_i({
+        (ends_pixel ? channels_left : command_q.lanes) << 1,
+        32'(command_q.output_.offset + row_address_q + pixel_address_q + 2 * 32'(channel_q))
+      }),
+      .valid_o(total_valid),
+      .data_o(total_place)
+  );
+  rvdla_delay #(.Width(48), .Stages(DividerStages)) u_to_quotient (
+      .clk_i,
+      .rst_ni,
+      .valid_i(total_valid && average),
+      .data_i (total_place),
+      .valid_o(quotient_valid),
+      .data_o (quotient_place)
+  );
+  rvdla_average #(
+      .Lanes    (Lanes),
+      .CountBits(CountBits)
+  ) u_average (
+      .clk_i,
+      .rst_ni,
+      .valid_i   (total_valid && average),
+      .count_i   (count_q),
+      .sums_i    (totals_q),
+      .averages_o(averages)
+  );
+
+  function automatic logic [SumBits-1:0] combine(logic signed [SumBits-1:0] total,
+                                                 logic signed [15:0] value, logic first, adds);
+    combine = first ? SumBits'(value) : adds ? total + SumBits'(value) :
+        SumBits'(value) > total ? SumBits'(value) : total;
+  endfunction
+
+  function automatic logic [15:0] clamp(logic signed [15:0] value, min, max);
+    clamp = value < min ? min : value > max ? max : value;
+  endfunction
+
+  logic result_valid;
+  assign result_valid = average ? quotient_valid : total_valid;
+
+  always_ff @(posedge clk_i) begin
+    if (data_valid) begin
+      count_q <= (data_first ? '0 : count_q) + 1'b1;
+      for (int i = 0; i < Lanes; i++) begin
+        totals_q[SumBits*i+:SumBits] <=
+            combine(totals_q[SumBits*i+:SumBits], input_rdata_i[16*i+:16], data_first, average);
+      end
+    end
+    if (result_valid) begin
+      for (int i = 0; i < Lanes; i++) begin
+        output_wdata_o[16*i+:16] <= clamp(average ? averages[16*i+:16] : totals_q[SumBits*i+:16],
+                                          command_q.output_min, command_q.output_max);
+      end
+    end
+    {output_wcount_o, output_waddr_o} <=
+        !rst_ni || !result_valid ? '0 : average ? quotient_place : total_place;
+  end
+endmodule

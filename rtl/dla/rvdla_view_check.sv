@@ -1,0 +1,40 @@
+// Checks that an image is aligned, does not overlap itself and lies inside its scratchpad. The cause
+// follows two enabled cycles after the inputs.
+module rvdla_view_check #(
+    parameter int Capacity = 64
+) (
+    input  logic                         clk_i,
+    input  logic                         enable_i,
+    input  rvdla_spec::dla_view_t        view_i,
+    input  logic                  [17:0] height_i,
+    input  logic                  [17:0] width_i,
+    input  logic                  [31:0] channels_i,
+    input  logic                         wide_i,      // 32-bit elements, rather than 16.
+    output logic                  [ 3:0] cause_o
+);
+  logic [33:0] pixel_bytes;
+  logic [50:0] row_bytes_q, last_row_q;
+  logic [1:0] low_bits;
+
+  assign pixel_bytes = wide_i ? {channels_i, 2'b0} : {1'b0, channels_i, 1'b0};
+  assign low_bits = 2'(view_i.offset | view_i.pixel_stride | view_i.row_stride);
+
+  always_ff @(posedge clk_i) begin
+    if (enable_i) begin
+      row_bytes_q <= 51'(18'(width_i - 1'b1)) * 51'(view_i.pixel_stride) + 51'(pixel_bytes);
+      last_row_q  <= 51'(18'(height_i - 1'b1)) * 51'(view_i.row_stride) + 51'(view_i.offset);
+      if (height_i == 0 || width_i == 0) begin
+        cause_o <= 4'(rvdla_spec::DLA_ERROR_CAUSE_NONE);
+      end else if (low_bits[0] || (wide_i && low_bits[1])) begin
+        cause_o <= 4'(rvdla_spec::DLA_ERROR_CAUSE_ALIGNMENT);
+      end else if ((width_i > 1 && 34'(view_i.pixel_stride) < pixel_bytes) ||
+                   (height_i > 1 && 51'(view_i.row_stride) < row_bytes_q)) begin
+        cause_o <= 4'(rvdla_spec::DLA_ERROR_CAUSE_SHAPE);
+      end else if (52'(last_row_q) + 52'(row_bytes_q) > 52'(Capacity)) begin
+        cause_o <= 4'(rvdla_spec::DLA_ERROR_CAUSE_RANGE);
+      end else begin
+        cause_o <= 4'(rvdla_spec::DLA_ERROR_CAUSE_NONE);
+      end
+    end
+  end
+endmodule

@@ -1,0 +1,48 @@
+// The weight scratchpad: written a bus beat at a time, and read a whole line at a time. Byte n of a
+// line is in bank n mod PortBytes. Lines lie a power of two apart, and the gaps hold nothing.
+module rvdla_weights #(
+    parameter int LineBytes = 512,
+    parameter int Lines = 128,
+    parameter int StrideBits = 9,
+    parameter int PortBytes = 8,
+    localparam int LineBits = $clog2(Lines)
+) (
+    input  logic                   clk_i,
+    input  logic [           31:0] waddr_i,
+    input  logic [           15:0] wcount_i,
+    input  logic [8*PortBytes-1:0] wdata_i,
+    input  logic                   re_i,
+    input  logic [   LineBits-1:0] line_i,
+    output logic [8*LineBytes-1:0] rdata_o    // Two cycles later.
+);
+  localparam int BankBits = $clog2(PortBytes);
+  localparam int Columns = (LineBytes + PortBytes - 1) / PortBytes;
+
+  logic [8*Columns*PortBytes-1:0] banked;
+  logic read_q;
+
+  for (genvar bank = 0; bank < PortBytes; bank++) begin : g_bank
+    logic [8*Columns-1:0] lines[Lines];
+    logic [BankBits-1:0] item;
+    logic [31:0] address, column;
+    assign item = BankBits'(bank) - waddr_i[BankBits-1:0];
+    assign address = waddr_i + 32'(item);
+    assign column = 32'(address[StrideBits-1:0]) >> BankBits;
+
+    always_ff @(posedge clk_i) begin
+      if (16'(item) < wcount_i && column < Columns) begin
+        lines[LineBits'(address>>StrideBits)][8*column+:8] <= wdata_i[8*item+:8];
+      end
+      if (re_i) banked[bank*8*Columns+:8*Columns] <= lines[line_i];
+    end
+  end
+
+  always_ff @(posedge clk_i) begin
+    read_q <= re_i;
+    if (read_q) begin
+      for (int n = 0; n < LineBytes; n++) begin
+        rdata_o[8*n+:8] <= banked[8*(n%PortBytes*Columns+n/PortBytes)+:8];
+      end
+    end
+  end
+endmodule

@@ -1,0 +1,77 @@
+#include "tlm/rtl/block.hpp"
+
+#include <dlfcn.h>
+
+#include <filesystem>
+
+#include "support/error.hpp"
+
+namespace rvdla::sim {
+
+Block::Block(const BlockSpec& spec, const RtlConfig& config, const std::string& name)
+    : waves_(config.waves) {
+  const std::string path = build_block(spec, config);
+  // It is never closed, because Verilator's runtime has destructors that run when the thread ends.
+  void* library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
+  if (library == nullptr) {
+    throw std::runtime_error(fmt::format("{}; remove the file to have it built again", dlerror()));
+  }
+  const auto bind = [library](auto& function, const char* symbol) {
+    function =
+        reinterpret_cast<std::remove_reference_t<decltype(function)>>(dlsym(library, symbol));
+  };
+  void* (*create)() = nullptr;
+  bind(create, "rvdla_create");
+  bind(destroy_, "rvdla_destroy");
+  bind(eval_, "rvdla_eval");
+  bind(port_, "rvdla_port");
+  instance_ = create();
+  clock_ = &port<std::uint8_t>("clk_i");
+  if (waves_.path.empty()) return;
+
+  std::filesystem::path file = waves_.path;
+  if (!name.empty()) file.replace_extension(name + file.extension().string());
+  bool (*open_waves)(void*, const char*) = nullptr;
+  bind(open_waves, "rvdla_open_waves");
+  bind(dump_, "rvdla_dump");
+  if (!open_waves(instance_, file.c_str()))
+    throw InputError("{}: cannot write the waves", file.string());
+  config.say(fmt::format("the waves of {} go to {}", spec.top, file.string()));
+}
+
+std::uint8_t* Block::find(const char* name, std::size_t bytes) const {
+  std::size_t actual = 0;
+  void* data = port_(instance_, name, &actual);
+  if (data == nullptr || (bytes != 0 && bytes != actual)) {
+    throw std::logic_error(fmt::format("the RTL has no port {} of the expected width", name));
+  }
+  return static_cast<std::uint8_t*>(data);
+}
+
+void Block::reset() {
+  auto& running = port<std::uint8_t>("rst_ni");
+  running = 0;
+  settle();
+  clock_unseen();
+  running = 1;
+  settle();
+}
+
+void Block::settle() {
+  *clock_ = 0;
+  eval_(instance_);
+}
+
+void Block::clock_unseen() {
+  *clock_ = 1;
+  eval_(instance_);
+}
+
+void Block::clock(Cycles cycle) {
+  const bool seen = dump_ != nullptr && cycle >= waves_.first && cycle <= waves_.last;
+  if (seen) dump_(instance_, cycle * waves_.period_ps + waves_.period_ps / 2);
+  clock_unseen();
+  if (seen) dump_(instance_, (cycle + 1) * waves_.period_ps);
+}
+
+}  // namespace rvdla::sim

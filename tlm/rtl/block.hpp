@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "tlm/rtl/builder.hpp"
+
+namespace rvdla::sim {
+
+// One instance of a Verilated module that has clk_i and rst_ni.
+class Block {
+ public:
+  // `name` goes into the name of its wave file; the block that has none gets the file itself.
+  Block(const BlockSpec& spec, const RtlConfig& config, const std::string& name);
+  ~Block() { destroy_(instance_); }
+  Block(const Block&) = delete;
+  Block& operator=(const Block&) = delete;
+
+  // T is the smallest unsigned type that holds the port.
+  template <typename T>
+  T& port(const char* name) const {
+    return *reinterpret_cast<T*>(find(name, sizeof(T)));
+  }
+  // A port of any width, least significant byte first.
+  std::uint8_t* bytes(const char* name) const { return find(name, 0); }
+
+  void reset();
+  // Brings the outputs up to date with the inputs.
+  void settle();
+  // Ends a cycle with a rising edge. The inputs must have settled.
+  void clock(Cycles cycle);
+  // An edge outside simulated time.
+  void clock_unseen();
+
+ private:
+  std::uint8_t* find(const char* name, std::size_t bytes) const;
+
+  WaveConfig waves_;
+  void* instance_ = nullptr;
+  void (*destroy_)(void*) = nullptr;
+  void (*eval_)(void*) = nullptr;
+  void* (*port_)(void*, const char*, std::size_t*) = nullptr;
+  void (*dump_)(void*, std::uint64_t) = nullptr;
+  std::uint8_t* clock_ = nullptr;
+};
+
+}  // namespace rvdla::sim

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "tlm/rtl/rtl_config.hpp"
+
+namespace rvdla::sim {
+
+struct BlockSpec {
+  std::string folder;  // Under rtl/.
+  std::string top;
+  std::vector<std::pair<std::string, std::uint32_t>> parameters;
+};
+
+// The path of the block's shared library. One that is not in the user's cache is Verilated first.
+std::string build_block(const BlockSpec& spec, const RtlConfig& config);
+
+}  // namespace rvdla::sim

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "models/memory/arbiter.hpp"
+#include "tlm/rtl/block.hpp"
+
+namespace rvdla::sim {
+
+// Leaves every decision to a Verilated arbiter, of which each memory has its own. One is clocked
+// only in the cycles in which someone wants its memory.
+class RtlArbiter final : public memory::Arbiter {
+ public:
+  RtlArbiter(const RtlConfig& config, const memory::BusShape& bus);
+
+  void advance(Cycles until) override;
+  Cycles access(Address address, std::uint32_t bytes, Cycles at) override;
+  Forecast forecast(Cycles now) override;
+
+ private:
+  struct Instance {
+    Instance(const RtlConfig& config, const std::string& name, bool core_first);
+
+    Block block;
+    std::uint8_t& requests = block.port<std::uint8_t>("req_i");
+    std::uint8_t& grants = block.port<std::uint8_t>("gnt_o");
+    std::uint8_t& ready = block.port<std::uint8_t>("memory_ready_i");
+    std::uint8_t* addresses = block.bytes("request_i");
+    std::uint32_t& granted_address = block.port<std::uint32_t>("memory_request_o");
+    Cycles next_cycle = 0;
+  };
+
+  Instance& instance_of(const Port& port);
+  // Returns whether the core was granted.
+  bool tick(Port& port, Cycles cycle, std::optional<Address> core);
+
+  Instance ram_;
+  Instance external_;
+};
+
+}  // namespace rvdla::sim

@@ -1,0 +1,160 @@
+#include "tlm/rtl/rtl_core.hpp"
+
+#include <cstring>
+#include <utility>
+
+#include "models/core/privileged.hpp"
+
+namespace rvdla::sim {
+namespace {
+
+// The first fetch takes these cycles. They pass before time zero, when the first instruction
+// starts.
+constexpr int kBootCycles = 2;
+
+// By the numbers of spent_on_o. Waits for the bus are whatever is left.
+constexpr std::array<Cycles core::Counters::*, 9> kCounterOf{nullptr,
+                                                             nullptr,
+                                                             &core::Counters::instructions,
+                                                             &core::Counters::load_stalls,
+                                                             &core::Counters::multiply_stalls,
+                                                             &core::Counters::branch_stalls,
+                                                             nullptr,
+                                                             &core::Counters::system_stalls,
+                                                             &core::Counters::sleep};
+
+}  // namespace
+
+std::shared_ptr<Block> RtlCore::build(const RtlConfig& config, const core::Isa& isa) {
+  const BlockSpec spec{"core",
+                       "rvdla_core",
+                       {{"HasM", isa.has(core::Extension::M)},
+                        {"HasA", isa.has(core::Extension::A)},
+                        {"HasC", isa.has(core::Extension::C)}}};
+  return std::make_shared<Block>(spec, config, config.dla ? "core" : "");
+}
+
+RtlCore::Obi::Obi(Block& block, const std::string& prefix)
+    : req(block.port<U8>((prefix + "req_o").c_str())),
+      gnt(block.port<U8>((prefix + "gnt_i").c_str())),
+      rvalid(block.port<U8>((prefix + "rvalid_i").c_str())),
+      err(block.port<U8>((prefix + "err_i").c_str())),
+      addr(block.port<U32>((prefix + "addr_o").c_str())),
+      rdata(block.port<U32>((prefix + "rdata_i").c_str())) {}
+
+// A port takes a new request in the cycle that it answers the last.
+void RtlCore::Obi::respond(std::deque<Response>& responses, std::uint64_t edge) {
+  rvalid = !responses.empty() && responses.front().edge == edge;
+  if (rvalid != 0) {
+    rdata = responses.front().reply.data;
+    err = !responses.front().reply.ok;
+    responses.pop_front();
+  }
+  gnt = responses.empty();
+}
+
+RtlCore::RtlCore(std::shared_ptr<Block> block, core::Bus& bus, const core::DirectMemory& ram,
+                 Address entry)
+    : block_(std::move(block)), bus_(bus), ram_(ram) {
+  hart_.pc = port<U32>("boot_address_i") = entry;
+  block_->reset();
+}
+
+void RtlCore::run(Cycles deadline) {
+  hart_.deadline = deadline;
+  for (; edges_ < kBootCycles; ++edges_) {
+    present_inputs();
+    elapsed_ = 0;
+    block_->settle();
+    serve_requests();
+    block_->clock_unseen();
+  }
+  while (hart_.state == core::State::Running && hart_.counters.cycles < hart_.deadline) tick();
+}
+
+void RtlCore::present_inputs() {
+  instr_.respond(fetches_, edges_);
+  data_.respond(accesses_, edges_);
+  interrupts_ = hart_.csr.mip;
+  time_ = bus_.timer(hart_.counters.cycles);
+  elapsed_ = 1;
+  call_served_ = 0;
+  if (reserved_ != 0) bus_.synchronise(hart_.counters.cycles);
+  reservation_lost_ = reserved_ != 0 && !hart_.reservation;
+}
+
+void RtlCore::tick() {
+  const Cycles now = hart_.counters.cycles;
+  present_inputs();
+  block_->settle();
+  if (ebreak_ != 0 && core::is_host_call(bus_, rvfi_pc_)) {
+    call_result_ = bus_.host_call(rvfi_rs1_, rvfi_rs2_, now);
+    call_served_ = 1;
+    block_->settle();
+  }
+  serve_requests();
+  follow_trace();
+  if (hart_.fault) return;
+
+  block_->clock(now);
+  ++edges_;
+  ++hart_.counters.cycles;
+  hart_.csr.mie = mie_;
+  hart_.reservation = reserved_ != 0 ? std::optional(reservation_) : std::nullopt;
+  if (sleep_ != 0 && hart_.state == core::State::Running) hart_.state = core::State::Sleeping;
+}
+
+void RtlCore::serve_requests() {
+  const Cycles now = hart_.counters.cycles;
+  if (data_.req != 0 && data_.gnt != 0) {
+    const unsigned first = __builtin_ctz(data_be_);
+    const unsigned bytes = __builtin_popcount(data_be_);
+    core::BusReply reply =
+        data_we_ != 0 ? bus_.write(data_.addr + first, bytes, data_wdata_ >> 8 * first, now)
+                      : bus_.read(data_.addr + first, bytes, now);
+    reply.data <<= 8 * first;
+    accesses_.push_back({edges_ + 1 + reply.wait, reply});
+  }
+  if (instr_.req != 0 && instr_.gnt != 0) {
+    std::uint32_t word = 0;
+    core::BusReply reply{true, 0, ram_.wait_states};
+    if (ram_.holds(instr_.addr, sizeof word)) {
+      std::memcpy(&word, ram_.data + (instr_.addr - ram_.base), sizeof word);
+    } else {
+      reply = bus_.fetch(instr_.addr, reinterpret_cast<std::uint8_t*>(&word), sizeof word, now);
+    }
+    reply.data = word;
+    fetches_.push_back({edges_ + 1 + reply.wait, reply});
+  }
+}
+
+void RtlCore::follow_trace() {
+  if (trap_ != 0) {
+    const core::Trap trap{static_cast<core::Cause>(trap_cause_), rvfi_pc_, trap_value_};
+    const bool has_memory = ram_.holds(trap_vector_, 2) || bus_.peek(trap_vector_);
+    if (!core::admit_trap(hart_, trap, trap_vector_, has_memory)) return;
+    hart_.pc = trap_vector_;
+  } else if (rvfi_valid_ != 0) {
+    hart_.x[rvfi_rd_] = rvfi_rd_data_;
+    hart_.pc = rvfi_next_pc_;
+    if (rvfi_insn_ == core::info(core::Op::Mret).match) hart_.last_trap.reset();
+  }
+  if (const auto counter = kCounterOf[spent_on_]) ++(hart_.counters.*counter);
+  if (halting_ && rvfi_valid_ != 0) hart_.state = core::State::Halted;
+}
+
+void RtlCore::sleep_until(Cycles cycle) {
+  const Cycles slept = cycle - std::exchange(hart_.counters.cycles, cycle);
+  hart_.counters.sleep += slept;
+  unclocked_ += slept;
+  if ((hart_.csr.mip & hart_.csr.mie) == 0) return;
+  hart_.state = core::State::Running;
+  if (unclocked_ == 0) return;
+  // One edge, with the interrupt not yet showing, brings the counters up to date.
+  instr_.rvalid = 0;
+  elapsed_ = std::exchange(unclocked_, 0);
+  block_->settle();
+  block_->clock(cycle - 1);
+}
+
+}  // namespace rvdla::sim

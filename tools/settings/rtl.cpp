@@ -1,0 +1,68 @@
+#include "tools/settings/rtl.hpp"
+
+#include <charconv>
+#include <cstdio>
+#include <filesystem>
+
+#include "support/bytes.hpp"
+#include "support/error.hpp"
+#include "support/files.hpp"
+
+namespace rvdla::tools {
+namespace {
+
+void check_core(const core::Config& core) {
+  const auto refuse = [](std::string_view what) {
+    return InputError("the RTL core has {}; with these settings, use --rtl dla", what);
+  };
+  if (bytes_of(core.timing) !=
+      bytes_of(load_settings("", {"core.profile=ibex-small"}).platform.core.timing)) {
+    throw refuse("only the timing of core.profile ibex-small");
+  }
+  for (const auto extension : {core::Extension::Zba, core::Extension::Zbb, core::Extension::Xdot}) {
+    if (core.isa.has(extension)) throw refuse("no core.isa beyond rv32imac");
+  }
+  if (core.instruction_cache.bytes != 0) throw refuse("no core.instruction_cache");
+}
+
+sim::WaveConfig wave_config(const RtlOptions& options, Hertz clock_hz) {
+  constexpr Hertz kPicoseconds = 1'000'000'000'000;
+  sim::WaveConfig waves{options.waves, 0, kNever, kPicoseconds / clock_hz};
+  const std::filesystem::path ending = std::filesystem::path(options.waves).extension();
+  if (ending != ".fst" && ending != ".vcd") {
+    throw InputError("--waves {}: the name must end in .fst or .vcd", options.waves);
+  }
+  if (options.window.empty()) return waves;
+
+  const std::string_view text = options.window;
+  const auto first = std::from_chars(text.begin(), text.end(), waves.first);
+  const bool has_colon = first.ec == std::errc() && first.ptr != text.end() && *first.ptr == ':';
+  const auto last = has_colon ? std::from_chars(first.ptr + 1, text.end(), waves.last) : first;
+  if (!has_colon || last.ec != std::errc() || last.ptr != text.end() || waves.last < waves.first) {
+    throw InputError("--waves-window is \"{}\", but must be two cycles, FIRST:LAST", text);
+  }
+  return waves;
+}
+
+}  // namespace
+
+sim::RtlConfig rtl_config(const RtlOptions& options, const Settings& settings) {
+  sim::RtlConfig config = settings.platform.rtl;
+  config.dla = options.blocks == "dla" || options.blocks == "all";
+  config.core = options.blocks == "core" || options.blocks == "all";
+  if (!options.blocks.empty() && !config.dla && !config.core) {
+    throw InputError("--rtl is \"{}\", but must be dla, core or all", options.blocks);
+  }
+  if (config.core) check_core(settings.platform.core);
+  if (config.stall_percent != 0 && !config.dla)
+    throw InputError("rtl_stalls needs --rtl dla or all");
+  if (!options.waves.empty() && options.blocks.empty()) throw InputError("--waves needs --rtl");
+  if (!options.window.empty() && options.waves.empty())
+    throw InputError("--waves-window needs --waves");
+  if (!options.waves.empty()) config.waves = wave_config(options, settings.platform.clock_hz);
+  config.sources = installed_path("rtl");
+  config.say = [](const std::string& message) { fmt::print(stderr, "rvdla: {}\n", message); };
+  return config;
+}
+
+}  // namespace rvdla::tools

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+
+#include "tools/settings/settings.hpp"
+
+namespace rvdla::tools {
+
+struct RtlOptions {
+  std::string blocks;  // "dla", "core", "all", or empty.
+  std::string waves;
+  std::string window;  // FIRST:LAST, or empty.
+};
+
+// Refuses whatever the RTL would otherwise ignore.
+sim::RtlConfig rtl_config(const RtlOptions& options, const Settings& settings);
+
+}  // namespace rvdla::tools
