@@ -5,9 +5,9 @@ add_subdirectory(support)
 
 add_executable(unit_tests
   unit/accelerator_test.cpp unit/arbiter_test.cpp unit/camera_test.cpp unit/compiler_test.cpp
-  unit/core_test.cpp unit/translator_test.cpp)
+  unit/core_test.cpp unit/rtl_core_test.cpp unit/rtl_dla_test.cpp unit/translator_test.cpp)
 target_link_libraries(unit_tests PRIVATE
-  GTest::gtest_main hwy::hwy rvdla_camera rvdla_test_support rvdla_warnings)
+  GTest::gtest_main hwy::hwy rvdla_test_support rvdla_tools rvdla_warnings)
 
 add_executable(arithmetic_benchmark benchmarks/arithmetic.cpp)
 target_link_libraries(arithmetic_benchmark PRIVATE

@@ -40,7 +40,7 @@ class Accesses {
       counters_.cycles += reply.wait;
       context_.stable_until = issued_++ == 0 ? reply.stable_until : 0;
       if (!reply.ok) {
-        take_trap(context_, fault, part);
+        fail(fault, part);
         return false;
       }
       done += size;
@@ -50,6 +50,15 @@ class Accesses {
       counters_.load_stalls += context_.config.timing.split_access;
     }
     return true;
+  }
+
+  // Each access has taken a cycle, and the last of them is also the first cycle of the trap.
+  void fail(Cause cause, Address address) {
+    take_trap(context_, cause, address);
+    if (context_.hart.fault) return;
+    counters_.cycles += issued_ - 1;
+    counters_.load_stalls += issued_;
+    counters_.system_stalls -= 1;
   }
 
   bool direct(Address address) const {

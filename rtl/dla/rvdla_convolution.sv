@@ -151,9 +151,10 @@ module rvdla_convolution #(
   end
 
   logic array_valid, array_first;
-  logic [RingBits-1:0] first_tap;
+  logic [RingBits-1:0] issued_tap, first_tap;
   logic [15:0] taps;
   logic [48*Convolvers-1:0] sums;
+  assign issued_tap = window_q + RingBits'(tap_q * geometry_q.input_steps + input_step_q);
 
   rvdla_delay #(.Width(1 + RingBits + 16), .Stages(2)) u_to_array (
       .clk_i,
@@ -161,7 +162,7 @@ module rvdla_convolution #(
       .valid_i(issue),
       .data_i({
         first,
-        RingBits'(window_q + RingBits'(tap_q * geometry_q.input_steps + input_step_q)),
+        issued_tap,
         smaller(geometry_q.taps - tap_q, command_q.multipliers)
       }),
       .valid_o(array_valid),

@@ -7,6 +7,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Sequence
 from pathlib import Path
 from statistics import geometric_mean
 
@@ -14,6 +15,7 @@ ROOT = Path(__file__).resolve().parents[2]
 BIN = ROOT / "build/bin"
 WORKLOADS = ROOT / "tests/workloads"
 EXAMPLE = ROOT / "examples/fashion"
+LENET = ROOT.parent / "shared/data/fpgaconvnet/lenet"
 QEMU = "qemu-system-riscv32 -M virt -bios none -nographic".split()
 BASELINE = "qemu -icount"
 
@@ -97,6 +99,35 @@ def measure_arithmetic(rounds: int) -> list[Verdict]:
     return [("accelerator model / scalar reference, mean, at least 4", mean, mean >= 4)]
 
 
+def measure_rtl(rounds: int) -> list[Verdict]:
+    demo = [EXAMPLE / "net.prototxt", "--camera", EXAMPLE / "pictures/ankle_boot.png"]
+    print(f"\n{'Seconds for the whole process':<44}{'model':>8}{'RTL':>8}")
+    verdicts = [compare_with_rtl("the camera demo", demo, demo, 25, rounds)]
+    if not LENET.is_dir():
+        print(f"{LENET} is absent, so the LeNet batch is not measured.")
+        return verdicts
+    with tempfile.TemporaryDirectory() as folder:
+        batch = Path(folder, "batch.bin")
+        batch.write_bytes((LENET / "data_input.bin").read_bytes() * 20)
+        net = LENET / "net.prototxt"
+        return verdicts + [compare_with_rtl("200 inputs of LeNet", [net, "--input", batch],
+                                            [net, "--random-input"], 20, rounds)]
+
+
+def compare_with_rtl(name: str, arguments: Sequence[object], warm_up: Sequence[object],
+                     target: int, rounds: int) -> Verdict:
+    def seconds(*more: str) -> float:
+        start = time.perf_counter()
+        run(BIN / "rvdla", "infer", *arguments, *more)
+        return time.perf_counter() - start
+
+    run(BIN / "rvdla", "infer", *warm_up, "--rtl", "all")  # Builds the RTL.
+    times = [(seconds(), seconds("--rtl", "all")) for _ in range(rounds)]
+    model, rtl = (min(column) for column in zip(*times))
+    print(f"{name:<44}{model:8.2f}{rtl:8.2f}", flush=True)
+    return f"model / RTL, {name}, at least {target}", rtl / model, rtl / model >= target
+
+
 def measure_demo() -> list[Verdict]:
     usage = run("/usr/bin/time", "-f", "%e %M", BIN / "rvdla", "infer", EXAMPLE / "net.prototxt",
                 "--camera", EXAMPLE / "pictures/ankle_boot.png").stderr.split()
@@ -112,7 +143,7 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=3, help="runs of each; the best counts")
     args = parser.parse_args()
     verdicts = [*measure_core(args.repeat, args.rounds), *measure_arithmetic(args.rounds),
-                *measure_demo()]
+                *measure_rtl(args.rounds), *measure_demo()]
     print()
     for name, value, met in verdicts:
         print(f"{name:<58}{value:8.2f}  {'met' if met else 'MISSED'}")

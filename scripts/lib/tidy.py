@@ -34,6 +34,10 @@ def host_flags() -> dict[Path, list[str]]:
     # Only hosts of another kind build this file.
     core = ROOT / "models/core"
     flags.setdefault(core / "no_translator.cpp", flags[core / "core.cpp"])
+    # This one is compiled at run time; scripts/lint prepares what it includes.
+    flags[ROOT / "tlm/rtl/glue.cpp"] = [
+        "-std=gnu++17", "-DVM_TRACE=1", "-DVM_TRACE_FST=0", "-isystem", f"{ROOT}/build/lint",
+        "-isystem", "/usr/share/verilator/include"]
     return flags
 
 

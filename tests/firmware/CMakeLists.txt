@@ -5,6 +5,8 @@ foreach(name contention devices)
 endforeach()
 target_sources(contention PRIVATE ticker.c)
 
+add_executable(infer_busy ${PROJECT_SOURCE_DIR}/apps/infer.c busy_wait.c)
+target_link_libraries(infer_busy board_rv32imc)
 add_executable(infer_with_timer ${PROJECT_SOURCE_DIR}/apps/infer.c ticker.c)
 target_link_libraries(infer_with_timer board_rv32imc)
 

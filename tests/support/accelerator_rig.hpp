@@ -56,16 +56,30 @@ class LoadableRig : public AcceleratorRig {
     put(0, loadable.bytes);
   }
 
-  Values infer(const Values& input) {
-    put(arena_ + header_.input.arena_offset, bytes_of(input));
-    cycles = 0;
+  void put_input(const Values& input) { put(arena_ + header_.input.arena_offset, bytes_of(input)); }
+
+  std::vector<dla::CommandList> lists() const {
+    std::vector<dla::CommandList> result;
     for (const auto& layer :
          get<rvdla_loadable_layer>(header_.layers_offset, header_.layer_count)) {
-      cycles += run({layer.body_offset, layer.command_count, {0, arena_}});
-      if (memory.failed) return {};
+      result.push_back({layer.body_offset, layer.command_count, {0, arena_}});
     }
+    return result;
+  }
+
+  Values output() const {
     return get<std::int16_t>(arena_ + header_.output.arena_offset,
                              compiler::elements_of(header_.output));
+  }
+
+  Values infer(const Values& input) {
+    put_input(input);
+    cycles = 0;
+    for (const dla::CommandList& list : lists()) {
+      cycles += run(list);
+      if (memory.failed) return {};
+    }
+    return output();
   }
 
   Cycles cycles = 0;

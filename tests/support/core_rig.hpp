@@ -1,6 +1,8 @@
 #pragma once
 
+#include <cstring>
 #include <functional>
+#include <memory>
 #include <vector>
 
 #include "models/core/core.hpp"
@@ -13,31 +15,64 @@ class CoreRig : private core::Bus {
   static constexpr Address kBase = 0x80000000;
   static constexpr Address kDeviceEnd = 0x400;
 
+  using MakeCore =
+      std::function<std::unique_ptr<core::Processor>(core::Bus&, const core::DirectMemory&)>;
+
+  CoreRig(const MakeCore& make, std::vector<std::uint8_t> image, std::uint32_t wait_states = 0)
+      : ram(std::move(image)),
+        owned(
+            make(*this, {ram.data(), kBase, static_cast<std::uint32_t>(ram.size()), wait_states})),
+        core(*owned) {}
+
   CoreRig(const core::Config& config, std::vector<std::uint8_t> image,
           std::uint32_t wait_states = 0)
-      : ram(std::move(image)),
-        core(config, *this,
-             {ram.data(), kBase, static_cast<std::uint32_t>(ram.size()), wait_states}, kBase) {}
+      : CoreRig(
+            [&config](core::Bus& bus, const core::DirectMemory& memory) {
+              return std::make_unique<core::Core>(config, bus, memory, kBase);
+            },
+            std::move(image), wait_states) {}
+
+  // Runs to `cycle` in steps of `quantum`, and raises the timer interrupt there. A write to the
+  // device clears it.
+  void interrupt_at(Cycles cycle, Cycles quantum) {
+    while (hart().counters.cycles < cycle && hart().state == core::State::Running) {
+      core.run(std::min(cycle, hart().counters.cycles + quantum));
+    }
+    core.set_interrupt(core::Cause::TimerInterrupt, true);
+    if (hart().state == core::State::Sleeping)
+      core.sleep_until(std::max(cycle, hart().counters.cycles));
+  }
 
   const core::Hart& hart() const { return core.hart(); }
 
   std::vector<std::uint8_t> ram;
-  core::Core core;
+  std::unique_ptr<core::Processor> owned;
+  core::Processor& core;
   std::function<core::BusReply(Cycles)> on_read = [](Cycles at) {
     return core::BusReply{true, static_cast<std::uint32_t>(at), 2};
   };
-  std::function<void()> on_write = [] {};
 
  private:
+  std::uint8_t* in_ram(Address address) {
+    return address - kBase < ram.size() ? &ram[address - kBase] : nullptr;
+  }
+
   core::BusReply read(Address address, unsigned bytes, Cycles at) override {
-    if (address >= kDeviceEnd) return {};
-    core::BusReply reply = on_read(at);
+    core::BusReply reply = address < kDeviceEnd ? on_read(at) : core::BusReply{};
+    if (const std::uint8_t* place = in_ram(address)) {
+      reply.ok = true;
+      std::memcpy(&reply.data, place, bytes);
+    }
     reply.data &= ~0U >> (32 - 8 * bytes);
     return reply;
   }
-  core::BusReply write(Address address, unsigned, std::uint32_t, Cycles) override {
+  core::BusReply write(Address address, unsigned bytes, std::uint32_t data, Cycles) override {
+    if (std::uint8_t* place = in_ram(address)) {
+      std::memcpy(place, &data, bytes);
+      return {true};
+    }
     if (address >= kDeviceEnd) return {};
-    on_write();
+    core.set_interrupt(core::Cause::TimerInterrupt, false);
     return {true, 0, 1};
   }
   core::BusReply fetch(Address, std::uint8_t*, unsigned, Cycles) override { return {}; }

@@ -1,5 +1,6 @@
 """Runs the rvdla command, and builds small programs for it."""
 
+import csv
 import json
 import re
 import subprocess
@@ -17,6 +18,7 @@ EXAMPLE = ROOT / "examples/fashion"
 NET = EXAMPLE / "net.prototxt"
 BOOT = EXAMPLE / "pictures/ankle_boot.png"
 SHARED = ROOT.parent / "shared"
+IBEX_ROWS = list(csv.DictReader((WORKLOADS / "ibex_cycles.csv").read_text().splitlines()))
 ENGINES = ["translator", "interpreter"]
 QEMU = ["qemu-system-riscv32", "-M", "virt", "-bios", "none", "-nographic"]
 
@@ -39,18 +41,18 @@ class Result:
         return next(phase["cycles"] for phase in self.report["phases"] if phase["name"] == name)
 
     def observed(self):
-        """All that must be the same for any engine and quantum."""
-        host_side = ("host_seconds", "core", "platform")
-        return (self.status, self.out,
+        """All that must be the same for any engine and quantum, and on the RTL."""
+        host_side = ("host_seconds", "core", "platform", "rtl")
+        return (self.status, self.out.replace(" (RTL)", ""),
                 {key: value for key, value in self.report.items() if key not in host_side},
                 None if self.outputs is None else self.outputs.tobytes())
 
 
-def rvdla(*arguments, settings=(), **options):
+def rvdla(*arguments, settings=(), program=RVDLA, **options):
     arguments = [str(argument) for argument in arguments]
     for setting in settings:
         arguments[1:1] = ["--set", setting]
-    done = subprocess.run([RVDLA, *arguments], capture_output=True, text=True, timeout=600,
+    done = subprocess.run([program, *arguments], capture_output=True, text=True, timeout=240,
                           errors="replace", **options)
     return Result(done.returncode, done.stdout, done.stderr)
 
@@ -63,11 +65,27 @@ def run(elf, *arguments, status=0, **options):
     return result
 
 
+def run_ibex_row(row, *arguments):
+    """Runs a workload, and checks that it prints what it did on Ibex."""
+    subprocess.run([WORKLOADS / "build", WORKLOADS / f"{row['workload']}.c", "w.elf", row["march"]],
+                   check=True)
+    result = run("w.elf", *arguments, settings=[f"core.profile={row['core']}"])
+    assert result.out == "checksum={checksum} instret={instret} cycles={cycles}\n".format(**row)
+    return result
+
+
 def infer(net, *arguments, **options):
     result = rvdla("infer", net, "--json", "run.json", "--output", "out.npy", *arguments, **options)
     assert result.status == 0, result.out + result.err
     result.report = json.loads(Path("run.json").read_text())
     result.outputs = np.load("out.npy")
+    return result
+
+
+def crosscheck(net, *arguments, status=0, **options):
+    result = rvdla("crosscheck", net, "--json", "run.json", *arguments, **options)
+    assert result.status == status, result.out + result.err
+    result.report = json.loads(Path("run.json").read_text())
     return result
 
 

@@ -1,24 +1,17 @@
 """Cycle counts, against the Ibex RTL and against the costs in docs/core.md."""
 
-import csv
-import subprocess
-
 import pytest
 
-from harness import ENGINES, TEST_FIRMWARE, WORKLOADS, assemble, refused, run, shown, write
+from harness import (ENGINES, IBEX_ROWS, TEST_FIRMWARE, assemble, refused, run, run_ibex_row, shown,
+                     write)
 
-ROWS = list(csv.DictReader((WORKLOADS / "ibex_cycles.csv").read_text().splitlines()))
 
-
-@pytest.mark.parametrize("row", ROWS, ids=lambda row: "-".join(list(row.values())[:3]))
-def test_every_row_measured_on_ibex(row):
-    subprocess.run([WORKLOADS / "build", WORKLOADS / f"{row['workload']}.c", "w.elf", row["march"]],
-                   check=True)
-    for engine in ENGINES:
-        result = run("w.elf", settings=[f"core.profile={row['core']}", f"core.engine={engine}"])
-        assert result.out == "checksum={checksum} instret={instret} cycles={cycles}\n".format(**row)
-        translated = result.report["core"]["translated_instructions"]
-        assert (translated > 0.9 * int(row["instret"])) == (engine == "translator")
+@pytest.mark.parametrize("engine", ENGINES)
+@pytest.mark.parametrize("row", IBEX_ROWS, ids=lambda row: "-".join(list(row.values())[:3]))
+def test_every_row_measured_on_ibex(row, engine):
+    result = run_ibex_row(row, "--set", f"core.engine={engine}")
+    translated = result.report["core"]["translated_instructions"]
+    assert (translated > 0.9 * int(row["instret"])) == (engine == "translator")
 
 
 def cost(body, *settings, text=0x80000000, march="rv32ima"):

@@ -31,34 +31,6 @@ rvdla_dla_build random_build(Random& random) {
           random.pick({2U, 9U, 40U, 256U})};
 }
 
-Layer random_layer(Random& random) {
-  const bool pools = random.one_in(3);
-  const auto some = [&](unsigned low, unsigned high) {
-    return static_cast<std::uint16_t>(random.between(low, high));
-  };
-  rvdla_window w{0, 0, some(1, 5), some(1, 5), some(1, 4), some(1, 4), 1, 1, 0, 0, 0, 0};
-  if (!pools) {
-    w.dilation_y = some(1, 2);
-    w.dilation_x = some(1, 2);
-  }
-  // A convolution's window may lie wholly in the padding.
-  w.pad_top = some(0, pools ? w.kernel_height - 1 : 3);
-  w.pad_bottom = some(0, pools ? w.kernel_height - 1 : 3);
-  w.pad_left = some(0, pools ? w.kernel_width - 1 : 3);
-  w.pad_right = some(0, pools ? w.kernel_width - 1 : 3);
-  w.input_height = (w.kernel_height - 1) * w.dilation_y + some(1, 8);
-  w.input_width = (w.kernel_width - 1) * w.dilation_x + some(1, 8);
-
-  Layer layer = convolution_layer(w, random.pick({1U, 1U, 2U, 5U}), some(1, 9), some(1, 9), random);
-  if (pools) {
-    const std::uint32_t channels = some(1, 20);
-    layer = Layer(w, channels, channels, random);
-    layer.graph.nodes[0].operation = compiler::Pooling{w, random.between(0, 1), {}};
-  }
-  if (random.one_in(2)) layer.graph.nodes[0].activation = compiler::Activation::Relu;
-  return layer;
-}
-
 TEST(Compiler, SlicesNeverChangeAResult) {
   for (unsigned seed = 0; seed < 600; ++seed) {
     Random random(seed);

@@ -72,6 +72,11 @@ void RtlCore::run(Cycles deadline) {
   while (hart_.state == core::State::Running && hart_.counters.cycles < hart_.deadline) tick();
 }
 
+void RtlCore::halt() {
+  halting_ = true;
+  if (hart_.state == core::State::Sleeping) hart_.state = core::State::Halted;
+}
+
 void RtlCore::present_inputs() {
   instr_.respond(fetches_, edges_);
   data_.respond(accesses_, edges_);

@@ -23,7 +23,7 @@ class RtlCore final : public core::Processor {
   void shorten_deadline(Cycles deadline) override {
     hart_.deadline = std::min(hart_.deadline, deadline);
   }
-  void halt() override { halting_ = true; }
+  void halt() override;
   void set_interrupt(core::Cause interrupt, bool pending) override {
     hart_.set_interrupt(interrupt, pending);
   }

@@ -1,0 +1,117 @@
+"""The runs of scripts/accuracy. Exits with status 1 if any cross-check fails."""
+
+import argparse
+import json
+import random
+import subprocess
+import sys
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+EXAMPLE = ROOT / "examples/fashion"
+PUBLISHED = ROOT.parent / "shared/data/fpgaconvnet"
+BUSY_CORE = ROOT / "build/firmware/tests/infer_busy.elf"
+
+AXES = ("workers", "convolvers", "multipliers", "pool_lanes")
+SIZES = ("input_bytes", "weight_lines", "output_bytes", "sum_entries", "window_entries")
+# The array, its memories, and the port's bits. The first two are those that the unit tests build.
+SHAPES = [((8, 8, 4, 8), (32768, 128, 16384, 2048, 256), 64),
+          ((3, 5, 2, 7), (1000, 21, 408, 50, 40), 64),
+          ((1, 1, 1, 1), (512, 64, 256, 16, 64), 32),
+          ((4, 16, 1, 4), (4096, 32, 2048, 512, 128), 128),
+          ((2, 3, 9, 16), (2048, 8, 1024, 100, 100), 32),
+          ((16, 2, 3, 2), (8192, 300, 512, 7, 30), 256)]
+
+# The largest error in percent, in total and on a layer, and whether the check passed.
+Errors = tuple[float, float, bool]
+
+
+def crosscheck(arguments: Sequence[object]) -> Errors:
+    with tempfile.TemporaryDirectory() as folder:
+        report = Path(folder, "run.json")
+        command = [ROOT / "build/bin/rvdla", "crosscheck", *arguments, "--json", report]
+        done = subprocess.run([str(word) for word in command], capture_output=True, text=True)
+        if done.returncode != 0:
+            print(*command, "\n" + done.stdout + done.stderr, flush=True)
+        if not report.exists():
+            return 0, 0, False
+        rows = json.loads(report.read_text())["crosscheck"]
+    total, layer = (max(100 * abs(row["model"] / row["rtl"] - 1) for row in rows
+                        if row["kind"] == kind) for kind in ("total", "layer"))
+    return total, layer, done.returncode == 0
+
+
+def random_descriptor(rng: random.Random, array: Sequence[int]) -> str:
+    """A convolution and a pooling layer, with folding factors that the array can take."""
+    def factor(name: str, axis: int) -> str:
+        return f"{name}_factor: {rng.randint(1, array[axis])}" if rng.random() < 0.8 else ""
+
+    groups, kernel, dim = rng.choice([1, 1, 2, 3]), rng.randint(1, 5), rng.randint(1, 3)
+    stride = rng.randint(1, 3)
+    least = kernel + 2 * stride
+    return f"""layer {{
+          input_height: {least + rng.randint(0, 9)} input_width: {least + rng.randint(0, 9)}
+          num_inputs: {groups * rng.randint(1, 12)} num_outputs: {groups * rng.randint(1, 12)}
+          activation: {rng.choice(["None", "Relu"])}
+          conv {{ kernel_size: {kernel} stride: {stride} pad: {rng.randint(0, 2)} group: {groups}
+                  {factor("worker", 0)} {factor("conv_folding", 1)} {factor("kernel_folding", 2)} }}
+        }}
+        layer {{ pool {{ type: {rng.choice(["Max", "Average"])} dim: {dim}
+                         stride: {rng.randint(1, dim)} {factor("channel_folding", 3)} }} }}"""
+
+
+def random_combination(seed: int, shapes: int) -> Errors:
+    rng = random.Random(seed)
+    array, sizes, port_bits = SHAPES[seed % shapes]
+    settings = [f"accelerator.{name}={value}" for name, value in zip(AXES + SIZES, array + sizes)]
+    settings += [f"accelerator.channel_bytes={120 if seed % shapes == 1 else 4096}",
+                 f"bus.port_bits={port_bits}",
+                 f"external_memory.latency_cycles={rng.choice([0, 1, 7, 20, 60])}",
+                 f"external_memory.bytes_per_cycle={rng.choice([1, 3, 4, 16])}",
+                 f"placement.weights={rng.choice(['ram', 'external'])}",
+                 f"placement.activations={rng.choice(['ram', 'ram', 'external'])}"]
+    arguments: list[object] = ["--random-weights", "--random-input"]
+    if rng.random() < 0.25:
+        # The model core stands in here: wait states on fetches are a known difference.
+        settings.append(f"ram.wait_states={rng.randint(1, 3)}")
+        arguments += ["--rtl", "dla"]
+    if rng.random() < 0.35:
+        arguments += ["--firmware", BUSY_CORE]
+    with tempfile.TemporaryDirectory() as folder:
+        net = Path(folder, "net.prototxt")
+        net.write_text(random_descriptor(rng, array))
+        return crosscheck([net, *arguments, *(f"--set={setting}" for setting in settings)])
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="scripts/accuracy", description=__doc__)
+    parser.add_argument("--combinations", type=int, default=240)
+    parser.add_argument("--quick", action="store_true", help="two shapes, and nothing but them")
+    args = parser.parse_args()
+    passed = []
+
+    def report(name: str, results: list[Errors]) -> None:
+        totals, layers, verdicts = zip(*results)
+        exact = sum(errors == (0, 0, True) for errors in results)
+        print(f"{name:<22}{len(results):>6}{exact:>7}{max(totals):>13.4f}%{max(layers):>13.4f}%",
+              flush=True)
+        passed.extend(verdicts)
+
+    print(f"{'':<22}{'runs':>6}{'exact':>7}{'worst total':>14}{'worst layer':>14}")
+    if not args.quick:
+        report("the demo", [crosscheck([EXAMPLE / "net.prototxt", "--camera",
+                                        EXAMPLE / "pictures/ankle_boot.png"])])
+        if not PUBLISHED.is_dir():
+            print(f"{PUBLISHED} is absent, so the published cases are skipped.")
+        for net in sorted(PUBLISHED.glob("*/net.prototxt")):
+            report(net.parent.name, [crosscheck([net, "--input", net.parent / "data_input.bin"])])
+    shapes = 2 if args.quick else len(SHAPES)
+    report("random combinations",
+           [random_combination(seed, shapes) for seed in range(args.combinations)])
+    sys.exit(0 if all(passed) else 1)
+
+
+if __name__ == "__main__":
+    main()

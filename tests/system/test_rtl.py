@@ -1,0 +1,136 @@
+"""The same firmware on the RTL, and `rvdla crosscheck`."""
+
+import re
+import shutil
+import struct
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from harness import (BOOT, IBEX_ROWS, NET, ROOT, RVDLA, SHARED, TEST_FIRMWARE, assemble,
+                     crosscheck, infer, needs_shared, refused, run, run_ibex_row, rvdla)
+
+
+def exact(result):
+    return all(row["model"] == row["rtl"] for row in result.report["crosscheck"])
+
+
+@pytest.mark.parametrize("row", [row for row in IBEX_ROWS if row["core"] == "ibex-small"],
+                         ids=lambda row: f"{row['workload']}-{row['march']}")
+def test_the_rtl_core_takes_ibexs_cycles(row):
+    assert run_ibex_row(row, "--rtl", "core").report["core"]["engine"] == "rtl"
+
+
+def test_the_camera_demo_is_the_same_on_the_rtl():
+    result = crosscheck(NET, "--camera", BOOT)
+    assert exact(result) and result.report["predictions"] == [9]
+    assert result.report["rtl"] == ["core", "dla", "arbiter"]
+    assert re.search(r"^layer conv2 +(\d+) +\1 +\+0.000%$", result.out, re.MULTILINE)
+
+
+@needs_shared
+def test_a_published_case_is_the_same_on_the_rtl():
+    folder = SHARED / "data/fpgaconvnet/strided"
+    assert exact(crosscheck(folder / "net.prototxt", "--input", folder / "data_input.bin"))
+
+
+def test_random_combinations():
+    done = subprocess.run([sys.executable, ROOT / "scripts/lib/accuracy.py", "--quick",
+                           "--combinations", "30"], capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert re.search(r"random combinations +30 +30 ", done.stdout)
+
+
+@pytest.mark.parametrize("blocks", ["dla", "core", "all"])
+def test_interrupts_and_a_busy_core_change_nothing_between_model_and_rtl(blocks):
+    for firmware in ("infer_with_timer.elf", "infer_busy.elf"):
+        arguments = ["--input", BOOT, "--firmware", TEST_FIRMWARE / firmware]
+        expected = infer(NET, *arguments).observed()
+        for quantum in (1, 997):
+            on_rtl = infer(NET, *arguments, "--rtl", blocks, settings=[f"quantum_cycles={quantum}"])
+            assert on_rtl.observed() == expected
+
+
+@pytest.mark.parametrize("blocks", ["dla", "core", "all"])
+def test_devices_and_their_errors_are_the_same(blocks):
+    elf = TEST_FIRMWARE / "devices.elf"
+    assert run(elf, "--rtl", blocks).observed() == run(elf).observed()
+
+
+def test_three_masters_take_the_same_cycles():
+    model, rtl = (run(TEST_FIRMWARE / "contention.elf", *more) for more in ([], ["--rtl", "all"]))
+    assert rtl.phase("run") == pytest.approx(model.phase("run"), rel=0.001)
+    for name in ("polls", "copied", "ram", "rewritten"):
+        assert rtl.fields()[name] == model.fields()[name], name
+
+
+def test_the_rtl_core_has_semihosting_and_reports_faults():
+    assert run(TEST_FIRMWARE / "semihosted.elf", "--rtl", "core", "--", "one").out == "1: one\n"
+    for body in ("sw zero, 8(zero)", "wfi", "ebreak"):
+        elf = assemble(f"nop; culprit: {body}")
+        messages = [re.sub(r"cycle \d+", "", run(elf, *more, status=3).err)
+                    for more in ([], ["--rtl", "core"])]
+        assert messages[0] == messages[1] and "culprit" in messages[0]
+
+
+def test_bus_stalls_change_no_bit_and_are_caught_as_a_difference_in_cycles():
+    result = crosscheck(NET, "--input", BOOT, status=4, settings=["rtl_stalls.percent=30"])
+    assert re.search(r"conv0 takes \d+ cycles on the model and \d+ on the RTL", result.err)
+    crosscheck(NET, "--input", BOOT, "--tolerance", 50, "--layer-tolerance", 50,
+               settings=["rtl_stalls.percent=30"])
+
+
+def test_a_fault_in_the_rtl_is_found_and_named():
+    for folder in ("rtl", "firmware"):
+        shutil.copytree(ROOT / "build" / folder, folder)
+    Path("bin").mkdir()
+    program = Path(shutil.copy(RVDLA, "bin")).resolve()
+    pooling = Path("rtl/dla/rvdla_pooling.sv")
+    pooling.write_text(pooling.read_text().replace("(value) > total", "(value) < total"))
+    result = crosscheck(NET, "--input", BOOT, status=4, program=program)
+    assert re.search(r"first difference is in input 0, layer pool1, y \d+, x \d+, channel \d+: "
+                     r"the model has \d+ and the RTL \d+", result.err)
+
+
+def test_waves_cover_their_window():
+    elf = assemble("li t0, 100; 1: addi t0, t0, -1; bnez t0, 1b")
+    plain = run(elf, "--rtl", "core")
+    traced = run(elf, "--rtl", "core", "--waves", "core.vcd", "--waves-window", "100:199")
+    assert traced.observed() == plain.observed()
+    text = Path("core.vcd").read_text()
+    times = [int(time) for time in re.findall(r"^#(\d+)$", text, re.MULTILINE)]
+    assert "rvfi_pc_rdata" in text and (times[0], times[-1]) == (1_005_000, 2_000_000)
+
+    run(elf, "--rtl", "core", "--waves", "core.fst")
+    # An FST file opens with a header block of 329 bytes, which holds the first and last times.
+    kind, size, first, last = struct.unpack_from(">BQQQ", Path("core.fst").read_bytes())
+    assert (kind, size, first, last) == (0, 329, 5000, plain.report["cycles"] * 10_000)
+
+
+def test_an_idle_block_is_not_clocked():
+    elf = assemble("""li t0, 0x2004000; li t1, 10000000; sw t1, 0(t0); li t0, 0x80; csrw mie, t0
+                      wfi; csrr s0, mcycle; show s0""")
+    result = run(elf, "--rtl", "core", "--waves", "core.vcd")
+    assert int(result.out, 16) == 100_000_001
+    assert Path("core.vcd").read_text().count("\n#") < 1000
+
+
+@pytest.mark.parametrize("arguments, cause", [
+    (["--rtl", "gpu"], "must be dla, core or all"),
+    (["--rtl", "all", "--set", "core.profile=ibex-maxperf"], "use --rtl dla"),
+    (["--rtl", "core", "--set", "core.isa=rv32imac_zbb"], "beyond rv32imac"),
+    (["--set", "rtl_stalls.percent=5"], "needs --rtl dla"),
+    (["--waves", "a.vcd"], "--waves needs --rtl"),
+    (["--rtl", "dla", "--waves", "a.txt"], ".fst or .vcd"),
+    (["--rtl", "dla", "--waves", "a.vcd", "--waves-window", "9:1"], "FIRST:LAST"),
+])
+def test_what_the_rtl_would_ignore_is_refused(arguments, cause):
+    assert cause in refused("infer", NET, "--random-input", *arguments)
+
+
+def test_a_missing_verilator_is_named(tmp_path):
+    result = rvdla("infer", NET, "--random-input", "--rtl", "dla",
+                   env={"PATH": "", "XDG_CACHE_HOME": str(tmp_path)})
+    assert result.status == 1 and "cannot run verilator" in result.err
