@@ -1,8 +1,8 @@
 // An RV32IMAC core in two stages, fetch and execute, with the ibex-small timing of docs/core.md.
 // The reset is synchronous.
 //
-// A jump redirects the fetch at once. A taken branch, a trap or an mret does so a cycle later, which
-// keeps the comparator and the CSRs out of the path to the instruction port.
+// A jump redirects the fetch at once. A taken branch, a trap or an mret does so a cycle later,
+// which keeps the comparator and the CSRs out of the path to the instruction port.
 module rvdla_core #(
     parameter bit HasM = 1'b1,
     parameter bit HasA = 1'b1,
@@ -128,7 +128,8 @@ module rvdla_core #(
   logic is_muldiv, is_memory, is_csr, is_fence_i;
   assign opcode = word[6:0];
   assign funct3 = word[14:12];
-  assign {rd, rs1, rs2} = word == Ebreak ? {5'd10, 5'd10, 5'd11} : {word[11:7], word[19:15], word[24:20]};
+  assign {rd, rs1, rs2} =
+      word == Ebreak ? {5'd10, 5'd10, 5'd11} : {word[11:7], word[19:15], word[24:20]};
   assign is_muldiv = opcode == Op && word[25];
   assign is_memory = opcode == Load || opcode == Store || opcode == Atomic;
   assign is_csr = opcode == System && funct3 != 0;
@@ -144,7 +145,8 @@ module rvdla_core #(
   assign b = rs2 == 0 ? '0 : registers_q[rs2];
   assign address = (opcode == Branch || opcode == Jal || opcode == Auipc ? pc : a) + immediate;
 
-  logic [31:0] alu_result, muldiv_result, lsu_result, lsu_failed_address, csr_rdata, csr_operand;
+  logic [31:0] alu_result, muldiv_result, lsu_result, lsu_failed_address;
+  logic [31:0] csr_rdata, csr_operand, csr_wdata;
   logic taken, muldiv_done, lsu_done, lsu_waiting, lsu_failed, csr_exists, csr_writes;
   logic [31:0] mtvec, mepc;
   logic interrupts_enabled, mret;
@@ -199,7 +201,9 @@ module rvdla_core #(
   );
 
   assign csr_operand = funct3[2] ? 32'(rs1) : a;
-  assign csr_writes  = !funct3[1] || rs1 != 0;
+  assign csr_writes = !funct3[1] || rs1 != 0;
+  assign csr_wdata = !funct3[1] ? csr_operand :
+      funct3[0] ? csr_rdata & ~csr_operand : csr_rdata | csr_operand;
 
   rvdla_csrs #(
       .Misa({19'h2_0000, HasM, 3'b0, 1'b1, 5'b0, HasC, 1'b0, HasA})
@@ -210,7 +214,7 @@ module rvdla_core #(
       .exists_o(csr_exists),
       .rdata_o(csr_rdata),
       .write_i(retire && is_csr && csr_writes),
-      .wdata_i(!funct3[1] ? csr_operand : funct3[0] ? csr_rdata & ~csr_operand : csr_rdata | csr_operand),
+      .wdata_i(csr_wdata),
       .trap_i(trap_o),
       .trap_cause_i(trap_cause_o),
       .trap_value_i(trap_value_o),
@@ -254,8 +258,9 @@ module rvdla_core #(
   always_comb begin
     exception = 1'b1;
     exception_value = '0;
-    if (fetch_fault != 0) {exception_code, exception_value} = {FetchAccess, pc + (fetch_fault[0] ? 32'd0 : 32'd2)};
-    else if (!legal || (is_csr && (!csr_exists || (csr_writes && word[31:30] == 3)))) begin
+    if (fetch_fault != 0) begin
+      {exception_code, exception_value} = {FetchAccess, pc + (fetch_fault[0] ? 32'd0 : 32'd2)};
+    end else if (!legal || (is_csr && (!csr_exists || (csr_writes && word[31:30] == 3)))) begin
       {exception_code, exception_value} = {Illegal, fetched};
     end else if (word == Ecall) exception_code = EnvironmentCall;
     else if (word == Ebreak && !call_served_i) {exception_code, exception_value} = {Breakpoint, pc};
@@ -265,7 +270,8 @@ module rvdla_core #(
       {exception_code, exception_value} = {reads_only ? LoadMisaligned : StoreMisaligned, address};
     end else begin
       exception = 1'b0;
-      {exception_code, exception_value} = {reads_only ? LoadAccess : StoreAccess, lsu_failed_address};
+      {exception_code, exception_value} =
+          {reads_only ? LoadAccess : StoreAccess, lsu_failed_address};
     end
   end
 
@@ -274,7 +280,8 @@ module rvdla_core #(
   assign trap_cause_o = !interrupt ? 32'(exception_code) :
       pending[11] ? 32'h8000_000b : pending[3] ? 32'h8000_0003 : 32'h8000_0007;
   assign trap_value_o = interrupt ? '0 : exception_value;
-  assign trap_vector_o = {mtvec[31:2], 2'b0} + (interrupt && mtvec[0] ? {26'b0, trap_cause_o[3:0], 2'b0} : '0);
+  assign trap_vector_o =
+      {mtvec[31:2], 2'b0} + (interrupt && mtvec[0] ? {26'b0, trap_cause_o[3:0], 2'b0} : '0);
 
   // Control.
 

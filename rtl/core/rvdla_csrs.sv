@@ -102,8 +102,9 @@ module rvdla_csrs #(
       assign counters[64*i+:64] = count_q;
       always_ff @(posedge clk_i) begin
         if (!rst_ni) count_q <= '0;
-        else if (write_i && is_machine_counter && index == i) count_q[32*number_i[7]+:32] <= wdata_i;
-        else if (!inhibit_q[i] && (i == 0 || spent_on_i == i)) begin
+        else if (write_i && is_machine_counter && index == i) begin
+          count_q[32*number_i[7]+:32] <= wdata_i;
+        end else if (!inhibit_q[i] && (i == 0 || spent_on_i == i)) begin
           count_q <= count_q + elapsed_i;
         end
       end

@@ -1,4 +1,5 @@
-// Rewrites a compressed instruction as the 32-bit one that it stands for, or as 0 if it is reserved.
+// Rewrites a compressed instruction as the 32-bit one that it stands for, or as 0 if it is
+// reserved.
 module rvdla_expander (
     input  logic [15:0] half_i,
     output logic [31:0] word_o
@@ -23,12 +24,15 @@ module rvdla_expander (
     word_o = '0;
     case ({h[1:0], h[15:13]})
       5'b00_000: begin
-        if (h[12:5] != 0) word_o = {2'b0, h[10:7], h[12:11], h[5], h[6], 2'b0, 5'd2, 3'd0, low, OpImm};
+        if (h[12:5] != 0) begin
+          word_o = {2'b0, h[10:7], h[12:11], h[5], h[6], 2'b0, 5'd2, 3'd0, low, OpImm};
+        end
       end
       5'b00_010: word_o = {offset, high, 3'd2, low, Load};
       5'b00_110: word_o = {offset[11:5], low, high, 3'd2, offset[4:0], Store};
       5'b01_000: word_o = {imm, rd, 3'd0, rd, OpImm};
-      5'b01_001, 5'b01_101: word_o = {jump[20], jump[10:1], jump[11], jump[19:12], 4'd0, !h[15], Jal};
+      5'b01_001, 5'b01_101: word_o =
+          {jump[20], jump[10:1], jump[11], jump[19:12], 4'd0, !h[15], Jal};
       5'b01_010: word_o = {imm, 5'd0, 3'd0, rd, OpImm};
       5'b01_011: begin
         if (imm == 0) word_o = '0;
@@ -43,7 +47,8 @@ module rvdla_expander (
         else word_o = {7'h00, low, high, 1'b1, h[6], h[6] && h[5], high, Op};
       end
       5'b01_110, 5'b01_111: begin
-        word_o = {{4{h[12]}}, h[6:5], h[2], 5'd0, high, 2'b0, h[13], h[11:10], h[4:3], h[12], Branch};
+        word_o =
+            {{4{h[12]}}, h[6:5], h[2], 5'd0, high, 2'b0, h[13], h[11:10], h[4:3], h[12], Branch};
       end
       5'b10_000: if (!h[12]) word_o = {7'b0, rs2, rd, 3'd1, rd, OpImm};
       5'b10_010: if (rd != 0) word_o = {4'b0, h[3:2], h[12], h[6:4], 2'b0, 5'd2, 3'd2, rd, Load};

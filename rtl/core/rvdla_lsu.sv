@@ -1,5 +1,5 @@
-// Loads, stores and atomics. An access that crosses a word, or an atomic update, requests its second
-// access in the cycle that the first is answered.
+// Loads, stores and atomics. An access that crosses a word, or an atomic update, requests its
+// second access in the cycle that the first is answered.
 module rvdla_lsu (
     input logic clk_i,
     input logic rst_ni,
@@ -71,7 +71,8 @@ module rvdla_lsu (
       3'd1: updated = first ^ operand_i;
       3'd2: updated = first | operand_i;
       3'd3: updated = first & operand_i;
-      3'd4, 3'd5: updated = ($signed(first) < $signed(operand_i)) != funct5_i[2] ? first : operand_i;
+      3'd4, 3'd5: updated =
+          ($signed(first) < $signed(operand_i)) != funct5_i[2] ? first : operand_i;
       default: updated = (first < operand_i) != funct5_i[2] ? first : operand_i;
     endcase
     case (funct3_i[1:0])

@@ -1,5 +1,5 @@
-// The window buffer and the multiplier array. Each tap lane has its own copy of the buffer, which is
-// a ring, so that all of them read at once.
+// The window buffer and the multiplier array. Each tap lane has its own copy of the buffer, which
+// is a ring, so that all of them read at once.
 module rvdla_array #(
     parameter int Workers = 8,
     parameter int Convolvers = 8,

@@ -15,8 +15,10 @@ module rvdla_average #(
   logic [15:0] valid_q;
   always_ff @(posedge clk_i) valid_q <= rst_ni ? {valid_q[14:0], valid_i} : '0;
 
-  // A lane's work is its remainder above what is left of its dividend, into which the quotient shifts.
-  function automatic logic [SumBits-1:0] step(logic [SumBits-1:0] work, logic [CountBits-1:0] count);
+  // A lane's work is its remainder above what is left of its dividend, into which the quotient
+  // shifts.
+  function automatic logic [SumBits-1:0] step(logic [SumBits-1:0] work,
+      logic [CountBits-1:0] count);
     logic [CountBits:0] top;
     top = work[SumBits-1:15];
     step = top >= {1'b0, count} ? {top[CountBits-1:0] - count, work[14:0], 1'b1} :
@@ -35,7 +37,8 @@ module rvdla_average #(
           for (int i = 0; i < Lanes; i++) begin
             negative_q[i] <= sums_i[SumBits*(i+1)-1];
             work_q[SumBits*i+:SumBits] <= SumBits'(count_i[CountBits-1:1]) +
-                (sums_i[SumBits*(i+1)-1] ? -sums_i[SumBits*i+:SumBits] : sums_i[SumBits*i+:SumBits]);
+                (sums_i[SumBits*(i+1)-1] ?
+                    -sums_i[SumBits*i+:SumBits] : sums_i[SumBits*i+:SumBits]);
           end
         end
       end

@@ -1,5 +1,6 @@
-// The convolution engine. In each phase the gatherer fetches one pixel's window while the array works
-// through the pixel before, a line of weights a cycle; the phase ends when both have finished.
+// The convolution engine. In each phase the gatherer fetches one pixel's window while the array
+// works through the pixel before, a line of weights a cycle; the phase ends when both have
+// finished.
 //
 //   0 issue   1 read weights   2 read the window   3 multiply   4.. add   then rvdla_drain
 module rvdla_convolution #(
@@ -90,7 +91,8 @@ module rvdla_convolution #(
     end
   end
 
-  // The array's loops, innermost first: tap steps, input steps, output steps, columns, rows, groups.
+  // The array's loops, innermost first: tap steps, input steps, output steps, columns, rows,
+  // groups.
   logic [15:0] tap_step_q, tap_q, input_step_q, output_step_q, output_q;
   logic [17:0] ox_q, oy_q;
   logic [31:0] group_channel_q, pixel_sum_q, row_address_q, pixel_address_q;

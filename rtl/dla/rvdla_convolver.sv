@@ -5,7 +5,7 @@ module rvdla_convolver #(
     localparam int Levels = $clog2(Inputs)
 ) (
     input  logic                 clk_i,
-    input  logic [     Levels+1:0] valid_i,    // Of each stage.
+    input  logic [   Levels+1:0] valid_i,    // Of each stage.
     input  logic                 first_i,    // At the accumulator's stage.
     input  logic [16*Inputs-1:0] inputs_i,
     input  logic [16*Inputs-1:0] weights_i,
@@ -26,13 +26,17 @@ module rvdla_convolver #(
       end
     end else begin : g_add
       localparam int Narrow = Bits - 1;
-      logic [2*Count*Narrow-1:0] pairs;
-      assign pairs = (2 * Count * Narrow)'(g_level[level-1].terms_q);
+      localparam int Terms = (Inputs + (1 << (level - 1)) - 1) >> (level - 1);
+      logic [Terms*Narrow-1:0] terms;
+      assign terms = g_level[level-1].terms_q;
       always_ff @(posedge clk_i) begin
         if (valid_i[level]) begin
-          for (int i = 0; i < Count; i++) begin
-            terms_q[Bits*i+:Bits] <= Bits'($signed(pairs[Narrow*2*i+:Narrow])) +
-                Bits'($signed(pairs[Narrow*(2*i+1)+:Narrow]));
+          for (int i = 0; i < Terms / 2; i++) begin
+            terms_q[Bits*i+:Bits] <= Bits'($signed(terms[Narrow*2*i+:Narrow])) +
+                Bits'($signed(terms[Narrow*(2*i+1)+:Narrow]));
+          end
+          if (Terms % 2 == 1) begin
+            terms_q[Bits*(Count-1)+:Bits] <= Bits'($signed(terms[Narrow*(Terms-1)+:Narrow]));
           end
         end
       end
@@ -40,6 +44,8 @@ module rvdla_convolver #(
   end
 
   always_ff @(posedge clk_i) begin
-    if (valid_i[Levels+1]) sum_o <= (first_i ? 48'd0 : sum_o) + 48'($signed(g_level[Levels].terms_q));
+    if (valid_i[Levels+1]) begin
+      sum_o <= (first_i ? 48'd0 : sum_o) + 48'($signed(g_level[Levels].terms_q));
+    end
   end
 endmodule

@@ -1,5 +1,6 @@
 // Checks a command, and works out the geometry of a computation. The command holds still while
-// enable_i is high; done_o rises after 2 cycles for a move and 23 for a computation, and then holds.
+// enable_i is high; done_o rises after 2 cycles for a move and 23 for a computation, and then
+// holds.
 module rvdla_decoder #(
     parameter int Workers = 8,
     parameter int Convolvers = 8,
@@ -13,12 +14,12 @@ module rvdla_decoder #(
     parameter int SumEntries = 2048,
     parameter int WindowEntries = 256
 ) (
-    input  logic                                               clk_i,
-    input  logic                                               enable_i,
-    input  logic                     [8*rvdla_spec::DLA_COMMAND_BYTES-1:0] command_i,
-    output logic                                               done_o,
-    output logic                     [                    3:0] cause_o,
-    output rvdla_dla_pkg::geometry_t                           geometry_o
+    input  logic                                       clk_i,
+    input  logic                                       enable_i,
+    input  logic [8*rvdla_spec::DLA_COMMAND_BYTES-1:0] command_i,
+    output logic                                       done_o,
+    output logic [                                3:0] cause_o,
+    output rvdla_dla_pkg::geometry_t                   geometry_o
 );
   // Cycle 0 starts the dividers, 1 to 18 step them, and the checks then take four stages.
   localparam logic [4:0] MoveCycles = 2;
@@ -113,8 +114,10 @@ module rvdla_decoder #(
 
   always_ff @(posedge clk_i) begin
     if (working) begin
-      input_channels_q <= is_pool ? 32'(pool.channels) : 32'(conv.groups) * 32'(conv.input_channels);
-      output_channels_q <= is_pool ? 32'(pool.channels) : 32'(conv.groups) * 32'(conv.output_channels);
+      input_channels_q <=
+          is_pool ? 32'(pool.channels) : 32'(conv.groups) * 32'(conv.input_channels);
+      output_channels_q <=
+          is_pool ? 32'(pool.channels) : 32'(conv.groups) * 32'(conv.output_channels);
       pixels_q <= 36'(height) * 36'(width);
       reduction_q <= 32'(steps[15:0]) * 32'(steps[47:32]);
       output_steps_q <= 32'(conv.groups) * 32'(steps[31:16]);
@@ -176,6 +179,8 @@ module rvdla_decoder #(
   end
 
   logic unsupported, bad_shape, bad_folding, bad_range, adds_bias;
+  logic [34:0] bias_end;
+  assign bias_end = 35'(conv.bias_offset) + {1'b0, output_channels_q, 2'b0};
   assign adds_bias = is_conv && (32'(conv.flags) & AddBias) != 0;
 
   always_comb begin
@@ -225,7 +230,7 @@ module rvdla_decoder #(
       else if (bad_range) cause_o <= 4'(rvdla_spec::DLA_ERROR_CAUSE_RANGE);
       else if (adds_bias && conv.bias_offset[1:0] != 0) begin
         cause_o <= 4'(rvdla_spec::DLA_ERROR_CAUSE_ALIGNMENT);
-      end else if (adds_bias && 35'(conv.bias_offset) + {1'b0, output_channels_q, 2'b0} > 35'(ChannelBytes)) begin
+      end else if (adds_bias && bias_end > 35'(ChannelBytes)) begin
         cause_o <= 4'(rvdla_spec::DLA_ERROR_CAUSE_RANGE);
       end else cause_o <= 4'(rvdla_spec::DLA_ERROR_CAUSE_NONE);
     end

@@ -1,4 +1,5 @@
-// The accelerator. docs/accelerator.md describes it, and rvdla_mover its bus. The reset is synchronous.
+// The accelerator. docs/accelerator.md describes it, and rvdla_mover its bus. The reset is
+// synchronous.
 module rvdla_dla #(
     parameter int Workers = 8,
     parameter int Convolvers = 8,

@@ -1,6 +1,7 @@
-// Takes finished sums through bias, rounding and clamping to a scratchpad. It owns the sum scratchpad.
+// Takes finished sums through bias, rounding and clamping to a scratchpad. It owns the sum
+// scratchpad.
 //
-//   0 read bias and kept sums   1 add   2 round, or keep   3 clamp   4 write   5 write a second half
+//   0 read bias and kept sums   1 add   2 round, or keep   3 clamp   4 write   5 write the rest
 module rvdla_drain #(
     parameter  int Convolvers = 8,
     parameter  int SumEntries = 2048,

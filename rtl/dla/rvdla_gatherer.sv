@@ -1,6 +1,6 @@
-// Copies the taps of each output pixel from the input scratchpad to the window buffer, one vector of
-// channels a cycle, in the order [kx][ky][input step]. A pixel that slides on from the one before
-// needs only its new columns.
+// Copies the taps of each output pixel from the input scratchpad to the window buffer, one vector
+// of channels a cycle, in the order [kx][ky][input step]. A pixel that slides on from the one
+// before needs only its new columns.
 module rvdla_gatherer #(
     parameter int Workers = 8
 ) (

@@ -1,4 +1,5 @@
-// Runs a command list: fetches each command, has it decoded, and then starts the mover or the engine.
+// Runs a command list: fetches each command, has it decoded, and then starts the mover or the
+// engine.
 module rvdla_sequencer #(
     parameter int PortBytes = 8,
     localparam int CommandBytes = rvdla_spec::DLA_COMMAND_BYTES

@@ -1,5 +1,5 @@
-// Checks that an image is aligned, does not overlap itself and lies inside its scratchpad. The cause
-// follows two enabled cycles after the inputs.
+// Checks that an image is aligned, does not overlap itself and lies inside its scratchpad. The
+// cause follows two enabled cycles after the inputs.
 module rvdla_view_check #(
     parameter int Capacity = 64
 ) (

@@ -90,7 +90,7 @@ def main() -> None:
     parser.add_argument("--combinations", type=int, default=240)
     parser.add_argument("--quick", action="store_true", help="two shapes, and nothing but them")
     args = parser.parse_args()
-    passed = []
+    passed: list[bool] = []
 
     def report(name: str, results: list[Errors]) -> None:
         totals, layers, verdicts = zip(*results)
