@@ -134,3 +134,23 @@ def test_semihosting_survives_any_arguments():
       wild: .word 0x10000000, 0x10000000, 16, 16
         .text""", march="rv32im")
     assert "outside memory" in run(elf, stdin=subprocess.DEVNULL).err
+
+
+@pytest.mark.parametrize("seed", range(1, 9))
+def test_random_use_of_every_device_never_harms_the_simulator(seed):
+    # Stores small numbers, addresses and noise to random registers. A trap starts the next turn.
+    elf = assemble(f"""
+        li s0, {seed}; la t0, 1f; csrw mtvec, t0
+        .balign 4
+      1: li t0, 1664525; mul s0, s0, t0; addi s0, s0, 1013; srli t1, s0, 29; slli t1, t1, 2
+        la t2, devices; add t2, t2, t1; lw t2, 0(t2); srli t3, s0, 22; andi t3, t3, 0x3c
+        add t2, t2, t3; srli t4, s0, 18; andi t4, t4, 3; srli t5, s0, 9; andi t5, t5, 0xff
+        beqz t4, 2f; addi t4, t4, -1; srli t5, t5, 6; beqz t4, 2f; addi t4, t4, -1
+        li t5, 0x87ff0000; beqz t4, 2f; mv t5, s0
+      2: sw t5, 0(t2); lw t5, 0(t2); j 1b
+      devices: .word 0x2004000, 0x200bfe0, 0xc200000, 0x20000000, 0x20001000, 0x20002000
+        .word 0x20100000, 0x87ff0000""", march="rv32im")
+    results = [run(elf, "--max-cycles", 2_000_000, status=3, settings=[f"core.engine={engine}"])
+               for engine in ENGINES]
+    assert results[0].observed() == results[1].observed()
+    assert results[0].report["instructions"] > 10_000

@@ -67,6 +67,11 @@ def test_wait_states_apply_to_each_fetched_word_and_each_access():
     assert extra("lb a0, 0(s2)", "bus.device_wait_states=5") == 2 + 5
 
 
+def test_a_count_that_is_known_to_be_high_says_so():
+    assert "usually too high" in run(assemble(""), settings=["ram.wait_states=1"]).err
+    assert run(assemble("")).err == ""
+
+
 def test_code_in_external_memory_waits_unless_the_cache_holds_it():
     body = "nop;" * 32
     assert extra(body, text=0xa0000000) == 32 * (1 + 20)

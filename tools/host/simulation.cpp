@@ -67,6 +67,11 @@ RunRecord Simulation::run() {
     record.layers.push_back({layer.name, layer.cycles, std::nullopt, std::nullopt});
   }
 
+  if (settings_.platform.ram.timing.wait_states != 0 && !settings_.platform.rtl.core) {
+    warn_(
+        "with ram.wait_states, the core's cycles are usually too high: prefetching is not "
+        "modelled");
+  }
   if (semihosting_.arguments_unread()) {
     warn_("the firmware never asked for its arguments; they come through semihosting");
   }
