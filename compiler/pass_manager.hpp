@@ -22,8 +22,6 @@ class PassManager {
   void add(Pass pass);
   void run(Compilation& compilation) const;
 
-  const std::vector<Pass>& passes() const { return passes_; }
-
  private:
   std::vector<Pass> passes_;
 };
