@@ -1,7 +1,16 @@
 rvdla_library(compiler
-  SOURCES compile.cpp loadable_file.cpp pass_manager.cpp
-          backend/command_writer.cpp backend/slices.cpp backend/tiling_search.cpp
-          importers/fpgaconvnet.cpp importers/weights.cpp
-          passes/allocate.cpp passes/emit.cpp passes/schedule.cpp passes/select.cpp
-  PUBLIC rvdla_dla_timing rvdla_support
-  PRIVATE rvdla_schemas ZLIB::ZLIB)
+  SOURCES backend.cpp loadable_file.cpp pass_manager.cpp
+          core/c_backend.cpp core/kernel_calls.cpp
+          dla/command_writer.cpp dla/emit.cpp dla/loadable_backend.cpp dla/problems.cpp
+          dla/schedule.cpp dla/select.cpp dla/slices.cpp dla/tiling_search.cpp
+          dla/weight_packing.cpp
+          graph/evaluate.cpp graph/format.cpp graph/graph.cpp
+          importers/builder.cpp importers/builder_operators.cpp importers/descriptor_file.cpp
+          importers/fpgaconvnet.cpp importers/onnx.cpp importers/onnx_arithmetic.cpp
+          importers/onnx_arrays.cpp importers/onnx_node.cpp importers/tflite.cpp
+          importers/weights.cpp
+          passes/allocate.cpp passes/fold.cpp passes/formats.cpp passes/fuse.cpp passes/lrn.cpp
+          passes/order.cpp passes/quantise.cpp
+  PUBLIC rvdla_dla_timing rvdla_schemas rvdla_support
+  PRIVATE onnx_proto ZLIB::ZLIB)
+set_source_files_properties(graph/evaluate.cpp graph/format.cpp PROPERTIES COMPILE_OPTIONS -O3)

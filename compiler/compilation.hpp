@@ -1,33 +1,51 @@
 #pragma once
 
+#include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
-#include "compiler/backend/slices.hpp"
-#include "compiler/graph/graph.hpp"
+#include "compiler/graph/evaluate.hpp"
 #include "compiler/target.hpp"
 #include "support/error.hpp"
 
 namespace rvdla::compiler {
 
-// What the passes have decided about a node.
-struct LayerPlan {
-  Unit unit = Unit::Cpu;
-  Problem problem;
-  Tiling tiling;
+// Real inputs that are like those that the network will meet.
+struct Samples {
+  std::size_t count = 0;
+  std::function<Reals(std::size_t index)> get;
 };
 
-// The state that passes hand on.
+// Where a tensor that is no constant lies.
+struct Location {
+  std::uint32_t region = RVDLA_REGION_ARENA;
+  Bytes offset = 0;
+};
+
+// The state that passes hand on. A backend keeps what only it needs in itself.
 struct Compilation {
   Graph graph;
   Target target;
-  Warn warn;
+  // The type for tensors whose format the model leaves open. Unset: sa8 if others are, or else
+  // fx16.
+  std::optional<std::uint32_t> element_type;
+  Samples samples;
+  Warn warn = [](const std::string&) {};
 
-  std::vector<LayerPlan> plans;      // By node.
-  std::vector<std::size_t> order;    // Of the nodes.
+  // From select, if formats had to be chosen: the graph before it was quantised, and by tensor the
+  // values that the samples gave.
+  std::optional<Graph> reference;
+  std::vector<Range> ranges;
+
+  // From allocate.
   std::vector<Bytes> arena_offsets;  // By tensor.
-  Bytes arena_bytes = 0;
-  std::string loadable;
+  std::vector<Bytes> arena_bytes;    // By stage.
+  // Of a node's input or output. Between stages, a tensor is outside both their arenas.
+  Location locate(const Node& node, TensorId id) const;
+
+  // From emit.
+  std::string output;
 };
 
 }  // namespace rvdla::compiler

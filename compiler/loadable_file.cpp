@@ -3,8 +3,8 @@
 #include <zlib.h>
 
 #include <algorithm>
+#include <numeric>
 
-#include "models/dla/timing/geometry.hpp"
 #include "support/bytes.hpp"
 #include "support/error.hpp"
 
@@ -16,11 +16,33 @@ std::uint32_t checksum(std::string_view bytes) {
   return crc32_z(0, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size());
 }
 
-bool is_sound(const rvdla_loadable_tensor& tensor, Bytes arena_bytes) {
-  const std::uint32_t largest = std::max({tensor.height, tensor.width, tensor.channels});
-  return tensor.element_type == RVDLA_TYPE_FX16 && tensor.fractional_bits < 16 &&
-         largest <= 0xffff && elements_of(tensor) != 0 &&
-         tensor.arena_offset + elements_of(tensor) * dla::kElementBytes <= arena_bytes;
+// Multiplied as reals, which cannot overflow.
+double count_of(const std::uint32_t* shape, std::size_t rank) {
+  return std::accumulate(shape, shape + rank, 1.0, std::multiplies<>());
+}
+
+bool is_sound(const rvdla_loadable_tensor& tensor) {
+  const Format format = format_of(tensor);
+  const double count = count_of(tensor.shape, RVDLA_TENSOR_MAX_RANK);
+  return (format.is_sa8() ? format.zero_point == static_cast<std::int8_t>(format.zero_point)
+                          : format.type == RVDLA_TYPE_FX16 && format.zero_point == 0 &&
+                                format.fractional_bits >= -16 && format.fractional_bits < 32) &&
+         format.step() > 0 && std::isfinite(format.step()) && count >= 1 && count <= kMaxElements;
+}
+
+bool is_sound(const rvdla_loadable_port& port) {
+  return is_sound(port.tensor) && port.tensor.region == RVDLA_REGION_ARENA &&
+         port.rank <= RVDLA_LOADABLE_MAX_RANK && port.channels_first <= 1 &&
+         (port.host_type == RVDLA_HOST_TYPE_FLOAT32 ||
+          (port.host_type == RVDLA_HOST_TYPE_FIXED) != format_of(port.tensor).is_sa8()) &&
+         count_of(port.shape, port.rank) == count_of(port.tensor.shape, RVDLA_TENSOR_MAX_RANK);
+}
+
+bool fits(const rvdla_loadable_tensor& tensor, const rvdla_loadable_stage& stage) {
+  return tensor.offset + size_of(tensor) <= (tensor.region == RVDLA_REGION_ARENA ? stage.arena_bytes
+                                             : tensor.region == RVDLA_REGION_OUTPUT
+                                                 ? stage.output_bytes
+                                                 : 0);
 }
 
 }  // namespace
@@ -32,8 +54,16 @@ const LoadableLayer* Loadable::find_layer(std::string_view name) const {
   return found == layers.end() ? nullptr : &*found;
 }
 
-std::uint64_t elements_of(const rvdla_loadable_tensor& tensor) {
-  return std::uint64_t{tensor.height} * tensor.width * tensor.channels;
+Shape shape_of(const rvdla_loadable_tensor& tensor) {
+  return {tensor.shape[0], tensor.shape[1], tensor.shape[2], tensor.shape[3]};
+}
+
+Format format_of(const rvdla_loadable_tensor& tensor) {
+  return {tensor.element_type, tensor.fractional_bits, tensor.scale, tensor.zero_point};
+}
+
+Bytes size_of(const rvdla_loadable_tensor& tensor) {
+  return shape_of(tensor).elements() * format_of(tensor).bytes();
 }
 
 bool is_loadable(std::string_view bytes) {
@@ -53,7 +83,8 @@ Loadable open_loadable(std::string bytes, const std::string& path) {
   require(header.total_bytes == bytes.size(),
           fmt::format("it has {} of its {} bytes", bytes.size(), header.total_bytes));
   require(header.crc32 == checksum(bytes), "its checksum is wrong");
-  require(is_sound(header.input, header.arena_bytes) && is_sound(header.output, header.arena_bytes),
+  require(is_sound(header.input) && is_sound(header.output) && header.rows != 0 &&
+              shape_of(header.output.tensor).elements() % header.rows == 0,
           "its input or output is not a valid tensor");
 
   const auto table = [&](Bytes offset, Bytes count, Bytes each) {
@@ -67,11 +98,29 @@ Loadable open_loadable(std::string bytes, const std::string& path) {
   };
   Loadable result;
   result.header = header;
-  for (const auto& layer : values_of<rvdla_loadable_layer>(
-           table(header.layers_offset, header.layer_count, sizeof(rvdla_loadable_layer)))) {
-    require(is_sound(layer.output, header.arena_bytes), "a layer's output is not a valid tensor");
-    result.layers.push_back(
-        {name_at(layer.name_offset), layer.unit == RVDLA_UNIT_DLA, layer.macs, layer.output});
+  result.stages = values_of<rvdla_loadable_stage>(
+      table(header.stages_offset, header.stage_count, sizeof(rvdla_loadable_stage)));
+  const auto layers = values_of<rvdla_loadable_layer>(
+      table(header.layers_offset, header.layer_count, sizeof(rvdla_loadable_layer)));
+  const bool one_stage = header.stage_count == 1;
+  require(one_stage ? fits(header.input.tensor, result.stages[0]) &&
+                          fits(header.output.tensor, result.stages[0])
+                    : header.stage_count != 0 && (header.reconfigured != 0 ||
+                                                  header.stage_count <= RVDLA_LINK_MAX_ENGINES),
+          "its stages are not valid");
+  for (std::size_t index = 0; index < result.stages.size(); ++index) {
+    const rvdla_loadable_stage& stage = result.stages[index];
+    require(stage.first_layer == result.layers.size() &&
+                stage.layer_count <= layers.size() - stage.first_layer &&
+                (one_stage || stage.layer_count != 0),
+            "its stages are not valid");
+    for (std::size_t i = 0; i < stage.layer_count; ++i) {
+      const rvdla_loadable_layer& layer = layers[stage.first_layer + i];
+      require(is_sound(layer.output) && fits(layer.output, stage),
+              "a layer's output is not a valid tensor");
+      result.layers.push_back(
+          {name_at(layer.name_offset), name_at(layer.reason_offset), index, layer});
+    }
   }
   for (const std::uint32_t offset : values_of<std::uint32_t>(
            table(header.classes_offset, header.class_count, sizeof(std::uint32_t)))) {

@@ -4,29 +4,34 @@
 #include <string_view>
 #include <vector>
 
-#include "spec/loadable.h"
-#include "spec/units.hpp"
+#include "compiler/graph/graph.hpp"
 
 namespace rvdla::compiler {
 
 struct LoadableLayer {
   std::string name;
-  bool on_accelerator;
-  std::uint64_t macs;
-  rvdla_loadable_tensor output;
+  std::string reason;  // Why it runs on the core.
+  std::size_t stage;
+  rvdla_loadable_layer record;
+
+  bool on_accelerator() const { return record.unit == RVDLA_UNIT_DLA; }
 };
 
 // A loadable whose structure has been checked.
 struct Loadable {
   std::string bytes;
   rvdla_loadable header{};
+  std::vector<rvdla_loadable_stage> stages;
   std::vector<LoadableLayer> layers;
   std::vector<std::string> class_names;
 
   const LoadableLayer* find_layer(std::string_view name) const;
 };
 
-std::uint64_t elements_of(const rvdla_loadable_tensor& tensor);
+// Of a dense tensor of rank 4.
+Shape shape_of(const rvdla_loadable_tensor& tensor);
+Format format_of(const rvdla_loadable_tensor& tensor);
+Bytes size_of(const rvdla_loadable_tensor& tensor);
 
 bool is_loadable(std::string_view bytes);
 Loadable open_loadable(std::string bytes, const std::string& path);

@@ -1,20 +1,47 @@
 #pragma once
 
-#include "models/memory/timing/port_timing.hpp"
-#include "spec/commands.h"
+#include <array>
+
+#include "compiler/dla/device.hpp"
+#include "models/dla/timing/equations.hpp"
 
 namespace rvdla::compiler {
 
 enum class Unit : std::uint8_t { Cpu, Dla };
 
+// What is built where neither the platform nor the network says otherwise.
+inline constexpr rvdla_dla_build kDefaultBuild{8, 8, 4, 8, 32768, 128, 4096, 16384, 2048, 256};
+
+struct BuildField {
+  const char* name;
+  std::uint32_t rvdla_dla_build::*member;
+};
+
+#define RVDLA_BUILD_FIELD(name) BuildField{#name, &rvdla_dla_build::name},
+inline constexpr std::array kBuildFields{RVDLA_FIELDS_dla_build(RVDLA_BUILD_FIELD)};
+#undef RVDLA_BUILD_FIELD
+
+// Sets what is still zero as in kDefaultBuild.
+inline rvdla_dla_build with_defaults(rvdla_dla_build build) {
+  for (const BuildField& field : kBuildFields) {
+    if (build.*field.member == 0) build.*field.member = kDefaultBuild.*field.member;
+  }
+  return build;
+}
+
 // The system that a network is compiled for.
 struct Target {
   Unit preferred_unit = Unit::Dla;
-  rvdla_dla_build accelerator{};
-  // These only guide the choice of slices; the loadable runs from any memory.
+  rvdla_dla_build accelerator{};  // Zero where the compiler is to choose.
+  // It limits how far the weight scratchpad grows for weights that need not be on chip.
+  Device device;
+
+  // These only guide the choice of slices; the loadable runs from any memory, at any clock.
+  dla::Clocks clocks;
   memory::BusShape bus;
   memory::PortTiming loadable_memory;
   memory::PortTiming arena_memory;
+  memory::PortTiming link;
 };
 
 }  // namespace rvdla::compiler

@@ -18,8 +18,11 @@ foreach(isa rv32i rv32ic rv32im rv32imc)
   add_library(board_${isa} STATIC
     startup/start.S startup/console.c
     drivers/camera.c drivers/dla.c drivers/dma.c drivers/interrupts.c drivers/sccb.c
-    kernels/argmax.c kernels/conv2d.c kernels/pool.c
-    runtime/network.c runtime/preprocess.c)
+    kernels/convolution.c kernels/depthwise.c kernels/diverse.c kernels/eltwise.c kernels/lrn.c
+    kernels/matmul.c kernels/pooling.c kernels/rectifiers.c kernels/recurrent.c kernels/squashing.c
+    kernels/sums.c kernels/tensor.c kernels/transposed.c
+    movement/move.c movement/slices.c
+    runtime/calls.c runtime/network.c runtime/preprocess.c runtime/stages.c)
   target_include_directories(board_${isa} PUBLIC .)
   target_include_directories(board_${isa} SYSTEM PUBLIC ${RVDLA_GENERATED})
   target_compile_options(board_${isa} PUBLIC -march=${isa} -ffunction-sections -fdata-sections)
@@ -31,6 +34,27 @@ foreach(isa rv32i rv32ic rv32im rv32imc)
   add_executable(infer-${isa} apps/infer.c)
   target_link_libraries(infer-${isa} board_${isa})
 endforeach()
+
+# These two are RV32I, so they link with any of the boards.
+add_library(venus STATIC venus/serve.c venus/trap.S)
+target_link_options(venus INTERFACE LINKER:--wrap=main,--undefined=__wrap_main)
+target_link_libraries(venus INTERFACE semihost)
+add_library(classifier STATIC
+  classifier/classify.S classifier/fail.S classifier/matrices.S classifier/products.S
+  classifier/vectors.S)
+target_link_libraries(classifier INTERFACE venus)
+foreach(library venus classifier)
+  target_include_directories(${library} PRIVATE .)
+  target_include_directories(${library} SYSTEM PRIVATE ${RVDLA_GENERATED})
+  target_compile_options(${library} PRIVATE -march=rv32i)
+endforeach()
+
+add_executable(classify apps/classify.S)
+target_link_libraries(classify board_rv32i classifier)
+
+add_executable(ladder ladder/accelerator.c ladder/limbs.c ladder/main.c classifier/products.S)
+target_compile_definitions(ladder PRIVATE HARDWARE_MULTIPLY)
+target_link_libraries(ladder board_rv32imc classifier)
 
 if(RVDLA_TEST_FIRMWARE)
   add_subdirectory(${RVDLA_TEST_FIRMWARE} tests)

@@ -1,7 +1,7 @@
 set(out ${RVDLA_GENERATED}/spec)
 file(MAKE_DIRECTORY ${out})
 
-set(contracts registers commands loadable job ov7670)
+set(contracts registers commands kernels loadable job ov7670)
 list(TRANSFORM contracts APPEND .toml OUTPUT_VARIABLE contract_files)
 foreach(name IN LISTS contracts)
   add_custom_command(
@@ -25,7 +25,11 @@ foreach(name platform fpgaconvnet)
     DEPENDS ${name}.proto)
   list(APPEND schemas ${out}/${name}.pb.cc)
 endforeach()
-add_library(rvdla_schemas STATIC ${schemas})
+add_custom_command(
+  OUTPUT ${out}/tflite_generated.h
+  COMMAND ${FLATC} --cpp --scoped-enums -o ${out} ${CMAKE_CURRENT_SOURCE_DIR}/tflite.fbs
+  DEPENDS tflite.fbs)
+add_library(rvdla_schemas STATIC ${schemas} ${out}/tflite_generated.h)
 target_link_libraries(rvdla_schemas PUBLIC rvdla_spec protobuf::libprotobuf)
 
 # The built-in profiles are compiled in, as a string literal.

@@ -5,7 +5,8 @@ A contract has three kinds of table:
   constants.G   named numbers: RVDLA_G_NAME
   device.D      RVDLA_D_BASE, _SIZE and _INTERRUPT, and for each register R its offset RVDLA_D_R,
                 with a mask for each of its `bits` and a number for each of its `values`
-  record.R      struct rvdla_R, whose fields lie in order with no gaps, padded to `size`
+  record.R      struct rvdla_R, whose fields lie in order with no gaps, padded to `size`, and
+                RVDLA_FIELDS_R(X), which applies X to the name of each; a type T[N] is an array
 In the package the names have no prefix, and a record R is the packed struct R_t.
 """
 
@@ -18,7 +19,7 @@ from typing import Any
 Table = dict[str, Any]
 
 SCALARS = {f"{sign}{bits}": (f"{'u' * (sign == 'u')}int{bits}_t", bits // 8)
-           for sign in "ui" for bits in (8, 16, 32, 64)}
+           for sign in "ui" for bits in (8, 16, 32, 64)} | {"f32": ("float", 4)}
 
 
 def load(path: Path) -> Table:
@@ -50,13 +51,16 @@ def record_lines(name: str, record: Table, types: dict[str, tuple[str, int]]) ->
     yield f"typedef struct rvdla_{name} {{"
     used = 0
     for field, kind, doc in record["fields"]:
-        c_type, size = types[kind]
-        yield f"  {c_type} {field};" + (f" {comment(doc)}" if doc else "")
-        used += size
+        element, bracket, count = kind.partition("[")
+        c_type, size = types[element]
+        yield f"  {c_type} {field}{bracket}{count};" + (f" {comment(doc)}" if doc else "")
+        used += size * int(count[:-1] or 1)
     if used != record["size"]:
         yield f"  uint8_t reserved[{record['size'] - used}];"
     yield f"}} rvdla_{name};"
-    yield f'static_assert(sizeof(rvdla_{name}) == {record["size"]}, "a field is misaligned");'
+    yield f'RVDLA_ASSERT(sizeof(rvdla_{name}) == {record["size"]}, "a field is misaligned");'
+    names = " ".join(f"X({field})" for field, _, _ in record["fields"])
+    yield f"#define RVDLA_FIELDS_{name}(X) {names}"
 
 
 def header_lines(path: Path) -> Iterator[str]:
@@ -68,7 +72,10 @@ def header_lines(path: Path) -> Iterator[str]:
             types[name] = (f"rvdla_{name}", record["size"])
 
     yield comment(f"Generated from spec/{path.name}.\n{contract['doc']}")
-    yield "#pragma once\n\n#include <assert.h>\n#include <stdint.h>"
+    yield "#pragma once\n\n#include <stdint.h>"
+    # Code that is emitted for another target may have no C library, and so no assert.h.
+    yield "#ifdef __cplusplus\n#define RVDLA_ASSERT static_assert\n#else"
+    yield "#define RVDLA_ASSERT _Static_assert\n#endif"
     yield from (f'#include "spec/{name}.h"' for name in uses)
     for name, value, doc in numbers(contract):
         if doc:

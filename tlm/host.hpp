@@ -38,16 +38,16 @@ struct HostReply {
   std::optional<std::uint32_t> exit_code;
 };
 
-enum class MarkKind : std::uint8_t { Phase, Layer };
-
 class Host {
  public:
   virtual ~Host() = default;
 
   virtual void console(char letter) = 0;
   virtual HostReply host_call(std::uint32_t operation, std::uint32_t argument, Cycles at) = 0;
-  // Returns false if there is no name at the address.
-  virtual bool mark(MarkKind kind, Address name, Cycles at) = 0;
+  // These return false if there is no name at the address. A layer at address 0 is none.
+  virtual bool mark_phase(Address name, Cycles at) = 0;
+  virtual bool mark_layer(std::size_t engine, Address name, Cycles at) = 0;
+  virtual void saturated(std::uint32_t count) = 0;
   virtual void input_done() = 0;
   // Called often while the simulation runs.
   virtual void progress(Cycles now) = 0;

@@ -22,12 +22,12 @@ Interconnect::Interconnect(const sc_core::sc_module_name& name, const Clock& clo
   dont_initialize();
 }
 
-void Interconnect::map_device(tlm::tlm_target_socket<>& target, const memory::Span& span) {
+void Interconnect::map_device(TargetSocket& target, const memory::Span& span) {
   routes_.push_back({span, std::nullopt, static_cast<int>(routes_.size())});
   targets_.bind(target);
 }
 
-void Interconnect::map_memory(tlm::tlm_target_socket<>& target, const memory::Span& span,
+void Interconnect::map_memory(TargetSocket& target, const memory::Span& span,
                               const memory::PortTiming& timing) {
   map_device(target, span);
   routes_.back().timing = timing;
@@ -42,7 +42,7 @@ void Interconnect::add_master(memory::Master& master, tlm::tlm_initiator_socket<
 void Interconnect::reschedule(Cycles now) {
   arbiter_->advance(now);
   const memory::Arbiter::Forecast forecast = arbiter_->forecast(now);
-  const bool shared = forecast.ram_shared || clocked_master_busy_;
+  const bool shared = forecast.ram_shared || busy_clocked_masters_ != 0;
   if (shared && !ram_shared_) core_data->invalidate_direct_mem_ptr(0, ~0ULL);
   ram_shared_ = shared;
   horizon_.cancel();
@@ -51,8 +51,9 @@ void Interconnect::reschedule(Cycles now) {
   }
 }
 
-void Interconnect::set_clocked_master_busy(bool busy, Cycles now) {
-  if (std::exchange(clocked_master_busy_, busy) != busy) reschedule(now);
+void Interconnect::count_clocked_master(bool busy, Cycles now) {
+  busy_clocked_masters_ += busy ? 1 : -1;
+  reschedule(now);
 }
 
 const Interconnect::Route* Interconnect::route(const tlm::tlm_generic_payload& payload) const {

@@ -21,21 +21,22 @@ namespace rvdla::sim {
 // stands for all the masters.
 class Interconnect : public sc_core::sc_module {
  public:
+  using TargetSocket = tlm::tlm_base_target_socket_b<>;
+
   SC_HAS_PROCESS(Interconnect);
   Interconnect(const sc_core::sc_module_name& name, const Clock& clock,
                std::unique_ptr<memory::Arbiter> arbiter, std::uint32_t device_wait_states);
 
-  void map_memory(tlm::tlm_target_socket<>& target, const memory::Span& span,
-                  const memory::PortTiming& timing);
-  void map_device(tlm::tlm_target_socket<>& target, const memory::Span& span);
+  void map_memory(TargetSocket& target, const memory::Span& span, const memory::PortTiming& timing);
+  void map_device(TargetSocket& target, const memory::Span& span);
 
   // A master moves the data of its grants through its socket.
   void add_master(memory::Master& master, tlm::tlm_initiator_socket<>& socket);
   // Call when a master has been given work.
   void reschedule(Cycles now);
   // For a master that is clocked, and so cannot say what it will do: RAM is shared while it works,
-  // and it has each cycle's grants made itself.
-  void set_clocked_master_busy(bool busy, Cycles now);
+  // and it has each cycle's grants made itself. It calls this when it starts and when it stops.
+  void count_clocked_master(bool busy, Cycles now);
   void advance(Cycles until) { arbiter_->advance(until); }
 
   // On the data port, TLM_IGNORE_COMMAND brings the masters up to the initiator's time.
@@ -66,7 +67,7 @@ class Interconnect : public sc_core::sc_module {
   std::unique_ptr<memory::Arbiter> arbiter_;
   std::vector<Route> routes_;
   bool ram_shared_ = false;
-  bool clocked_master_busy_ = false;
+  int busy_clocked_masters_ = 0;
   sc_core::sc_event horizon_;
   tlm_utils::multi_passthrough_target_socket_optional<Interconnect> masters_{"masters"};
   tlm_utils::multi_passthrough_initiator_socket<Interconnect> targets_{"targets"};

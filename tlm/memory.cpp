@@ -6,6 +6,8 @@ namespace rvdla::sim {
 
 Memory::Memory(const sc_core::sc_module_name& name, Bytes bytes) : sc_module(name), bytes_(bytes) {
   socket.register_b_transport(this, &Memory::transport);
+  second_port.register_b_transport(this, &Memory::transport);
+  second_port.register_transport_dbg(this, &Memory::copy);
   socket.register_transport_dbg(this, &Memory::copy);
   socket.register_get_direct_mem_ptr(this, &Memory::direct);
 }

@@ -18,6 +18,7 @@ class Memory : public sc_core::sc_module {
   Bytes size() const { return bytes_.size(); }
 
   tlm_utils::simple_target_socket<Memory> socket{"socket"};
+  tlm_utils::simple_target_socket_optional<Memory> second_port{"second_port"};
 
  private:
   void transport(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay);

@@ -2,7 +2,10 @@
 
 #include "tlm/platform.hpp"
 
+#include <deque>
+
 #include "models/core/core.hpp"
+#include "models/dla/counters.hpp"
 #include "spec/registers.h"
 #include "tlm/cpu.hpp"
 #include "tlm/devices/accelerator.hpp"
@@ -10,6 +13,7 @@
 #include "tlm/devices/clint.hpp"
 #include "tlm/devices/dma.hpp"
 #include "tlm/devices/host_devices.hpp"
+#include "tlm/devices/loader.hpp"
 #include "tlm/devices/plic.hpp"
 #include "tlm/devices/uart.hpp"
 #include "tlm/interconnect.hpp"
@@ -40,7 +44,7 @@ Cpu::MakeCore core_maker(const PlatformConfig& config) {
 
 std::unique_ptr<memory::Arbiter> make_arbiter(const PlatformConfig& config) {
   if (config.rtl.core && config.rtl.dla)
-    return std::make_unique<RtlArbiter>(config.rtl, config.bus);
+    return std::make_unique<RtlArbiter>(config.rtl, config.bus, config.accelerator.engines() + 1);
   return std::make_unique<memory::Arbiter>(config.bus);
 }
 
@@ -74,15 +78,8 @@ struct Platform::System {
     bus.map_device(plic.socket, {RVDLA_PLIC_BASE, RVDLA_PLIC_SIZE});
     bus.map_device(marker.socket, {RVDLA_MARKER_BASE, RVDLA_MARKER_SIZE});
     bus.map_device(finisher.socket, {RVDLA_FINISHER_BASE, RVDLA_FINISHER_SIZE});
-    constexpr memory::Span kDla{RVDLA_DLA_BASE, RVDLA_DLA_SIZE};
-    if (config.rtl.dla) {
-      rtl_accelerator.emplace("accelerator", clock, config.rtl, config.bus, config.accelerator,
-                              bus);
-      add_master(*rtl_accelerator, kDla, RVDLA_DLA_INTERRUPT);
-    } else {
-      accelerator.emplace("accelerator", clock, config.bus, config.accelerator);
-      add_master(*accelerator, kDla, RVDLA_DLA_INTERRUPT);
-    }
+    for (std::size_t i = 0; i < config.accelerator.engines(); ++i) add_engine(config, i);
+    add_loader(config.accelerator);
     add_master(dma, {RVDLA_DMA_BASE, RVDLA_DMA_SIZE}, RVDLA_DMA_INTERRUPT);
 
     uart.interrupt.out(plic.source(RVDLA_UART_INTERRUPT));
@@ -96,11 +93,43 @@ struct Platform::System {
     finisher.on_end = [this](Ending ending, std::uint32_t code) { cpu.end(ending, code); };
   }
 
+  void add_engine(const PlatformConfig& config, std::size_t index) {
+    const AcceleratorConfig& all = config.accelerator;
+    const auto bitstreams = all.reconfigured ? all.builds : std::vector{all.builds[index]};
+    const std::string name = "accelerator" + std::to_string(index);
+    const auto add = [&](auto& engine) {
+      add_master(engine,
+                 {static_cast<Address>(RVDLA_DLA_BASE + index * RVDLA_DLA_SIZE), RVDLA_DLA_SIZE},
+                 RVDLA_DLA_INTERRUPT + index);
+      engines.push_back(&engine);
+    };
+    if (config.rtl.dla) {
+      add(rtl_accelerators.emplace_back(name.c_str(), clock, config.clocks(), config.rtl,
+                                        config.bus, bitstreams, index, bus));
+    } else {
+      add(accelerators.emplace_back(name.c_str(), clock, config.clocks(), config.bus, bitstreams));
+    }
+    if (index == 0) return;
+    Memory& local = local_memories.emplace_back((name + "_memory").c_str(), RVDLA_LINK_BYTES);
+    const Address offset = index * RVDLA_LINK_BYTES;
+    bus.map_memory(local.socket, {RVDLA_LINK_LOCAL_BASE + offset, local.size()}, {});
+    bus.map_memory(local.second_port, {RVDLA_LINK_REMOTE_BASE + offset, local.size()}, all.link);
+  }
+
+  void add_loader(const AcceleratorConfig& config) {
+    loader = std::make_unique<Loader>("loader", clock, *engines.front(),
+                                      config.reconfigured ? config.builds.size() : 1,
+                                      config.reconfiguration);
+    bus.map_device(loader->socket, {RVDLA_LOADER_BASE, RVDLA_LOADER_SIZE});
+    loader->interrupt.out(plic.source(RVDLA_LOADER_INTERRUPT));
+    loader->on_unload = [this](const rvdla_dla_counters& last) { unloaded = unloaded + last; };
+  }
+
   template <typename Device>
   void add_master(Device& device, const memory::Span& registers, unsigned interrupt) {
     bus.map_device(device.socket, registers);
     bus.add_master(device.master(), device.memory_socket);
-    if constexpr (std::is_base_of_v<MasterDevice, Device>) {
+    if constexpr (std::is_base_of_v<TaskDevice, Device>) {
       device.on_start = [this](Cycles at) { bus.reschedule(at); };
     }
     device.interrupt.out(plic.source(interrupt));
@@ -113,10 +142,15 @@ struct Platform::System {
   }
 
   std::uint8_t* locate(Address address, Bytes bytes) const {
-    const bool is_external = address >= RVDLA_EXTERNAL_BASE;
-    const Memory& memory = is_external ? external : ram;
-    const Address offset = address - (is_external ? RVDLA_EXTERNAL_BASE : RVDLA_RAM_BASE);
-    return offset + bytes <= memory.size() ? memory.data() + offset : nullptr;
+    const auto within = [&](const Memory& memory, Address base) {
+      return Bytes{address - base} + bytes <= memory.size() ? memory.data() + (address - base)
+                                                            : nullptr;
+    };
+    if (address >= RVDLA_EXTERNAL_BASE) return within(external, RVDLA_EXTERNAL_BASE);
+    if (address >= RVDLA_RAM_BASE) return within(ram, RVDLA_RAM_BASE);
+    const std::size_t engine = address / RVDLA_LINK_BYTES % RVDLA_LINK_MAX_ENGINES;
+    if (address < RVDLA_LINK_LOCAL_BASE || engine == 0 || engine >= engines.size()) return nullptr;
+    return within(local_memories[engine - 1], address - address % RVDLA_LINK_BYTES);
   }
 
   Clock clock;
@@ -131,8 +165,12 @@ struct Platform::System {
   Marker marker;
   Gpio gpio;
   Dma dma;
-  std::optional<Accelerator> accelerator;
-  std::optional<RtlAccelerator> rtl_accelerator;
+  std::deque<Accelerator> accelerators;
+  std::deque<RtlAccelerator> rtl_accelerators;
+  std::vector<Engine*> engines;
+  std::deque<Memory> local_memories;
+  std::unique_ptr<Loader> loader;
+  rvdla_dla_counters unloaded{};  // Of the first engine's earlier bitstreams.
   Camera camera;
   sc_core::sc_vector<sc_core::sc_signal<bool>> core_interrupts{"core_interrupt", 3};
 };
@@ -158,6 +196,12 @@ bool Platform::write(Address address, std::string_view data) {
   std::copy(data.begin(), data.end(), place);
   system_->cpu.written(address, data.size());
   return true;
+}
+
+std::optional<rvdla_dla_counters> Platform::counters(std::size_t engine) {
+  if (engine >= system_->engines.size()) return std::nullopt;
+  const std::optional<rvdla_dla_counters> now = system_->engines[engine]->counters();
+  return now && engine == 0 ? *now + system_->unloaded : now;
 }
 
 void Platform::show(std::vector<camera::Picture> pictures) {

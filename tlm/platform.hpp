@@ -12,8 +12,7 @@
 
 #include "models/camera/picture.hpp"
 #include "models/core/config.hpp"
-#include "models/memory/timing/port_timing.hpp"
-#include "spec/commands.h"
+#include "models/dla/timing/equations.hpp"
 #include "tlm/host.hpp"
 #include "tlm/rtl/rtl_config.hpp"
 
@@ -22,6 +21,17 @@ namespace rvdla::sim {
 struct MemoryConfig {
   Bytes bytes = 0;
   memory::PortTiming timing;
+};
+
+struct AcceleratorConfig {
+  // The engines of a pipeline or, if `reconfigured`, the bitstreams of one engine.
+  std::vector<rvdla_dla_build> builds;
+  bool reconfigured = false;
+  Hertz clock_hz = 0;  // Of their arrays. 0: the system's.
+  Cycles reconfiguration = 0;
+  memory::PortTiming link;
+
+  std::size_t engines() const { return reconfigured ? 1 : builds.size(); }
 };
 
 struct PlatformConfig {
@@ -34,8 +44,12 @@ struct PlatformConfig {
   std::uint32_t device_wait_states = 0;
   MemoryConfig ram;
   MemoryConfig external;
-  rvdla_dla_build accelerator{};
+  AcceleratorConfig accelerator;
   RtlConfig rtl;
+
+  dla::Clocks clocks() const {
+    return {clock_hz, accelerator.clock_hz != 0 ? accelerator.clock_hz : clock_hz};
+  }
 };
 
 // SystemC elaborates once, so a process can have one Platform in its life.
@@ -48,6 +62,10 @@ class Platform {
   bool holds(Address address, Bytes bytes) const;
   std::optional<std::string_view> read(Address address, Bytes bytes) const;
   bool write(Address address, std::string_view data);
+
+  // Totals since power-on, in no simulated time. Nothing while the engine is busy, or if there is
+  // none.
+  std::optional<rvdla_dla_counters> counters(std::size_t engine);
 
   // What the camera sees: each picture until firmware marks its capture done.
   void show(std::vector<camera::Picture> pictures);

@@ -51,7 +51,7 @@ void RegisterDevice::transport(tlm::tlm_generic_payload& payload, sc_core::sc_ti
                                 [&](const Register& each) { return index_in(each) < each.count_; });
   // A wider access to byte registers reaches the first alone, as on QEMU.
   const bool fits = width_log2_ == 0 || (length == 4 && offset % 4 == 0);
-  if (reg == registers_.end() || !fits || length > 4) {
+  if (!answering || reg == registers_.end() || !fits || length > 4) {
     return payload.set_response_status(tlm::TLM_ADDRESS_ERROR_RESPONSE);
   }
   if (payload.is_read() ? !reg->reader_ : !reg->writer_) {

@@ -77,6 +77,8 @@ class RegisterDevice : public sc_core::sc_module {
 
   const Clock& clock() const { return clock_; }
 
+  bool answering = true;  // If not, every access is a bus error.
+
  private:
   void transport(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay);
 

@@ -1,11 +1,13 @@
 rvdla_library(tools
   SOURCES crosscheck/crosscheck.cpp
-          formats/array.cpp formats/elf.cpp formats/gzip.cpp formats/idx.cpp formats/netpbm.cpp formats/npy.cpp
-          formats/picture_file.cpp
-          host/ending.cpp host/guest_files.cpp host/progress.cpp host/semihosting.cpp
-          host/simulation.cpp host/timeline.cpp
-          infer/inference.cpp infer/inputs.cpp infer/memory_plan.cpp infer/network_source.cpp
-          report/json.cpp report/summary.cpp
+          formats/array.cpp formats/elf.cpp formats/gzip.cpp formats/idx.cpp formats/netpbm.cpp
+          formats/npy.cpp formats/picture_file.cpp
+          host/child.cpp host/ending.cpp host/guest_files.cpp host/layer_log.cpp host/progress.cpp
+          host/semihosting.cpp host/simulation.cpp host/timeline.cpp
+          infer/emitted_code.cpp infer/error_meter.cpp infer/inference.cpp infer/inputs.cpp
+          infer/job.cpp infer/memory_plan.cpp infer/network_source.cpp
+          optimize/design.cpp optimize/optimize.cpp optimize/proposals.cpp
+          report/json.cpp report/summary.cpp report/throughput.cpp
           settings/fields.cpp settings/profiles.cpp settings/rtl.cpp settings/settings.cpp
   PUBLIC rvdla_compiler rvdla_support rvdla_tlm
   PRIVATE Boost::json PkgConfig::libelf PkgConfig::stb rvdla_schemas ZLIB::ZLIB)
@@ -13,3 +15,10 @@ rvdla_library(tools
 add_executable(rvdla cli/commands.cpp cli/main.cpp cli/options.cpp)
 target_link_libraries(rvdla PRIVATE Boost::program_options rvdla_tools rvdla_warnings)
 target_compile_definitions(rvdla PRIVATE RVDLA_VERSION="${PROJECT_VERSION}")
+
+# --emit-c copies these into its output.
+file(GLOB kernels RELATIVE ${PROJECT_SOURCE_DIR}/firmware CONFIGURE_DEPENDS
+     ${PROJECT_SOURCE_DIR}/firmware/kernels/*.[ch])
+foreach(file IN LISTS kernels ITEMS drivers/status.h)
+  configure_file(${PROJECT_SOURCE_DIR}/firmware/${file} ${RVDLA_GENERATED}/library/${file} COPYONLY)
+endforeach()

@@ -2,92 +2,94 @@
 
 // A network, whatever file it came from.
 
-#include <cstdint>
-#include <optional>
-#include <string>
-#include <variant>
-#include <vector>
+#include <deque>
 
-#include "spec/commands.h"
+#include "compiler/graph/format.hpp"
+#include "compiler/graph/operations.hpp"
+#include "spec/loadable.h"
+#include "spec/registers.h"
 #include "spec/units.hpp"
 
 namespace rvdla::compiler {
 
 using TensorId = std::size_t;
 
-// Activations are NHWC, one input at a time.
-struct Shape {
-  std::uint32_t height = 0;
-  std::uint32_t width = 0;
-  std::uint32_t channels = 0;
-
-  std::uint64_t elements() const { return std::uint64_t{height} * width * channels; }
-};
-
-struct Quantisation {
-  std::uint32_t type = RVDLA_TYPE_FX16;
-  std::uint32_t fractional_bits = 0;
-};
+// No memory holds a larger tensor.
+inline constexpr std::uint64_t kMaxElements = RVDLA_EXTERNAL_MAX_BYTES / sizeof(std::int16_t);
+// A window's sizes are 16-bit fields.
+inline constexpr std::uint32_t kMaxSize = 0xffff;
+inline constexpr std::size_t kMaxNodes = 10000;
 
 struct Tensor {
   Shape shape;
-  Quantisation quantisation;
-};
+  std::optional<Format> format;  // From the model, or else from a pass.
 
-// Values that are known when compiling. Importers give real numbers, and a pass quantises them.
-template <typename Integer>
-struct Constant {
-  std::string origin;  // For messages.
+  // A constant has real values from its importer, and a pass turns those into elements.
   std::vector<float> real;
-  std::vector<Integer> quantised;
-};
+  std::string elements;
+  std::string origin;  // For messages.
 
-// How much of an axis of the accelerator a layer asks for, and the name of the field that asked.
-struct Factor {
-  std::optional<std::uint32_t> value;
-  std::string field;
+  bool is_constant() const { return !real.empty() || !elements.empty(); }
+  Bytes bytes() const { return shape.elements() * format.value().bytes(); }
 };
-
-// A fully connected layer is a convolution whose kernel covers its input.
-struct Convolution {
-  rvdla_window window{};
-  std::uint32_t groups = 1;
-  Constant<std::int16_t> weights;  // [output][ky][kx][input / groups]
-  Constant<std::int32_t> bias;     // At the scale of the sums.
-  std::uint32_t weight_fractional_bits = 0;
-  Factor workers;
-  Factor convolvers;
-  Factor multipliers;
-};
-
-struct Pooling {
-  rvdla_window window{};
-  std::uint32_t kind = RVDLA_POOL_MAX;
-  Factor lanes;
-};
-
-enum class Activation : std::uint8_t { None, Relu };
 
 struct Node {
   std::string name;
   std::string place;  // In the source file, for messages.
-  std::variant<Convolution, Pooling> operation;
-  Activation activation = Activation::None;
+  Operation operation;
   std::vector<TensorId> inputs;
   TensorId output = 0;
+  Range range;
+  std::size_t stage = 0;
+
+  template <typename T>
+  const T* as() const {
+    return std::get_if<T>(&operation);
+  }
+  template <typename T>
+  T* as() {
+    return std::get_if<T>(&operation);
+  }
+};
+
+// The network's input or output, as the model has it.
+struct Port {
+  TensorId tensor = 0;
+  std::vector<std::uint32_t> shape;
+  std::uint32_t host_type = RVDLA_HOST_TYPE_FLOAT32;
+  bool channels_first = false;
 };
 
 struct Graph {
-  std::vector<Tensor> tensors;
-  std::vector<Node> nodes;  // In any order.
-  TensorId input = 0;
-  TensorId output = 0;
+  std::deque<Tensor> tensors;
+  std::vector<Node> nodes;  // Each after those that it reads from.
+  Port input;
+  Port output;
   std::vector<std::string> class_names;
 
-  TensorId add_tensor(const Tensor& tensor) {
-    tensors.push_back(tensor);
-    return tensors.size() - 1;
+  // What only a descriptor says.
+  bool is_descriptor = false;
+  bool reconfigured = false;  // Stages are bitstreams, rather than engines.
+  Hertz accelerator_hz = 0;
+
+  TensorId add_tensor(const Shape& shape, const std::optional<Format>& format = std::nullopt);
+  TensorId add_constant(const Shape& shape, std::vector<float> values, std::string origin = {});
+
+  const Tensor& input_of(const Node& node, std::size_t index = 0) const {
+    return tensors[node.inputs[index]];
   }
+  const Format& format_of(TensorId id) const { return tensors[id].format.value(); }
+
+  std::size_t stages() const { return nodes.empty() ? 1 : nodes.back().stage + 1; }
+  // How many predictions an output holds.
+  std::uint32_t rows() const;
+  // By tensor: how many inputs of nodes it is, counting the network's output as one.
+  std::vector<std::size_t> count_uses() const;
+  // By tensor: the one whose memory it is, through any reshapes.
+  std::vector<TensorId> find_owners() const;
 };
+
+// A line for each node, for people to read.
+std::string to_string(const Graph& graph);
 
 }  // namespace rvdla::compiler

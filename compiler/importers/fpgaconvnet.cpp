@@ -3,47 +3,81 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <set>
 
 #include "models/dla/timing/geometry.hpp"
-#include "spec/fpgaconvnet.pb.h"
-#include "spec/registers.h"
-#include "support/text_proto.hpp"
 
 namespace rvdla::compiler {
 namespace {
 
 namespace protos = fpgaconvnet::protos;
 
-// Sizes are 16-bit fields of the accelerator's commands.
-constexpr std::uint32_t kMaxSize = 0xffff;
 constexpr std::uint32_t kMaxFactor = 1024;
-constexpr std::uint64_t kMaxElements = RVDLA_EXTERNAL_MAX_BYTES / dla::kElementBytes;
+constexpr std::uint32_t kMaxMegahertz = 4000;
 
 class Importer {
  public:
-  Importer(const std::string& text, const std::string& path, const Warn& warn)
-      : path_(path), warn_(warn) {
-    parse_text_proto(text, path, network_, &places_);
-  }
+  Importer(const Descriptor& descriptor, const Warn& warn)
+      : descriptor_(descriptor), network_(descriptor.network), warn_(warn) {}
 
-  // The whole descriptor is checked before any weights are read.
-  Graph import(WeightSource& weights, Hertz clock_hz) {
-    if (network_.layer().empty()) throw InputError("{}: the descriptor has no layers", path_);
+  Graph import() {
+    if (network_.layer().empty())
+      throw InputError("{}: the descriptor has no layers", descriptor_.path);
+    if (network_.layer_size() > static_cast<int>(kMaxNodes)) {
+      throw InputError("{}: it has {} layers, and the limit is {}", descriptor_.path,
+                       network_.layer_size(), kMaxNodes);
+    }
     read_precision();
+    read_system();
     for (int index = 0; index < network_.layer_size(); ++index) add_layer(index);
-    warn_of_unused_fields(clock_hz);
-    const bool only = std::count_if(network_.layer().begin(), network_.layer().end(),
-                                    [](const auto& layer) { return layer.has_conv(); }) == 1;
-    for (Node& node : graph_.nodes) load_weights(node, only, weights);
+    graph_.is_descriptor = true;
+    for (Port* port : {&graph_.input, &graph_.output}) {
+      const Shape& shape = graph_.tensors[port->tensor].shape;
+      port->shape.assign(shape.begin(), shape.end());
+      port->host_type = RVDLA_HOST_TYPE_FIXED;
+    }
     return std::move(graph_);
   }
 
  private:
-  std::string place_of(int field, int index) const {
-    const auto place =
-        places_.GetLocation(protos::Network::descriptor()->FindFieldByNumber(field), index);
-    return fmt::format("{}:{}:{}", path_, place.line + 1, place.column + 1);
+  void read_system() {
+    place_ = descriptor_.place_of(protos::Network::kFrequencyFieldNumber);
+    if (network_.has_frequency())
+      graph_.accelerator_hz =
+          Hertz{1000000} * checked("frequency", true, network_.frequency(), 1, kMaxMegahertz);
+    graph_.reconfigured = network_.allow_runtime_reconfiguration();
+    place_ = descriptor_.place_of(protos::Network::kNumFpgaAvailableFieldNumber);
+    checked(graph_.reconfigured ? "with allow_runtime_reconfiguration, num_fpga_available"
+                                : "num_fpga_available",
+            true, network_.num_fpga_available(), 1, graph_.reconfigured ? 1 : kMaxSize);
+    place_ = descriptor_.place_of(protos::Network::kOptimizerOptionsFieldNumber);
+    const protos::OptimizerOptions& options = network_.optimizer_options();
+    for (const auto& [field, share] : {std::pair("dsp_threshold", options.dsp_threshold()),
+                                       {"bram_threshold", options.bram_threshold()}}) {
+      if (!(share > 0 && share <= 1))
+        throw InputError("{}: {} is {}, but must be above 0 and at most 1", place_, field, share);
+    }
+  }
+
+  // Data only move forwards, so neither number can fall.
+  std::size_t stage_of(int index) const {
+    const protos::LayerParameter& layer = network_.layer(index);
+    const protos::LayerParameter& before =
+        index == 0 ? protos::LayerParameter::default_instance() : network_.layer(index - 1);
+    checked(fmt::format("with num_fpga_available {}, fpga_id", network_.num_fpga_available()), true,
+            layer.fpga_id(), before.fpga_id(), network_.num_fpga_available() - 1);
+    checked(graph_.reconfigured ? "bitstream_id"
+                                : "without allow_runtime_reconfiguration, bitstream_id",
+            true, layer.bitstream_id(), before.bitstream_id(), graph_.reconfigured ? kMaxSize : 0);
+    if (index == 0) return 0;
+    const std::size_t stage =
+        graph_.nodes.back().stage +
+        (layer.fpga_id() != before.fpga_id() || layer.bitstream_id() != before.bitstream_id());
+    if (!graph_.reconfigured && stage == RVDLA_LINK_MAX_ENGINES) {
+      throw InputError(
+          "{}: fpga_id takes more than {} values, which is as many engines as there can be", place_,
+          stage);
+    }
+    return stage;
   }
 
   void read_precision() {
@@ -53,10 +87,10 @@ class Importer {
       throw InputError(
           "{}: integer_bits ({}) and fractional_bits ({}) must sum to 16, with at least 1 integer "
           "bit for the sign",
-          place_of(protos::Network::kDefaultPrecisionFieldNumber, -1), integer,
+          descriptor_.place_of(protos::Network::kDefaultPrecisionFieldNumber), integer,
           precision.fractional_bits());
     }
-    quantisation_.fractional_bits = precision.fractional_bits();
+    format_ = Format::fx16(static_cast<std::int32_t>(precision.fractional_bits()));
   }
 
   std::uint32_t checked(std::string_view field, bool present, std::uint32_t value,
@@ -68,9 +102,9 @@ class Importer {
     return value;
   }
 
-  Factor factor(const char* field, bool present, std::uint32_t value) const {
+  Factor factor(const char* field, bool present, std::uint32_t value, std::uint32_t most) const {
     if (!present) return {std::nullopt, field};
-    return {checked(field, true, value, 1, kMaxFactor), field};
+    return {checked(field, true, value, 1, std::min(most, kMaxFactor)), field};
   }
 
   void warn_if_differs(std::string_view field, bool present, std::uint32_t stated,
@@ -86,39 +120,47 @@ class Importer {
       throw InputError("{}: a tensor of {} x {} x {} is too large for any memory", place_, height,
                        width, channels);
     }
-    const Shape shape{static_cast<std::uint32_t>(height), static_cast<std::uint32_t>(width),
-                      channels};
-    return graph_.add_tensor({shape, quantisation_});
+    return graph_.add_tensor(
+        {1, static_cast<std::uint32_t>(height), static_cast<std::uint32_t>(width), channels},
+        format_);
   }
 
   void add_layer(int index) {
     const protos::LayerParameter& layer = network_.layer(index);
-    const char* kind = layer.has_conv() ? "conv" : layer.has_pool() ? "pool" : "layer";
+    const char* kind = layer.has_conv()   ? "conv"
+                       : layer.has_pool() ? "pool"
+                       : layer.has_lrn()  ? "lrn"
+                                          : "layer";
     Node node;
-    node.name = fmt::format("{}{}", layer.has_lrn() ? "lrn" : kind, index);
-    node.place = place_ =
-        fmt::format("{}: {}", place_of(protos::Network::kLayerFieldNumber, index), node.name);
-    if (layer.has_lrn()) throw InputError("{}: LRN layers are not supported", place_);
-    if (!layer.has_conv() && !layer.has_pool()) {
-      throw InputError("{}: a layer needs one of conv and pool", place_);
+    node.name = fmt::format("{}{}", kind, index);
+    node.place = place_ = fmt::format(
+        "{}: {}", descriptor_.place_of(protos::Network::kLayerFieldNumber, index), node.name);
+    if (layer.params_case() == protos::LayerParameter::PARAMS_NOT_SET) {
+      throw InputError("{}: a layer needs one of conv, pool and lrn", place_);
     }
+    node.stage = stage_of(index);
 
     if (index == 0) {
       const auto height = checked("input_height", layer.has_input_height(), layer.input_height());
       const auto width = checked("input_width", layer.has_input_width(), layer.input_width());
       const auto channels = checked("num_inputs", layer.has_num_inputs(), layer.num_inputs());
-      graph_.input = graph_.output = add_tensor(height, width, channels);
+      graph_.input.tensor = graph_.output.tensor = add_tensor(height, width, channels);
     }
-    const Shape input = graph_.tensors[graph_.output].shape;
-    warn_if_differs("input_height", layer.has_input_height(), layer.input_height(), input.height);
-    warn_if_differs("input_width", layer.has_input_width(), layer.input_width(), input.width);
-    warn_if_differs("num_inputs", layer.has_num_inputs(), layer.num_inputs(), input.channels);
+    const Shape input = graph_.tensors[graph_.output.tensor].shape;
+    warn_if_differs("input_height", layer.has_input_height(), layer.input_height(), input[kHeight]);
+    warn_if_differs("input_width", layer.has_input_width(), layer.input_width(), input[kWidth]);
+    warn_if_differs("num_inputs", layer.has_num_inputs(), layer.num_inputs(), input[kChannels]);
 
-    node.inputs = {graph_.output};
-    node.output =
-        layer.has_conv() ? add_convolution(layer, input, node) : add_pooling(layer, input, node);
-    if (layer.activation() == protos::LayerParameter::Relu) node.activation = Activation::Relu;
-    graph_.output = node.output;
+    if (!layer.has_conv())
+      warn_if_differs("num_outputs", layer.has_num_outputs(), layer.num_outputs(),
+                      input[kChannels]);
+
+    node.inputs = {graph_.output.tensor};
+    node.output = layer.has_conv()   ? add_convolution(layer, input, node)
+                  : layer.has_pool() ? add_pooling(layer.pool(), input, node)
+                                     : add_lrn(layer.lrn(), input, node);
+    if (layer.activation() == protos::LayerParameter::Relu) node.range = Range::relu();
+    graph_.output.tensor = node.output;
     graph_.nodes.push_back(std::move(node));
   }
 
@@ -129,38 +171,90 @@ class Importer {
     const auto stride = checked("stride", true, conv.stride());
     const auto pad = checked("pad", true, conv.pad(), 0);
     const auto groups = checked("group", true, conv.group());
-    if (input.channels % groups != 0 || outputs % groups != 0) {
+    if (input[kChannels] % groups != 0 || outputs % groups != 0) {
       throw InputError("{}: group is {}, but must divide both the {} inputs and the {} outputs",
-                       place_, groups, input.channels, outputs);
+                       place_, groups, input[kChannels], outputs);
     }
-    const dla::Axis y{input.height, kernel, stride, 1, pad, pad};
-    const dla::Axis x{input.width, kernel, stride, 1, pad, pad};
+    const dla::Axis y{input[kHeight], kernel, stride, 1, pad, pad};
+    const dla::Axis x{input[kWidth], kernel, stride, 1, pad, pad};
     if (y.outputs() == 0 || x.outputs() == 0) {
       throw InputError("{}: kernel_size is {}, but the padded input is only {} x {}", place_,
-                       kernel, input.height + 2 * pad, input.width + 2 * pad);
+                       kernel, input[kHeight] + 2 * pad, input[kWidth] + 2 * pad);
     }
-    if (std::uint64_t{kernel} * kernel * (input.channels / groups) * outputs > kMaxElements) {
+    if (std::uint64_t{kernel} * kernel * (input[kChannels] / groups) * outputs > kMaxElements) {
       throw InputError("{}: the weights are too large for any memory", place_);
     }
 
     Convolution result;
     result.window = dla::window_of(y, x);
     result.groups = groups;
-    result.weight_fractional_bits = quantisation_.fractional_bits;
-    result.workers = factor("worker_factor", conv.has_worker_factor(), conv.worker_factor());
-    result.convolvers =
-        factor("conv_folding_factor", conv.has_conv_folding_factor(), conv.conv_folding_factor());
+    result.workers =
+        factor("worker_factor", conv.has_worker_factor(), conv.worker_factor(), input[kChannels]);
+    result.convolvers = factor("conv_folding_factor", conv.has_conv_folding_factor(),
+                               conv.conv_folding_factor(), outputs);
     result.multipliers = factor("kernel_folding_factor", conv.has_kernel_folding_factor(),
-                                conv.kernel_folding_factor());
+                                conv.kernel_folding_factor(), kernel * kernel);
+    result.storage =
+        storage_of(conv, input, outputs, std::max(y.input * x.input, y.outputs() * x.outputs()));
     node.operation = std::move(result);
+    node.inputs.push_back(
+        graph_.add_tensor({outputs, kernel, kernel, input[kChannels] / groups}, format_));
+    node.inputs.push_back(graph_.add_tensor({outputs, 1, 1, 1}));
     return add_tensor(y.outputs(), x.outputs(), outputs);
   }
 
-  TensorId add_pooling(const protos::LayerParameter& layer, const Shape& input, Node& node) {
-    const protos::PoolingParameter& pool = layer.pool();
+  Storage storage_of(const protos::ConvolutionParameter& conv, const Shape& input,
+                     std::uint32_t outputs, std::uint32_t pixels) const {
+    const std::uint32_t all = input[kChannels] * outputs;
+    const std::uint32_t at_once =
+        std::max(conv.worker_factor(), 1U) * std::max(conv.conv_folding_factor(), 1U);
+    const std::uint32_t kernels =
+        conv.has_bram_factor() ? checked("bram_factor", true, conv.bram_factor(), at_once, all)
+                               : all;
+    const std::uint32_t look_ahead = checked("look_ahead", true, conv.look_ahead(), 1, pixels);
+    if (kernels < all / conv.group()) {
+      if (!conv.should_fit_on_chip()) return {Storage::Wish::Streamed, kernels, look_ahead};
+      warn_(fmt::format(
+          "{}: should_fit_on_chip keeps all {} kernels on chip, though bram_factor is {}", place_,
+          all / conv.group(), kernels));
+    }
+    const bool required = conv.should_fit_on_chip() || conv.has_bram_factor();
+    return {required ? Storage::Wish::OnChip : Storage::Wish::OnChipIfRoom, 0,
+            look_ahead > 1 ? look_ahead : 0};
+  }
+
+  double checked_real(std::string_view field, bool present, double value, bool zero_allowed) const {
+    if (!present) throw InputError("{}: {} is missing", place_, field);
+    if (std::isfinite(value) && (value > 0 || (value == 0 && zero_allowed))) return value;
+    throw InputError("{}: {} is {:g}, but must be finite and {}", place_, field, value,
+                     zero_allowed ? "0 or more" : "above 0");
+  }
+
+  TensorId add_lrn(const protos::LrnParameter& lrn, const Shape& input, Node& node) {
+    constexpr std::uint32_t kMaxWindow = 255;  // Its square is the most that a sum can have.
+    Lrn result;
+    result.within_channel = lrn.norm_region() == protos::LrnParameter::WITHIN_CHANNEL;
+    result.size = checked("local_size", lrn.has_local_size(), lrn.local_size(), 1,
+                          result.within_channel ? kMaxWindow : kMaxSize);
+    if (result.size % 2 == 0)
+      throw InputError("{}: local_size is {}, but must be odd", place_, result.size);
+    result.alpha = checked_real("alpha", lrn.has_alpha(), lrn.alpha(), true);
+    result.beta = checked_real("beta", lrn.has_beta(), lrn.beta(), true);
+    result.k = checked_real("k", true, lrn.k(), false);
+    if (lrn.approx_method() == protos::LrnParameter::BINOMIAL) {
+      result.degree = checked("approx_degree", true, lrn.approx_degree(), 1, RVDLA_DLA_MAX_DEGREE);
+    } else if (lrn.approx_degree() != 1) {
+      warn_(fmt::format("{}: approx_degree has no effect with approx_method LUT", place_));
+    }
+    result.lanes = factor("channel_folding_factor", lrn.has_channel_folding_factor(),
+                          lrn.channel_folding_factor(), input[kChannels]);
+    node.operation = result;
+    return graph_.add_tensor(input, format_);
+  }
+
+  TensorId add_pooling(const protos::PoolingParameter& pool, const Shape& input, Node& node) {
     const std::int64_t dim = checked("dim", pool.has_dim(), pool.dim());
     const std::int64_t stride = pool.has_stride() ? checked("stride", true, pool.stride()) : dim;
-    warn_if_differs("num_outputs", layer.has_num_outputs(), layer.num_outputs(), input.channels);
     // The number of windows is rounded up, so the last may hang over the edge.
     const auto axis = [&](std::int64_t size) {
       const std::int64_t overhang = ((dim - size) % stride + stride) % stride;
@@ -172,83 +266,28 @@ class Importer {
       }
       return result;
     };
-    const dla::Axis y = axis(input.height);
-    const dla::Axis x = axis(input.width);
+    const dla::Axis y = axis(input[kHeight]);
+    const dla::Axis x = axis(input[kWidth]);
     node.operation =
         Pooling{dla::window_of(y, x),
                 pool.type() == protos::PoolingParameter::Max ? RVDLA_POOL_MAX : RVDLA_POOL_AVERAGE,
                 factor("channel_folding_factor", pool.has_channel_folding_factor(),
-                       pool.channel_folding_factor())};
-    return add_tensor(y.outputs(), x.outputs(), input.channels);
+                       pool.channel_folding_factor(), input[kChannels])};
+    return add_tensor(y.outputs(), x.outputs(), input[kChannels]);
   }
 
-  void warn_of_unused_fields(Hertz clock_hz) const {
-    std::set<std::string_view> unused;
-    const auto note = [&unused](bool matters, std::string_view field) {
-      if (matters) unused.insert(field);
-    };
-    note(network_.allow_runtime_reconfiguration(), "allow_runtime_reconfiguration");
-    for (const protos::LayerParameter& layer : network_.layer()) {
-      note(layer.fpga_id() != 0, "fpga_id");
-      note(layer.bitstream_id() != 0, "bitstream_id");
-      note(layer.conv().has_bram_factor(), "bram_factor");
-      note(layer.conv().look_ahead() != 1, "look_ahead");
-      note(layer.conv().should_fit_on_chip(), "should_fit_on_chip");
-    }
-    if (!unused.empty()) {
-      warn_(fmt::format("{}: not modelled, so without effect on the cycles: {}", path_,
-                        fmt::join(unused, ", ")));
-    }
-    const Hertz frequency = Hertz{network_.frequency()} * 1000000;
-    if (network_.has_frequency() && frequency != clock_hz) {
-      warn_(fmt::format(
-          "{}: frequency is {} MHz, but the accelerator runs on the platform's clock of {} MHz; "
-          "--set clock_hz={} changes that",
-          path_, network_.frequency(), static_cast<double>(clock_hz) / 1e6, frequency));
-    }
-  }
-
-  void load_weights(Node& node, bool only_convolution, WeightSource& source) const {
-    auto* conv = std::get_if<Convolution>(&node.operation);
-    if (conv == nullptr) return;
-    const std::uint64_t outputs = graph_.tensors[node.output].shape.channels;
-    const std::uint64_t inputs = graph_.tensors[node.inputs[0]].shape.channels / conv->groups;
-    const std::uint64_t kernel = conv->window.kernel_width;
-    const std::uint64_t taps = kernel * kernel;
-
-    const Weights weights = source.get(
-        {node.name, only_convolution, false, outputs * inputs * taps, inputs * taps,
-         fmt::format("{} outputs x {} inputs x {} x {}", outputs, inputs, kernel, kernel)});
-    conv->weights.origin = weights.origin;
-    conv->weights.real.reserve(weights.values.size());
-    // The files are [output][input][ky][kx].
-    for (std::uint64_t output = 0; output < outputs; ++output) {
-      for (std::uint64_t tap = 0; tap < taps; ++tap) {
-        for (std::uint64_t input = 0; input < inputs; ++input) {
-          conv->weights.real.push_back(weights.values[(output * inputs + input) * taps + tap]);
-        }
-      }
-    }
-    Weights bias =
-        source.get({node.name, only_convolution, true, outputs, 1, "one for each output"});
-    conv->bias.origin = bias.origin;
-    conv->bias.real = std::move(bias.values);
-  }
-
-  const std::string& path_;
+  const Descriptor& descriptor_;
+  const protos::Network& network_;
   const Warn& warn_;
-  protos::Network network_;
-  google::protobuf::TextFormat::ParseInfoTree places_;
-  std::string place_;  // Of the layer in hand.
-  Quantisation quantisation_;
+  std::string place_;  // Of the field or layer in hand.
+  Format format_;
   Graph graph_;
 };
 
 }  // namespace
 
-Graph import_fpgaconvnet(const std::string& text, const std::string& path, WeightSource& weights,
-                         Hertz clock_hz, const Warn& warn) {
-  return Importer(text, path, warn).import(weights, clock_hz);
+Graph import_fpgaconvnet(const Descriptor& descriptor, const Warn& warn) {
+  return Importer(descriptor, warn).import();
 }
 
 }  // namespace rvdla::compiler

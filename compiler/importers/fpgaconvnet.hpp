@@ -1,15 +1,13 @@
 #pragma once
 
-#include <string>
-
 #include "compiler/graph/graph.hpp"
-#include "compiler/importers/weights.hpp"
+#include "compiler/importers/descriptor_file.hpp"
 #include "support/error.hpp"
 
 namespace rvdla::compiler {
 
-// Reads the text of a `Network` descriptor. `clock_hz` is the clock that the accelerator will have.
-Graph import_fpgaconvnet(const std::string& text, const std::string& path, WeightSource& weights,
-                         Hertz clock_hz, const Warn& warn);
+// Checks the whole descriptor. The graph has a node for each layer, and no values in its weights
+// yet.
+Graph import_fpgaconvnet(const Descriptor& descriptor, const Warn& warn);
 
 }  // namespace rvdla::compiler

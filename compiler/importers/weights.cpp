@@ -90,6 +90,21 @@ std::vector<float> read_checked(const std::string& path, const WeightRequest& re
   return values;
 }
 
+// The files are [output][input][tap].
+std::vector<float> with_inputs_innermost(const std::vector<float>& values,
+                                         const WeightRequest& request) {
+  const std::uint64_t inputs = request.fan_in / request.taps;
+  std::vector<float> result;
+  result.reserve(values.size());
+  for (std::uint64_t first = 0; first < values.size(); first += request.fan_in) {
+    for (std::uint64_t tap = 0; tap < request.taps; ++tap) {
+      for (std::uint64_t input = 0; input < inputs; ++input)
+        result.push_back(values[first + input * request.taps + tap]);
+    }
+  }
+  return result;
+}
+
 }  // namespace
 
 WeightFolder::WeightFolder(std::string path) : path_(std::move(path)) {
@@ -123,15 +138,36 @@ Weights WeightFolder::get(const WeightRequest& request) {
         "--random-weights",
         path_, request.is_bias ? "bias" : "weights", request.layer, fmt::join(names, ", "));
   }
-  return found;
+  return {found.origin, with_inputs_innermost(found.values, request)};
 }
 
 Weights RandomWeights::get(const WeightRequest& request) {
   const float bound = request.is_bias ? 0.1F : std::sqrt(6.0F / static_cast<float>(request.fan_in));
   Weights weights{"--random-weights", std::vector<float>(request.count)};
-  for (float& value : weights.values)
-    value = std::min(bound, 0.99F) * (2 * unit_random(generator_) - 1);
+  const float limit = std::min(bound, 0.99F);
+  for (float& value : weights.values) value = limit * (2 * random_() - 1);
   return weights;
+}
+
+void load_weights(Graph& graph, WeightSource& source) {
+  const auto convolves = [](const Node& node) { return node.as<Convolution>() != nullptr; };
+  const bool only = std::count_if(graph.nodes.begin(), graph.nodes.end(), convolves) == 1;
+  for (const Node& node : graph.nodes) {
+    if (!convolves(node)) continue;
+    const auto fill = [&](std::size_t input, bool is_bias, const std::string& description) {
+      Tensor& tensor = graph.tensors[node.inputs[input]];
+      const Shape& shape = tensor.shape;
+      Weights weights = source.get({node.name, only, is_bias, shape.elements(), shape.stride(0),
+                                    std::uint64_t{shape[kHeight]} * shape[kWidth], description});
+      tensor.origin = std::move(weights.origin);
+      tensor.real = std::move(weights.values);
+    };
+    const Shape shape = graph.input_of(node, Convolution::kWeights).shape;
+    fill(Convolution::kWeights, false,
+         fmt::format("{} outputs x {} inputs x {} x {}", shape[0], shape[kChannels], shape[kHeight],
+                     shape[kWidth]));
+    fill(Convolution::kBias, true, "one for each output");
+  }
 }
 
 }  // namespace rvdla::compiler

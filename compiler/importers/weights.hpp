@@ -5,7 +5,24 @@
 #include <string>
 #include <vector>
 
+#include "compiler/graph/graph.hpp"
+
 namespace rvdla::compiler {
+
+// Uniform in [0, 1), from the upper bits of a 64-bit linear congruential generator. It is the same
+// on every host, which the standard's distributions are not, and fast enough for millions of
+// weights.
+class RandomReals {
+ public:
+  explicit RandomReals(std::uint64_t seed) : generator_(seed) {}
+  float operator()() {
+    return static_cast<float>(static_cast<std::int32_t>(generator_() >> 40)) * 0x1p-24F;
+  }
+
+ private:
+  std::linear_congruential_engine<std::uint64_t, 6364136223846793005U, 1442695040888963407U, 0>
+      generator_;
+};
 
 // One array that a layer needs.
 struct WeightRequest {
@@ -14,6 +31,7 @@ struct WeightRequest {
   bool is_bias = false;
   std::uint64_t count = 0;
   std::uint64_t fan_in = 1;
+  std::uint64_t taps = 1;
   std::string shape;  // For messages.
 };
 
@@ -25,7 +43,7 @@ struct Weights {
 class WeightSource {
  public:
   virtual ~WeightSource() = default;
-  // Exactly request.count finite values.
+  // Exactly request.count finite values, in the order [output][tap][input].
   virtual Weights get(const WeightRequest& request) = 0;
 };
 
@@ -45,12 +63,10 @@ class RandomWeights final : public WeightSource {
   Weights get(const WeightRequest& request) override;
 
  private:
-  std::mt19937 generator_;
+  RandomReals random_{0};
 };
 
-// Uniform in [0, 1). The standard's distributions differ between libraries; this does not.
-inline float unit_random(std::mt19937& generator) {
-  return static_cast<float>(generator() >> 8) * 0x1p-24F;
-}
+// Fills in the weights and biases of a descriptor's graph.
+void load_weights(Graph& graph, WeightSource& source);
 
 }  // namespace rvdla::compiler

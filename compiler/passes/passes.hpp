@@ -1,23 +1,30 @@
 #pragma once
 
+// The passes that suit any backend. docs/compiler.md says what each does.
+
 #include "compiler/compilation.hpp"
 
 namespace rvdla::compiler {
 
-// Select.
+// Select, on real numbers.
+void drop_unused(Compilation& compilation);
+void fold_constants(Compilation& compilation);
+void fold_batch_norm(Compilation& compilation);
+void fold_permutes(Compilation& compilation);
+void fuse_padding(Compilation& compilation);
+void fuse_activations(Compilation& compilation);
+
+// Select, from real numbers to integers.
+void calibrate(Compilation& compilation);
+void choose_formats(Compilation& compilation);
+void lower_means(Compilation& compilation);
+void approximate_lrn(Compilation& compilation);
 void quantise_constants(Compilation& compilation);
-// States each node in the accelerator's terms, and fills in the folding factors that were left out.
-void choose_folding(Compilation& compilation);
-void assign_units(Compilation& compilation);
 
 // Schedule.
 void order_layers(Compilation& compilation);
-void slice_layers(Compilation& compilation);
 
-// Allocate. Tensors that are not alive together share memory.
+// Allocate.
 void plan_arena(Compilation& compilation);
-
-// Emit.
-void emit_loadable(Compilation& compilation);
 
 }  // namespace rvdla::compiler

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "drivers/camera.h"
+#include "drivers/dla.h"
 #include "drivers/dma.h"
 #include "drivers/marker.h"
 #include "runtime/network.h"
@@ -21,11 +22,14 @@ static struct {
 } phases[MAX_PHASES];
 static uint32_t phase_count;
 
-static uint64_t begin_phase(const char* name) {
-  const uint64_t now = rvdla_cycles();
-  rvdla_mark_phase(name, now);
+static uint64_t note_phase(const char* name) {
   phases[phase_count].name = name;
-  phases[phase_count++].start = now;
+  return phases[phase_count++].start = rvdla_cycles();
+}
+
+static uint64_t begin_phase(const char* name) {
+  const uint64_t now = note_phase(name);
+  rvdla_mark_phase(name, now);
   return now;
 }
 
@@ -43,63 +47,78 @@ static const char* explain(rvdla_status status) {
   }
 }
 
+static rvdla_network network;
+
 static void require(rvdla_status status) {
   if (status == RVDLA_OK) return;
   printf("error: %s", explain(status));
   if (status == RVDLA_DLA_FAILED) {
-    printf(" (cause %" PRIu32 " at command %" PRIu32 ")", RVDLA_REG(DLA, ERROR_CAUSE),
-           RVDLA_REG(DLA, ERROR_INDEX));
+    printf(" (cause %" PRIu32 " at command %" PRIu32 ")",
+           RVDLA_ENGINE_REG(network.engine, ERROR_CAUSE),
+           RVDLA_ENGINE_REG(network.engine, ERROR_INDEX));
   }
   putchar('\n');
   exit(EXIT_FAILURE);
 }
 
-static uint32_t elements_of(const rvdla_tensor* tensor) {
-  return tensor->shape[0] * tensor->shape[1] * tensor->shape[2];
-}
-
 /* The address of a tensor within a batch. */
 static void* in_batch(uint32_t batch, uint32_t index, const rvdla_tensor* tensor) {
-  return (int16_t*)batch + index * elements_of(tensor);
+  return (char*)batch + index * rvdla_hlp_dense_bytes(tensor);
 }
 
 static void copy(void* to, const void* from, const rvdla_tensor* tensor) {
-  rvdla_dma_start(to, from, elements_of(tensor) * sizeof(int16_t));
+  rvdla_dma_start(to, from, rvdla_hlp_dense_bytes(tensor));
   require(rvdla_dma_wait());
 }
 
-static void capture(const rvdla_frame* frame, const rvdla_tensor* input) {
+static void capture(const rvdla_frame* frame, void* input) {
   begin_phase("frame_wait");
   rvdla_camera_wait_frame();
   begin_phase("capture");
   require(rvdla_camera_read_frame(frame));
   rvdla_mark_event(RVDLA_MARKER_EVENT_CAPTURE_DONE);
   begin_phase("preprocess");
-  require(rvdla_preprocess(frame, input));
+  rvdla_tensor image = network.input;
+  image.data = input;
+  image.rank = 3;
+  for (uint32_t i = 0; i < 3; ++i) {
+    const uint32_t dimension = 1 + (i + network.loadable->input.channels_first) % 3;
+    image.shape[i] = network.input.shape[dimension];
+    image.mem_stride[i] = network.input.mem_stride[dimension];
+  }
+  require(rvdla_preprocess(frame, &(rvdla_levels){job.pixel_gain, job.pixel_offset}, &image));
 }
 
-static uint32_t classify(const rvdla_network* network) {
-  const rvdla_tensor scores = rvdla_hlp_dense((rvdla_tensor){
-      .data = network->output.data,
-      .rank = 1,
-      .shape = {elements_of(&network->output)},
-      .element_type = network->output.element_type,
-  });
-  require(rvdla_network_run(network, begin_phase("inference")));
+/* Returns the predictions, one for each row of the output. */
+static const uint32_t* classify(uint32_t index, void* output) {
   begin_phase("argmax");
-  uint32_t prediction = 0;
-  require(rvdla_krn_argmax_fx16(&scores, &prediction));
-  return prediction;
+  const uint32_t rows = network.loadable->rows;
+  uint32_t* predictions = (uint32_t*)job.predictions + index * rows;
+  rvdla_tensor scores = network.output;
+  scores.data = output;
+  scores.rank = 1;
+  scores.shape[0] = rvdla_hlp_elements(&network.output) / rows;
+  scores.mem_stride[0] = 1;
+  for (uint32_t row = 0; row < rows; ++row) {
+    require((scores.element_type == RVDLA_TYPE_SA8 ? rvdla_krn_argmax_sa8 : rvdla_krn_argmax_fx16)(
+        &scores, &predictions[row]));
+    scores.data = (char*)scores.data + rvdla_hlp_dense_bytes(&scores);
+  }
+  return predictions;
 }
 
-static void report(const rvdla_network* network, uint32_t index, uint32_t prediction) {
+static void report(uint32_t index, void* output) {
+  const uint32_t* predictions = classify(index, output);
   begin_phase("report");
-  ((uint32_t*)job.predictions)[index] = prediction;
-  copy(in_batch(job.outputs, index, &network->output), network->output.data, &network->output);
+  void* stored = in_batch(job.outputs, index, &network.output);
+  if (output != stored) copy(stored, output, &network.output);
 
-  printf("input %" PRIu32 ": class %" PRIu32, index, prediction);
-  const char* label = rvdla_network_class_name(network, prediction);
-  if (label != NULL) printf(" (%s)", label);
+  printf("input %" PRIu32 ": class", index);
+  for (uint32_t row = 0; row < network.loadable->rows; ++row) {
+    printf(" %" PRIu32, predictions[row]);
+    const char* label = rvdla_network_class_name(&network, predictions[row]);
+    if (label != NULL) printf(" (%s)", label);
+  }
   printf("; mcycle:");
   for (uint32_t i = 0; i + 1 < phase_count; ++i) {
     printf(" %s=%" PRIu64, phases[i].name, phases[i + 1].start - phases[i].start);
@@ -109,13 +128,37 @@ static void report(const rvdla_network* network, uint32_t index, uint32_t predic
   rvdla_mark_event(RVDLA_MARKER_EVENT_INPUT_DONE);
 }
 
+static void run_one(uint32_t index, const rvdla_frame* frame) {
+  if (job.source == RVDLA_SOURCE_CAMERA) {
+    capture(frame, network.input.data);
+  } else {
+    begin_phase("input");
+    copy(network.input.data, in_batch(job.inputs, index, &network.input), &network.input);
+  }
+  require(rvdla_network_run(&network, begin_phase("inference")));
+  report(index, network.output.data);
+}
+
+/* The stages read and write the batch where it is. The first line has the cycles of all of it. */
+static void run_batch(uint32_t first, uint32_t end, const rvdla_frame* frame) {
+  for (uint32_t i = first; i < end && job.source == RVDLA_SOURCE_CAMERA; ++i) {
+    phase_count = 0;
+    capture(frame, in_batch(job.inputs, i, &network.input));
+  }
+  note_phase("batch");
+  require(rvdla_network_run_batch(&network, (const rvdla_stage_memory*)job.stages, first, end));
+  for (uint32_t i = first; i < end; ++i) report(i, in_batch(job.outputs, i, &network.output));
+}
+
 int main(void) {
   if (job.version != RVDLA_JOB_VERSION) {
     puts("error: there is no job; this firmware is for `rvdla infer`");
     return EXIT_FAILURE;
   }
-  rvdla_network network;
-  require(rvdla_network_open((const void*)job.loadable, (void*)job.arena, &network));
+  require(rvdla_network_open((const void*)job.loadable,
+                             (void*)((const rvdla_stage_memory*)job.stages)->arena, &network));
+  network.buffer = (void*)job.buffer;
+  network.buffer_bytes = job.buffer_bytes;
 
   rvdla_frame frame = {.bytes = (uint8_t*)job.frame};
   if (job.source == RVDLA_SOURCE_CAMERA) {
@@ -124,14 +167,12 @@ int main(void) {
                                         job.downsample_log2, job.clock_divider};
     require(rvdla_camera_begin(&config, &frame));
   }
-  for (uint32_t i = 0; i < job.input_count; ++i) {
-    if (job.source == RVDLA_SOURCE_CAMERA) {
-      capture(&frame, &network.input);
-    } else {
-      begin_phase("input");
-      copy(network.input.data, in_batch(job.inputs, i, &network.input), &network.input);
-    }
-    report(&network, i, classify(&network));
+  if (network.loadable->stage_count == 1) {
+    for (uint32_t i = 0; i < job.input_count; ++i) run_one(i, &frame);
+    return EXIT_SUCCESS;
+  }
+  for (uint32_t i = 0; i < job.input_count; i += job.batch) {
+    run_batch(i, job.batch < job.input_count - i ? i + job.batch : job.input_count, &frame);
   }
   return EXIT_SUCCESS;
 }

@@ -1,30 +1,58 @@
 #include "drivers/dla.h"
 
-#include "drivers/hardware.h"
 #include "drivers/interrupts.h"
 
-rvdla_dla_build rvdla_dla_read_build(void) {
+static void read_words(const volatile uint32_t* registers, uint32_t* words, uint32_t count) {
+  for (uint32_t i = 0; i < count; ++i) words[i] = registers[i];
+}
+
+static rvdla_status outcome_of(uint32_t status) {
+  return (status & RVDLA_DLA_STATUS_ERROR) != 0 ? RVDLA_DLA_FAILED : RVDLA_OK;
+}
+
+rvdla_dla_build rvdla_dla_read_build(uint32_t engine) {
   union {
     rvdla_dla_build build;
     uint32_t words[RVDLA_DLA_BUILD_COUNT];
   } read;
-  for (uint32_t i = 0; i < RVDLA_DLA_BUILD_COUNT; ++i)
-    read.words[i] = RVDLA_REG_ARRAY(DLA, BUILD)[i];
+  read_words(&RVDLA_ENGINE_REG(engine, BUILD), read.words, RVDLA_DLA_BUILD_COUNT);
   return read.build;
 }
 
-void rvdla_dla_set_region(uint32_t region, const void* base) {
-  RVDLA_REG_ARRAY(DLA, REGION)[region] = (uint32_t)base;
+rvdla_dla_counters rvdla_dla_read_counters(uint32_t engine) {
+  union {
+    rvdla_dla_counters counters;
+    uint32_t words[RVDLA_DLA_COUNTERS_COUNT];
+  } read;
+  read_words(&RVDLA_ENGINE_REG(engine, COUNTERS), read.words, RVDLA_DLA_COUNTERS_COUNT);
+  return read.counters;
 }
 
-void rvdla_dla_start(const void* commands, uint32_t count) {
+void rvdla_dla_start(uint32_t engine, const void* commands, uint32_t count) {
   rvdla_fence();
-  RVDLA_REG(DLA, LIST_ADDRESS) = (uint32_t)commands;
-  RVDLA_REG(DLA, LIST_LENGTH) = count;
-  RVDLA_REG(DLA, CONTROL) = RVDLA_DLA_CONTROL_START | RVDLA_DLA_CONTROL_INTERRUPT_ENABLE;
+  RVDLA_ENGINE_REG(engine, LIST_ADDRESS) = (uint32_t)commands;
+  RVDLA_ENGINE_REG(engine, LIST_LENGTH) = count;
+  RVDLA_ENGINE_REG(engine, CONTROL) = RVDLA_DLA_CONTROL_START | RVDLA_DLA_CONTROL_INTERRUPT_ENABLE;
 }
 
-rvdla_status rvdla_dla_wait(void) {
-  const uint32_t status = rvdla_wait_for_device(&RVDLA_REG(DLA, STATUS), RVDLA_DLA_INTERRUPT);
-  return (status & RVDLA_DLA_STATUS_ERROR) != 0 ? RVDLA_DLA_FAILED : RVDLA_OK;
+rvdla_status rvdla_dla_wait(uint32_t engine) {
+  return outcome_of(
+      rvdla_wait_for_device(&RVDLA_ENGINE_REG(engine, STATUS), RVDLA_DLA_INTERRUPT + engine));
+}
+
+rvdla_status rvdla_dla_wait_any(uint32_t engines, uint32_t* engine) {
+  const uint32_t source = rvdla_claim_interrupt(RVDLA_DLA_INTERRUPT, engines);
+  *engine = source - RVDLA_DLA_INTERRUPT;
+  const uint32_t status = RVDLA_ENGINE_REG(*engine, STATUS);
+  RVDLA_ENGINE_REG(*engine, STATUS) = status;
+  RVDLA_REG(PLIC, CLAIM) = source;
+  rvdla_fence();
+  return outcome_of(status);
+}
+
+rvdla_status rvdla_dla_reconfigure(uint32_t bitstream) {
+  RVDLA_REG(LOADER, BITSTREAM) = bitstream;
+  RVDLA_REG(LOADER, CONTROL) = RVDLA_LOADER_CONTROL_START | RVDLA_LOADER_CONTROL_INTERRUPT_ENABLE;
+  const uint32_t status = rvdla_wait_for_device(&RVDLA_REG(LOADER, STATUS), RVDLA_LOADER_INTERRUPT);
+  return (status & RVDLA_LOADER_STATUS_ERROR) != 0 ? RVDLA_WRONG_ACCELERATOR : RVDLA_OK;
 }

@@ -20,6 +20,7 @@
 #define RVDLA_CSR_SET(name, bits) __asm__ volatile("csrs " #name ", %0" ::"r"(bits) : "memory")
 #define RVDLA_CSR_CLEAR(name, bits) __asm__ volatile("csrc " #name ", %0" ::"r"(bits) : "memory")
 
+#define RVDLA_MISA_CUSTOM (1U << 23) /* On our cores, the packed dot product. */
 #define RVDLA_MSTATUS_MIE (1U << 3)
 #define RVDLA_MIE_SOFTWARE (1U << 3)
 #define RVDLA_MIE_TIMER (1U << 7)

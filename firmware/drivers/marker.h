@@ -20,5 +20,16 @@ static inline void rvdla_mark_layer(const char* name, uint64_t cycle) {
   RVDLA_REG(MARKER, LAYER) = (uint32_t)name;
 }
 
+/* For layers that overlap in time. A name of NULL only ends the engine's current layer. */
+static inline void rvdla_mark_engine_layer(uint32_t engine, const char* name, uint64_t cycle) {
+  rvdla_mark_cycle(cycle);
+  RVDLA_REG_ARRAY(MARKER, ENGINE_LAYER)[engine] = (uint32_t)name;
+}
+
+/* Adds to the count of the layer that started last. The accelerator counts its own. */
+static inline void rvdla_mark_saturations(uint32_t count) {
+  RVDLA_REG(MARKER, SATURATIONS) = count;
+}
+
 /* A RVDLA_MARKER_EVENT value. */
 static inline void rvdla_mark_event(uint32_t event) { RVDLA_REG(MARKER, EVENT) = event; }

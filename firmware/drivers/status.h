@@ -2,7 +2,7 @@
 
 typedef enum {
   RVDLA_OK = 0,
-  RVDLA_BAD_TENSOR,        /* A rank or element type that the function does not take. */
+  RVDLA_BAD_TENSOR,        /* No data, or a rank, type or stride that the function does not take. */
   RVDLA_SHAPE_MISMATCH,    /* The tensors' shapes and the configuration disagree. */
   RVDLA_BAD_CONFIG,        /* A zero stride, say. */
   RVDLA_BAD_LOADABLE,      /* Not a loadable, or of a later version. */
@@ -12,4 +12,6 @@ typedef enum {
   RVDLA_NO_CAMERA,
   RVDLA_CAMERA_TOO_FAST, /* No clock divider is large enough for this core. */
   RVDLA_BYTES_MISSED,    /* A line ended before all of its bytes were read. */
+  RVDLA_BAD_FORMAT,      /* Fractional bits, scales or zero points that do not go together. */
+  RVDLA_NO_ROOM,         /* No slice fits the buffer. */
 } rvdla_status;

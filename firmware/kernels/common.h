@@ -1,69 +1,102 @@
 #pragma once
 
-/* What the kernels share. Not for their callers. */
+/* What the kernels share: checks, and access to elements. Not for their callers. */
 
 #include <stdbool.h>
 
 #include "kernels/kernels.h"
 
-static inline bool is_tensor(const rvdla_tensor* tensor, uint32_t rank, uint32_t element_type) {
-  return tensor->rank == rank && tensor->element_type == element_type &&
-         tensor->mem_stride[rank - 1] == 1;
-}
+/* For a body that several kernels share, each of which keeps only its own format's code. */
+#define RVDLA_SPECIALISED __attribute__((always_inline)) static inline
 
-static inline int16_t* pixel_at(const rvdla_tensor* tensor, int32_t y, int32_t x) {
-  return (int16_t*)tensor->data + y * tensor->mem_stride[0] + x * tensor->mem_stride[1];
-}
+#define RVDLA_CHECK(condition, status) \
+  do {                                 \
+    if (!(condition)) return status;   \
+  } while (0)
 
-static inline int16_t clamp(int64_t value, int16_t min, int16_t max) {
-  return (int16_t)(value < min ? min : value > max ? max : value);
-}
+#define RVDLA_TRY(call)                      \
+  do {                                       \
+    const rvdla_status status_ = (call);     \
+    if (status_ != RVDLA_OK) return status_; \
+  } while (0)
 
-static inline uint32_t count_outputs(uint32_t padded, uint32_t kernel, uint32_t stride,
-                                     uint32_t dilation) {
-  const uint32_t reach = (kernel - 1) * dilation + 1;
-  return padded < reach ? 0 : (padded - reach) / stride + 1;
-}
-
-/* Checks two images against the window that leads from one to the other. */
-static inline rvdla_status check_window(const rvdla_tensor* in, const rvdla_window* w,
-                                        const rvdla_tensor* out) {
-  if (!is_tensor(in, 3, RVDLA_TYPE_FX16) || !is_tensor(out, 3, RVDLA_TYPE_FX16)) {
-    return RVDLA_BAD_TENSOR;
+/* Has data, a rank and sizes; is of this type, with a format that makes sense. */
+static inline bool is_valid(const rvdla_tensor* tensor, uint32_t type) {
+  if (tensor == NULL || tensor->data == NULL || tensor->element_type != type ||
+      tensor->rank - 1 >= RVDLA_TENSOR_MAX_RANK) {
+    return false;
   }
-  if (!w->kernel_height || !w->kernel_width || !w->stride_y || !w->stride_x || !w->dilation_y ||
-      !w->dilation_x) {
-    return RVDLA_BAD_CONFIG;
+  for (uint32_t i = 0; i < tensor->rank; ++i) {
+    if (tensor->shape[i] == 0) return false;
   }
-  const bool agree = in->shape[0] == w->input_height && in->shape[1] == w->input_width &&
-                     out->shape[0] == count_outputs(w->input_height + w->pad_top + w->pad_bottom,
-                                                    w->kernel_height, w->stride_y, w->dilation_y) &&
-                     out->shape[1] == count_outputs(w->input_width + w->pad_left + w->pad_right,
-                                                    w->kernel_width, w->stride_x, w->dilation_x);
-  return agree ? RVDLA_OK : RVDLA_SHAPE_MISMATCH;
+  if (type == RVDLA_TYPE_INT32) return true;
+  if (type == RVDLA_TYPE_FX16) {
+    return tensor->zero_point == 0 && tensor->fractional_bits >= -16 &&
+           tensor->fractional_bits <= 31;
+  }
+  /* Positive and finite, by its bits: a comparison of floats would be a library call. */
+  const union {
+    float real;
+    uint32_t bits;
+  } scale = {tensor->scale};
+  return type == RVDLA_TYPE_SA8 && scale.bits - 1 < 0x7f7fffffU &&
+         tensor->zero_point == (int8_t)tensor->zero_point;
 }
 
-/* The taps of one axis that fall inside the input, and the input position of the first of them. */
+/* Also of this rank, and consecutive along its last dimension. */
+static inline bool is_tensor(const rvdla_tensor* tensor, uint32_t rank, uint32_t type) {
+  return is_valid(tensor, type) && tensor->rank == rank &&
+         (tensor->mem_stride[rank - 1] == 1 || tensor->shape[rank - 1] == 1);
+}
+
+static inline bool is_range(const rvdla_range* range, uint32_t type) {
+  return range != NULL && range->min <= range->max &&
+         (type != RVDLA_TYPE_SA8 || (range->min >= INT8_MIN && range->max <= INT8_MAX));
+}
+
+static inline bool same_format(const rvdla_tensor* a, const rvdla_tensor* b) {
+  return a->element_type == b->element_type &&
+         (a->element_type == RVDLA_TYPE_SA8 ? a->scale == b->scale && a->zero_point == b->zero_point
+                                            : a->fractional_bits == b->fractional_bits);
+}
+
+/* Each dimension of `in` is that of `out` or, if it may be broadcast, 1. */
+static inline bool shapes_agree(const rvdla_tensor* in, const rvdla_tensor* out, bool broadcast) {
+  bool agree = in->rank == out->rank;
+  for (uint32_t i = 0; agree && i < in->rank; ++i) {
+    agree = in->shape[i] == out->shape[i] || (broadcast && in->shape[i] == 1);
+  }
+  return agree;
+}
+
+static inline void* advanced(const rvdla_tensor* tensor, const void* place, int32_t elements) {
+  return (char*)place + elements * (int32_t)rvdla_hlp_element_bytes(tensor);
+}
+
+RVDLA_SPECIALISED int32_t size_of_type(uint32_t type) { return type == RVDLA_TYPE_SA8 ? 1 : 2; }
+
+RVDLA_SPECIALISED int32_t load_element(const void* place, uint32_t type) {
+  return type == RVDLA_TYPE_SA8 ? *(const int8_t*)place : *(const int16_t*)place;
+}
+
+RVDLA_SPECIALISED void store_element(void* place, int32_t value, uint32_t type) {
+  if (type == RVDLA_TYPE_SA8) {
+    *(int8_t*)place = (int8_t)value;
+  } else {
+    *(int16_t*)place = (int16_t)value;
+  }
+}
+
+/* A run of elements of each operand. The steps are in bytes. */
+enum { RVDLA_ROW_OPERANDS = 3 };
 typedef struct {
-  int32_t first;
-  int32_t count;
-  int32_t position;
-} tap_range;
+  char* data[RVDLA_ROW_OPERANDS];
+  int32_t step[RVDLA_ROW_OPERANDS];
+  uint32_t length;
+} rvdla_row;
 
-static inline tap_range taps_inside(int32_t origin, int32_t kernel, int32_t dilation,
-                                    int32_t size) {
-  int32_t first = 0;
-  while (first < kernel && origin + first * dilation < 0) ++first;
-  int32_t end = kernel;
-  while (end > first && origin + (end - 1) * dilation >= size) --end;
-  return (tap_range){first, end - first, origin + first * dilation};
-}
+typedef void (*rvdla_row_function)(rvdla_row row, const void* context);
 
-static inline tap_range rows_inside(const rvdla_window* w, int32_t y) {
-  return taps_inside(y * w->stride_y - w->pad_top, w->kernel_height, w->dilation_y,
-                     w->input_height);
-}
-
-static inline tap_range columns_inside(const rvdla_window* w, int32_t x) {
-  return taps_inside(x * w->stride_x - w->pad_left, w->kernel_width, w->dilation_x, w->input_width);
-}
+/* Covers the last operand with rows, and broadcasts the others to it. */
+RVDLA_LIBRARY void rvdla_walk(const rvdla_tensor* const* operands, uint32_t count, bool whole_rows,
+                              rvdla_row_function function, const void* context);

@@ -1,103 +1,92 @@
-#include "runtime/network.h"
-
 #include <string.h>
 
 #include "drivers/dla.h"
 #include "drivers/marker.h"
+#include "kernels/common.h"
+#include "runtime/layers.h"
 
-static void* at_offset(const rvdla_network* network, uint32_t offset) {
-  return (uint8_t*)network->loadable + offset;
-}
-
-static rvdla_tensor arena_tensor(const rvdla_network* network,
-                                 const rvdla_loadable_tensor* tensor) {
-  return rvdla_hlp_dense((rvdla_tensor){
-      .data = network->arena + tensor->arena_offset,
-      .rank = 3,
-      .shape = {tensor->height, tensor->width, tensor->channels},
-      .element_type = tensor->element_type,
-      .fractional_bits = tensor->fractional_bits,
-  });
-}
-
-static rvdla_status run_convolution(const rvdla_network* network, const rvdla_tensor* in,
-                                    const rvdla_loadable_kernel* kernel, const rvdla_tensor* out) {
-  const rvdla_tensor weights = rvdla_hlp_dense((rvdla_tensor){
-      .data = at_offset(network, kernel->weights_offset),
-      .rank = 4,
-      .shape = {out->shape[2], kernel->window.kernel_height, kernel->window.kernel_width,
-                in->shape[2] / kernel->groups},
-      .element_type = in->element_type,
-      .fractional_bits = kernel->weight_fractional_bits,
-  });
-  const rvdla_tensor bias = rvdla_hlp_dense((rvdla_tensor){
-      .data = at_offset(network, kernel->bias_offset),
-      .rank = 1,
-      .shape = {out->shape[2]},
-      .element_type = RVDLA_TYPE_INT32,
-      .fractional_bits = in->fractional_bits + weights.fractional_bits,
-  });
-  const rvdla_conv2d_config config = {kernel->window, kernel->groups, kernel->output_min,
-                                      kernel->output_max};
-  return rvdla_krn_conv2d_nhwc_fx16(in, &weights, &bias, &config, out);
-}
-
-static rvdla_status run_on_core(const rvdla_network* network, const rvdla_loadable_layer* layer) {
-  const rvdla_loadable_kernel* kernel = at_offset(network, layer->body_offset);
-  const rvdla_tensor in = arena_tensor(network, &layer->input);
-  const rvdla_tensor out = arena_tensor(network, &layer->output);
-  switch (layer->operation) {
-    case RVDLA_OPERATION_CONVOLUTION: return run_convolution(network, &in, kernel, &out);
-    case RVDLA_OPERATION_POOLING: {
-      const rvdla_pool_config config = {kernel->window, kernel->output_min, kernel->output_max};
-      return kernel->pool_kind == RVDLA_POOL_MAX ? rvdla_krn_maxpool_nhwc_fx16(&in, &config, &out)
-                                                 : rvdla_krn_avepool_nhwc_fx16(&in, &config, &out);
-    }
-    default: return RVDLA_BAD_LOADABLE;
+rvdla_tensor rvdla_place_tensor(const rvdla_loadable_tensor* tensor, void* const* regions) {
+  rvdla_tensor placed = {(uint8_t*)regions[tensor->region] + tensor->offset,
+                         tensor->rank,
+                         {0},
+                         {0},
+                         tensor->element_type,
+                         tensor->fractional_bits,
+                         tensor->scale,
+                         tensor->zero_point};
+  for (uint32_t i = 0; i < RVDLA_TENSOR_MAX_RANK; ++i) {
+    placed.shape[i] = tensor->shape[i];
+    placed.mem_stride[i] = tensor->mem_stride[i];
   }
+  return placed;
 }
 
-static rvdla_status run_on_accelerator(const rvdla_network* network,
-                                       const rvdla_loadable_layer* layer) {
-  rvdla_dla_set_region(RVDLA_REGION_LOADABLE, network->loadable);
-  rvdla_dla_set_region(RVDLA_REGION_ARENA, network->arena);
-  rvdla_dla_start(at_offset(network, layer->body_offset), layer->command_count);
-  return rvdla_dla_wait();
+bool rvdla_suits_stage(const rvdla_network* network, uint32_t index, uint32_t engine) {
+  const rvdla_loadable_stage* stage = rvdla_stage_at(network, index);
+  for (uint32_t i = 0; i < stage->layer_count; ++i) {
+    if (rvdla_layer_at(network, stage->first_layer + i)->unit != RVDLA_UNIT_DLA) continue;
+    const rvdla_dla_build built = rvdla_dla_read_build(engine);
+    return memcmp(&built, &stage->build, sizeof built) == 0;
+  }
+  return true;
+}
+
+rvdla_status rvdla_start_layer(const rvdla_stage_run* run, const rvdla_loadable_layer* layer,
+                               uint64_t now) {
+  const rvdla_network* network = run->network;
+  rvdla_mark_engine_layer(run->engine, rvdla_in_loadable(network, layer->name_offset), now);
+  if (layer->unit == RVDLA_UNIT_DLA) {
+    const bool warm = run->warm && layer->warm_count != 0;
+    for (uint32_t i = 0; i < RVDLA_REGION_COUNT; ++i)
+      rvdla_dla_set_region(run->engine, i, run->regions[i]);
+    rvdla_dla_start(run->engine,
+                    rvdla_in_loadable(network, warm ? layer->warm_offset : layer->body_offset),
+                    warm ? layer->warm_count : layer->body_count);
+    return RVDLA_OK;
+  }
+  const rvdla_loadable_call* calls = rvdla_in_loadable(network, layer->body_offset);
+  const uint32_t before = rvdla_saturations;
+  for (uint32_t i = 0; i < layer->body_count; ++i) RVDLA_TRY(rvdla_call_kernel(run, &calls[i]));
+  rvdla_mark_saturations(rvdla_saturations - before);
+  return RVDLA_OK;
+}
+
+rvdla_status rvdla_run_stage(const rvdla_stage_run* run, const rvdla_loadable_stage* stage,
+                             uint64_t start) {
+  const rvdla_loadable_layer* layers = rvdla_layer_at(run->network, stage->first_layer);
+  for (uint32_t i = 0; i < stage->layer_count; ++i) {
+    RVDLA_TRY(rvdla_start_layer(run, &layers[i], i == 0 ? start : rvdla_cycles()));
+    if (layers[i].unit == RVDLA_UNIT_DLA) RVDLA_TRY(rvdla_dla_wait(run->engine));
+  }
+  return RVDLA_OK;
 }
 
 rvdla_status rvdla_network_open(const void* loadable, void* arena, rvdla_network* network) {
   const rvdla_loadable* header = loadable;
-  if (header->magic != RVDLA_LOADABLE_MAGIC || header->version > RVDLA_LOADABLE_VERSION) {
-    return RVDLA_BAD_LOADABLE;
-  }
-  network->loadable = header;
-  network->arena = arena;
-  network->input = arena_tensor(network, &header->input);
-  network->output = arena_tensor(network, &header->output);
-
-  const rvdla_loadable_layer* layers = at_offset(network, header->layers_offset);
-  for (uint32_t i = 0; i < header->layer_count; ++i) {
-    if (layers[i].unit != RVDLA_UNIT_DLA) continue;
-    const rvdla_dla_build built = rvdla_dla_read_build();
-    return memcmp(&built, &header->build, sizeof built) == 0 ? RVDLA_OK : RVDLA_WRONG_ACCELERATOR;
+  RVDLA_CHECK(header->magic == RVDLA_LOADABLE_MAGIC && header->version <= RVDLA_LOADABLE_VERSION,
+              RVDLA_BAD_LOADABLE);
+  void* const regions[RVDLA_REGION_COUNT] = {(void*)loadable, arena};
+  *network = (rvdla_network){.loadable = header,
+                             .arena = arena,
+                             .input = rvdla_place_tensor(&header->input.tensor, regions),
+                             .output = rvdla_place_tensor(&header->output.tensor, regions)};
+  for (uint32_t i = 0; i < (header->reconfigured ? 1 : header->stage_count); ++i) {
+    RVDLA_CHECK(rvdla_suits_stage(network, i, i), RVDLA_WRONG_ACCELERATOR);
   }
   return RVDLA_OK;
 }
 
-rvdla_status rvdla_network_run(const rvdla_network* network, uint64_t start) {
-  const rvdla_loadable_layer* layers = at_offset(network, network->loadable->layers_offset);
-  for (uint32_t i = 0; i < network->loadable->layer_count; ++i) {
-    const rvdla_loadable_layer* layer = &layers[i];
-    rvdla_mark_layer(at_offset(network, layer->name_offset), i == 0 ? start : rvdla_cycles());
-    const rvdla_status status = layer->unit == RVDLA_UNIT_DLA ? run_on_accelerator(network, layer)
-                                                              : run_on_core(network, layer);
-    if (status != RVDLA_OK) return status;
-  }
-  return RVDLA_OK;
+rvdla_status rvdla_network_run(rvdla_network* network, uint64_t start) {
+  RVDLA_CHECK(network->loadable->stage_count == 1, RVDLA_BAD_LOADABLE);
+  const rvdla_stage_run run = {
+      network, 0, network->warm != 0, {(void*)network->loadable, network->arena}};
+  const rvdla_status status = rvdla_run_stage(&run, rvdla_stage_at(network, 0), start);
+  network->warm = status == RVDLA_OK;
+  return status;
 }
 
 const char* rvdla_network_class_name(const rvdla_network* network, uint32_t index) {
   if (index >= network->loadable->class_count) return NULL;
-  const uint32_t* offsets = at_offset(network, network->loadable->classes_offset);
-  return at_offset(network, offsets[index]);
+  const uint32_t* offsets = rvdla_in_loadable(network, network->loadable->classes_offset);
+  return rvdla_in_loadable(network, offsets[index]);
 }

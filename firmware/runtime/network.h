@@ -7,17 +7,37 @@
 
 typedef struct {
   const rvdla_loadable* loadable;
-  uint8_t* arena;
-  rvdla_tensor input; /* Fill it before each run, which may overwrite it. */
+  void* arena;
+  /* Of rank 4. With one stage, fill the input before each run, which may overwrite it. With
+   * several, these give only the shape and format. */
+  rvdla_tensor input;
   rvdla_tensor output;
+  /* Optional room in main RAM. Layers on the core then work there on slices of what is in external
+   * memory. */
+  void* buffer;
+  uint32_t buffer_bytes;
+  /* Whether weights are on chip from the last run. Clear it if others have used the accelerator. */
+  uint32_t warm;
+  uint32_t bitstream; /* The one that is loaded. */
+  uint32_t engine;    /* The one that failed, after RVDLA_DLA_FAILED. */
 } rvdla_network;
 
-/* Both addresses are multiples of RVDLA_LOADABLE_ALIGNMENT, and the arena has arena_bytes. */
+/* Both addresses are multiples of RVDLA_LOADABLE_ALIGNMENT, and the arena has the first stage's
+ * arena_bytes. */
 rvdla_status rvdla_network_open(const void* loadable, void* arena, rvdla_network* network);
 
-/* Runs and marks every layer. The first is marked as starting at `start`, so that together they
- * fill a phase that started then. */
-rvdla_status rvdla_network_run(const rvdla_network* network, uint64_t start);
+/* Runs and marks every layer of a network that has one stage. The first is marked as starting at
+ * `start`, so that together they fill a phase that started then. */
+rvdla_status rvdla_network_run(rvdla_network* network, uint64_t start);
+
+/* Takes inputs `first` to `end` through several stages, for each of which `memory` has an entry. It
+ * marks the phases `inference` and, between bitstreams, `reconfiguration`. */
+rvdla_status rvdla_network_run_batch(rvdla_network* network, const rvdla_stage_memory* memory,
+                                     uint32_t first, uint32_t end);
+
+static inline void* rvdla_ring_slot(const rvdla_ring* ring, uint32_t number) {
+  return (void*)(ring->address + number % ring->slots * ring->stride);
+}
 
 /* NULL if the class has no name. */
 const char* rvdla_network_class_name(const rvdla_network* network, uint32_t index);

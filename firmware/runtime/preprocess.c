@@ -1,6 +1,6 @@
 #include "runtime/preprocess.h"
 
-#include <stdbool.h>
+#include "kernels/rounding.h"
 
 static inline uint32_t smaller(uint32_t a, uint32_t b) { return a < b ? a : b; }
 
@@ -55,27 +55,31 @@ static inline uint32_t take(axis* along, uint32_t wanted) {
   return taken;
 }
 
-rvdla_status rvdla_preprocess(const rvdla_frame* frame, const rvdla_tensor* out) {
+rvdla_status rvdla_preprocess(const rvdla_frame* frame, const rvdla_levels* levels,
+                              const rvdla_tensor* out) {
   const uint32_t height = out->shape[0];
   const uint32_t width = out->shape[1];
   const uint32_t channels = out->shape[2];
-  if (out->rank != 3 || out->element_type != RVDLA_TYPE_FX16 || height == 0 || width == 0 ||
+  if (!(is_valid(out, RVDLA_TYPE_FX16) || is_valid(out, RVDLA_TYPE_SA8)) || out->rank != 3 ||
       (channels != 1 && channels != 3)) {
     return RVDLA_BAD_TENSOR;
   }
   const bool is_yuv = frame->pixel_format == RVDLA_PIXEL_FORMAT_YUV422;
   const uint32_t crop_width = smaller(frame->width, (frame->height * width + height - 1) / height);
   const uint32_t crop_height = smaller(frame->height, (frame->width * height + width - 1) / width);
-  const uint32_t full_scale = 255 * crop_width * crop_height;
-  const uint64_t scale =
-      ((UINT64_C(1) << (32 + out->fractional_bits)) + full_scale / 2) / full_scale;
+  /* With 32 fractional bits. */
+  const double steps = 0x1p32 / step_of(out);
+  const int64_t scale = (int64_t)(levels->gain * steps / (crop_width * crop_height) + 0.5);
+  const int64_t offset = (int64_t)(levels->offset * steps) + (1U << 31);
+  bounds within = bounds_of(out, whole_range(out->element_type));
+  within.low_counts = within.high_counts = false;
 
   axis top = centred(height, crop_height, frame->height);
   for (uint32_t y = 0; y < height; ++y) {
     axis left = centred(width, crop_width, frame->width);
     axis down = top;
-    int16_t* result = (int16_t*)out->data + (int32_t)y * out->mem_stride[0];
-    for (uint32_t x = 0; x < width; ++x, result += out->mem_stride[1]) {
+    char* result = advanced(out, out->data, (int32_t)y * out->mem_stride[0]);
+    for (uint32_t x = 0; x < width; ++x, result = advanced(out, result, out->mem_stride[1])) {
       uint32_t sums[3] = {0, 0, 0};
       axis across = left;
       down = top;
@@ -93,7 +97,9 @@ rvdla_status rvdla_preprocess(const rvdla_frame* frame, const rvdla_tensor* out)
       }
       left = across;
       for (uint32_t c = 0; c < channels; ++c) {
-        result[c] = (int16_t)smaller((sums[c] * scale + (1U << 31)) >> 32, INT16_MAX);
+        store_element(advanced(out, result, (int32_t)c * out->mem_stride[2]),
+                      bounded((int32_t)((sums[c] * scale + offset) >> 32), &within),
+                      out->element_type);
       }
     }
     top = down;

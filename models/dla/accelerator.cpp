@@ -1,17 +1,30 @@
 #include "models/dla/accelerator.hpp"
 
 #include "models/dla/engine.hpp"
-#include "models/dla/timing/equations.hpp"
 #include "models/dla/validation.hpp"
 
 namespace rvdla::dla {
 
-Accelerator::Accelerator(const rvdla_dla_build& build, const memory::BusShape& bus,
-                         memory::MasterPort& port, memory::OnFinish finish)
-    : build_(build), bus_(bus), port_(port), finish_(std::move(finish)), pads_(build) {}
+Accelerator::Accelerator(const rvdla_dla_build& build, const Clocks& clocks,
+                         const memory::BusShape& bus, memory::MasterPort& port,
+                         memory::OnFinish finish)
+    : build_(build),
+      clocks_(clocks),
+      bus_(bus),
+      port_(port),
+      finish_(std::move(finish)),
+      pads_(std::make_unique<Scratchpads>(build)) {}
+
+void Accelerator::rebuild(const rvdla_dla_build& build) {
+  build_ = build;
+  pads_ = std::make_unique<Scratchpads>(build);
+  counters_ = {};
+  error_cause_ = RVDLA_DLA_ERROR_CAUSE_NONE;
+}
 
 void Accelerator::start(const CommandList& list, Cycles at) {
   list_ = list;
+  started_ = at + 1;
   index_ = 0;
   error_cause_ = RVDLA_DLA_ERROR_CAUSE_NONE;
   ready_ = at + 1;
@@ -36,6 +49,7 @@ void Accelerator::grant(std::uint32_t bytes, Cycles start, Cycles done) {
   } else {
     port_.read(memory_side_.address(), data, bytes);
   }
+  if (traffic_ != nullptr) *traffic_ += bytes;
   memory_side_.advance(bytes);
   local_side_.advance(bytes);
   ready_ = done;
@@ -57,24 +71,27 @@ void Accelerator::fetch() {
   memory_side_ = {kCommand, {list_.address + index_ * RVDLA_DLA_COMMAND_BYTES}};
   local_side_ = {kCommand, {}};
   local_ = fetched_.data();
+  traffic_ = nullptr;
   storing_ = false;
   ready_ += kIssueCycles;
 }
 
 void Accelerator::dispatch() {
-  const bool computes = fetched_[0] == RVDLA_DLA_OP_CONVOLVE || fetched_[0] == RVDLA_DLA_OP_POOL;
+  const bool computes = fetched_[0] >= RVDLA_DLA_OP_CONVOLVE && fetched_[0] <= RVDLA_DLA_OP_ADD;
   ready_ += computes ? kComputationDecodeCycles : kMoveDecodeCycles;
   switch (fetched_[0]) {
     case RVDLA_DLA_OP_LOAD:
     case RVDLA_DLA_OP_STORE: return start_move(command<rvdla_dla_move>());
     case RVDLA_DLA_OP_CONVOLVE: return start_computation(command<rvdla_dla_convolve>());
     case RVDLA_DLA_OP_POOL: return start_computation(command<rvdla_dla_pool>());
+    case RVDLA_DLA_OP_NORMALISE: return start_computation(command<rvdla_dla_normalise>());
+    case RVDLA_DLA_OP_ADD: return start_computation(command<rvdla_dla_add>());
     default: return stop(RVDLA_DLA_ERROR_CAUSE_OPCODE);
   }
 }
 
 void Accelerator::start_move(const rvdla_dla_move& move) {
-  if (const std::uint32_t cause = validate(pads_, move)) return stop(cause);
+  if (const std::uint32_t cause = validate(*pads_, move)) return stop(cause);
   if ((move.flags & RVDLA_DLA_FLAG_WAIT_ENGINE) != 0) ready_ = std::max(ready_, engine_free_);
   const memory::Extent extent{move.run_bytes, move.rows, move.planes};
   memory_side_ = {extent,
@@ -82,7 +99,9 @@ void Accelerator::start_move(const rvdla_dla_move& move) {
                    move.memory_plane_stride}};
   local_side_ = {
       extent, {move.scratchpad_offset, move.scratchpad_row_stride, move.scratchpad_plane_stride}};
-  local_ = pads_[move.scratchpad].data();
+  local_ = (*pads_)[move.scratchpad].data();
+  traffic_ = std::array{&counters_.input_bytes, &counters_.weight_bytes, &counters_.channel_bytes,
+                        &counters_.output_bytes}[move.scratchpad];
   storing_ = move.opcode == RVDLA_DLA_OP_STORE;
   ready_ += kIssueCycles;
 }
@@ -93,11 +112,8 @@ void Accelerator::start_computation(const Command& computation) {
   // The sequencer waits for the engine, so no move can come between the two computations.
   complete_computation();
   ready_ = std::max(ready_, engine_free_);
-  if constexpr (std::is_same_v<Command, rvdla_dla_pool>) {
-    engine_free_ = ready_ + engine_cycles(computation);
-  } else {
-    engine_free_ = ready_ + engine_cycles(build_, computation);
-  }
+  engine_free_ = clocks_.engine_free(ready_, engine_cycles(build_, computation));
+  counters_.compute_cycles += engine_free_ - ready_;
   computation_ = computation;
   ++ready_;
   ++index_;
@@ -105,11 +121,13 @@ void Accelerator::start_computation(const Command& computation) {
 }
 
 void Accelerator::complete_computation() {
-  if (const auto* convolve = std::get_if<rvdla_dla_convolve>(&computation_)) {
-    execute(build_, *convolve, pads_);
-  } else if (const auto* pool = std::get_if<rvdla_dla_pool>(&computation_)) {
-    execute(*pool, pads_);
-  }
+  std::visit(
+      [this](const auto& command) {
+        if constexpr (!std::is_same_v<decltype(command), const std::monostate&>) {
+          counters_.saturations += execute(build_, command, *pads_);
+        }
+      },
+      computation_);
   computation_ = std::monostate{};
 }
 
@@ -118,7 +136,9 @@ void Accelerator::stop(std::uint32_t cause) {
   memory_side_ = {};
   error_cause_ = cause;
   // The sequencer enters its last state, waits there for the engine, and then sets the status.
-  finish_(std::max(ready_ + 1, engine_free_) + 1, cause != RVDLA_DLA_ERROR_CAUSE_NONE);
+  const Cycles end = std::max(ready_ + 1, engine_free_) + 1;
+  counters_.busy_cycles += end - started_;
+  finish_(end, cause != RVDLA_DLA_ERROR_CAUSE_NONE);
 }
 
 }  // namespace rvdla::dla

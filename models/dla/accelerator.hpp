@@ -2,9 +2,11 @@
 
 #include <array>
 #include <cstdint>
+#include <memory>
 #include <variant>
 
 #include "models/dla/scratchpads.hpp"
+#include "models/dla/timing/equations.hpp"
 #include "models/memory/master.hpp"
 #include "models/memory/strided_walk.hpp"
 #include "models/memory/timing/port_timing.hpp"
@@ -25,12 +27,15 @@ struct CommandList {
 // causes, wrong data, as it would in hardware.
 class Accelerator final : public memory::Master {
  public:
-  Accelerator(const rvdla_dla_build& build, const memory::BusShape& bus, memory::MasterPort& port,
-              memory::OnFinish finish);
+  Accelerator(const rvdla_dla_build& build, const Clocks& clocks, const memory::BusShape& bus,
+              memory::MasterPort& port, memory::OnFinish finish);
 
   void start(const CommandList& list, Cycles at);
+  // Becomes another accelerator, as it is after reset. It must be idle.
+  void rebuild(const rvdla_dla_build& build);
 
   const rvdla_dla_build& build() const { return build_; }
+  const rvdla_dla_counters& counters() const { return counters_; }
   std::uint32_t error_cause() const { return error_cause_; }
   std::uint32_t error_index() const { return error_cause_ != 0 ? index_ : 0; }
 
@@ -53,13 +58,16 @@ class Accelerator final : public memory::Master {
   void complete_computation();
   void stop(std::uint32_t cause);
 
-  const rvdla_dla_build build_;
+  rvdla_dla_build build_;
+  const Clocks clocks_;
   const memory::BusShape bus_;
   memory::MasterPort& port_;
   memory::OnFinish finish_;
-  Scratchpads pads_;
+  std::unique_ptr<Scratchpads> pads_;
+  rvdla_dla_counters counters_{};
 
   CommandList list_;
+  Cycles started_ = 0;
   std::uint32_t index_ = 0;
   std::uint32_t error_cause_ = 0;
   std::array<std::uint8_t, RVDLA_DLA_COMMAND_BYTES> fetched_{};
@@ -68,10 +76,13 @@ class Accelerator final : public memory::Master {
   memory::StridedWalk memory_side_;
   memory::StridedWalk local_side_;
   std::uint8_t* local_ = nullptr;
+  std::uint64_t* traffic_ = nullptr;  // Its counter, for a move.
   bool storing_ = false;
   Cycles ready_ = 0;
 
-  std::variant<std::monostate, rvdla_dla_convolve, rvdla_dla_pool> computation_;
+  std::variant<std::monostate, rvdla_dla_convolve, rvdla_dla_pool, rvdla_dla_normalise,
+               rvdla_dla_add>
+      computation_;
   Cycles engine_free_ = 0;
 };
 

@@ -10,43 +10,36 @@
 namespace rvdla::dla {
 namespace {
 
-Rescaling rescaling_of(const rvdla_dla_convolve& command) {
-  switch (command.result) {
-    case RVDLA_DLA_RESULT_SUMS: return {0, INT64_MIN, INT64_MAX};
-    case RVDLA_DLA_RESULT_RAW32: return {0, INT32_MIN, INT32_MAX};
-    default: return {command.shift, command.output_min, command.output_max};
-  }
-}
-
 struct Position {
   std::int64_t y = 0;
   std::int64_t x = 0;
 };
 
+template <typename Element>
 class Convolution {
  public:
   Convolution(const rvdla_dla_build& build, const rvdla_dla_convolve& command, Scratchpads& pads)
-      : build_(build),
-        command_(command),
+      : command_(command),
         pads_(pads),
         steps_(command),
+        layout_(build, steps_),
+        line_size_(line_stride(build) / sizeof(Element)),
         y_(vertical(command.window)),
         x_(horizontal(command.window)),
-        rescaling_(rescaling_of(command)),
         height_(y_.outputs()),
         width_(x_.outputs()),
         pairs_(ceil_div(steps_.kernel_taps * command.input_channels, 2)),
-        rows_(2 * pairs_ * kTileRows),
+        // A depthwise tile reads whole columns, even beyond the last channel.
+        rows_(2 * pairs_ * kTileRows + kTileColumns),
         bias_(round_up(command.output_channels, kTileColumns)),
-        columns_(2 * pairs_ * bias_.size()) {}
+        scales_(kIsSa8 ? bias_.size() : 0),
+        columns_((steps_.depthwise ? steps_.kernel_taps : 2 * pairs_) * bias_.size()) {}
 
-  void run() {
+  std::uint64_t run() {
+    const std::vector<std::size_t> places = places_of_terms();
     for (group_ = 0; group_ < command_.groups; ++group_) {
-      pack_weights();
-      if ((command_.flags & RVDLA_DLA_FLAG_ADD_BIAS) != 0) {
-        const std::size_t bytes = command_.output_channels * kBiasBytes;
-        std::memcpy(bias_.data(), &pads_.channel[command_.bias_offset + group_ * bytes], bytes);
-      }
+      pack_weights(places);
+      read_channel_records();
       for (Position next; next.y < height_;) {
         for (row_count_ = 0; row_count_ < kTileRows && next.y < height_; ++row_count_) {
           positions_[row_count_] = next;
@@ -56,57 +49,104 @@ class Convolution {
         for (std::size_t column = 0; column < bias_.size(); column += kTileColumns) compute(column);
       }
     }
+    return saturations_;
   }
 
  private:
-  void pack_weights() {
-    const std::size_t line_size = line_stride(build_) / kElementBytes;
-    const std::size_t inputs = command_.input_channels;
-    // Where each term's weight lies, from the place of its channel's first.
+  static constexpr bool kIsSa8 = sizeof(Element) == 1;
+
+  // Where each term's weight lies, from the place of its output channel's first.
+  std::vector<std::size_t> places_of_terms() const {
+    const std::size_t inputs = steps_.depthwise ? 1 : command_.input_channels;
     std::vector<std::size_t> places;
-    places.reserve(2 * pairs_);
+    places.reserve(steps_.kernel_taps * inputs);
     for (std::int64_t position = 0; position < y_.kernel * x_.kernel; ++position) {
       const std::size_t tap = position % x_.kernel * y_.kernel + position / x_.kernel;
-      for (std::size_t step = 0; step < steps_.input; ++step) {
-        const std::size_t place = steps_.line(0, 0, step, tap / command_.multipliers) * line_size +
-                                  lane(build_, tap % command_.multipliers, 0, 0);
-        const std::size_t count =
-            std::min<std::size_t>(command_.workers, inputs - step * command_.workers);
+      for (std::size_t first = 0, step = 0; first < inputs; first += command_.workers, ++step) {
+        const Steps::Slot slot = steps_.slot(tap, step);
+        const std::size_t place = slot.line * line_size_ + layout_.place(slot.multiplier, 0);
+        const std::size_t count = std::min<std::size_t>(command_.workers, inputs - first);
         for (std::size_t worker = 0; worker < count; ++worker) places.push_back(place + worker);
       }
     }
+    return places;
+  }
+
+  void pack_weights(const std::vector<std::size_t>& places) {
     for (std::size_t channel = 0; channel < command_.output_channels; ++channel) {
       const std::size_t line =
-          command_.weight_line + steps_.line(group_, channel / command_.convolvers, 0, 0);
-      const std::size_t first =
-          line * line_size + lane(build_, 0, channel % command_.convolvers, 0);
-      const std::uint8_t* weights = pads_.weights.data() + first * kElementBytes;
+          command_.weight_line + steps_.first_line(group_, channel / command_.convolvers);
+      const std::size_t first = line * line_size_ + layout_.place(0, channel % command_.convolvers);
+      const std::uint8_t* weights = &pads_.weights[first * sizeof(Element)];
+      const auto weight = [&](std::size_t term) -> std::int16_t {
+        return load<Element>(weights, places[term]);
+      };
+      const std::size_t terms = places.size();
+      if (steps_.depthwise) {
+        for (std::size_t i = 0; i < terms; ++i) columns_[i * bias_.size() + channel] = weight(i);
+        continue;
+      }
       const std::size_t column = channel % kTileColumns;
       std::int16_t* packed = &columns_[2 * (pairs_ * (channel - column) + column)];
-      for (std::size_t term = 0; term < places.size(); ++term) {
-        packed[term / 2 * 2 * kTileColumns + term % 2] = load<std::int16_t>(weights, places[term]);
+      for (std::size_t term = 0; term + 1 < terms; term += 2, packed += 2 * kTileColumns) {
+        packed[0] = weight(term);
+        packed[1] = weight(term + 1);
       }
+      if (terms % 2 != 0) packed[0] = weight(terms - 1);
+    }
+  }
+
+  void read_channel_records() {
+    const bool adds_bias = (command_.flags & RVDLA_DLA_FLAG_ADD_BIAS) != 0;
+    const bool rescales = kIsSa8 && command_.result == RVDLA_DLA_RESULT_ELEMENTS;
+    if (!adds_bias && !rescales) return;
+    const Bytes each = channel_record_bytes(command_.element_type);
+    const std::uint8_t* record =
+        &pads_.channel[command_.bias_offset + group_ * command_.output_channels * each];
+    for (std::size_t channel = 0; channel < command_.output_channels; ++channel, record += each) {
+      if (adds_bias) bias_[channel] = load<std::int32_t>(record, 0);
+      if (rescales) scales_[channel] = load<rvdla_dla_channel>(record, 0).scale;
     }
   }
 
   void gather(const Position& output, std::int16_t* terms) const {
-    const std::size_t channels = command_.input_channels;
-    const std::size_t bytes = channels * kElementBytes;
+    const std::size_t bytes = command_.input_channels * sizeof(Element);
     const std::int64_t left = x_.position(output.x, 0);
     const bool rows_are_runs = x_.dilation == 1 && command_.input.pixel_stride == bytes &&
                                left >= 0 && left + x_.kernel <= x_.input;
     const std::int64_t taps_a_copy = rows_are_runs ? x_.kernel : 1;
+    const std::size_t count = command_.input_channels * taps_a_copy;
+    const std::int16_t zero_point = command_.input_zero_point;
     for (std::int64_t ky = 0; ky < y_.kernel; ++ky) {
       const std::int64_t y = y_.position(output.y, ky);
-      for (std::int64_t kx = 0; kx < x_.kernel; kx += taps_a_copy) {
+      for (std::int64_t kx = 0; kx < x_.kernel; kx += taps_a_copy, terms += count) {
         const std::int64_t x = x_.position(output.x, kx);
-        if (y < 0 || y >= y_.input || x < 0 || x >= x_.input) {
-          std::memset(terms, 0, bytes * taps_a_copy);
-        } else {
-          std::memcpy(terms, pixel(pads_.input, command_.input, y, x) + group_ * bytes,
-                      bytes * taps_a_copy);
+        if (!y_.holds(y) || !x_.holds(x)) {
+          std::fill_n(terms, count, 0);
+          continue;
         }
-        terms += channels * taps_a_copy;
+        const std::uint8_t* input = pixel(pads_.input, command_.input, y, x) + group_ * bytes;
+        if constexpr (kIsSa8) {
+          for (std::size_t i = 0; i < count; ++i) {
+            terms[i] = static_cast<std::int16_t>(load<Element>(input, i) - zero_point);
+          }
+        } else {
+          std::memcpy(terms, input, count * sizeof(Element));
+        }
+      }
+    }
+  }
+
+  void multiply_depthwise(std::size_t column) {
+    sums_.fill(0);
+    for (std::size_t row = 0; row < row_count_; ++row) {
+      std::int64_t* sums = &sums_[row * kTileColumns];
+      for (std::size_t tap = 0; tap < steps_.kernel_taps; ++tap) {
+        const std::int16_t* inputs =
+            &rows_[2 * pairs_ * row + tap * command_.input_channels + column];
+        const std::int16_t* weights = &columns_[tap * bias_.size() + column];
+        for (std::size_t i = 0; i < kTileColumns; ++i)
+          sums[i] += std::int64_t{inputs[i]} * weights[i];
       }
     }
   }
@@ -115,49 +155,74 @@ class Convolution {
   void compute(std::size_t column) {
     const std::size_t count = std::min(kTileColumns, command_.output_channels - column);
     const std::size_t channel = group_ * command_.output_channels + column;
-    const auto kept = [&](const Position& at) {
-      const std::size_t pixels = at.y * width_ + at.x;
+    const auto kept = [&](std::size_t row) {
+      const std::size_t pixels = positions_[row].y * width_ + positions_[row].x;
       return &pads_.sums[command_.sum_index + pixels * command_.groups * command_.output_channels +
                          channel];
     };
-    multiply_tile(rows_.data(), &columns_[2 * pairs_ * column], pairs_, sums_.data());
+    if (steps_.depthwise) {
+      multiply_depthwise(column);
+    } else {
+      multiply_tile(rows_.data(), &columns_[2 * pairs_ * column], pairs_, sums_.data());
+    }
     if ((command_.flags & RVDLA_DLA_FLAG_ADD_SUMS) != 0) {
       for (std::size_t row = 0; row < row_count_; ++row) {
         std::int64_t* sums = &sums_[row * kTileColumns];
-        std::transform(sums, sums + count, kept(positions_[row]), sums, std::plus<>());
+        std::transform(sums, sums + count, kept(row), sums, std::plus<>());
       }
     }
-    finish_tile(sums_.data(), &bias_[column], rescaling_);
+    const bool makes_elements = command_.result == RVDLA_DLA_RESULT_ELEMENTS;
+    round_tile(sums_.data(), &bias_[column], makes_elements ? command_.shift : 0);
 
+    if (command_.result == RVDLA_DLA_RESULT_SUMS) {
+      for (std::size_t row = 0; row < row_count_; ++row) {
+        std::copy_n(&sums_[row * kTileColumns], count, kept(row));
+      }
+      return;
+    }
+    // Rows beyond the last hold old sums, which must not count as saturations.
+    std::fill(sums_.begin() + row_count_ * kTileColumns, sums_.end(), 0);
+    if (makes_elements) {
+      if constexpr (kIsSa8) rescale_tile(column, count);
+      saturations_ += clamp_tile(
+          sums_.data(),
+          Clamp::of<Element>(command_.output_min, command_.output_max, command_.output_zero_point));
+      return write<Element>(count, channel);
+    }
+    if (command_.result == RVDLA_DLA_RESULT_RAW32) {
+      saturations_ += clamp_tile(sums_.data(), Clamp::of<std::int32_t>(INT32_MIN, INT32_MAX, 0));
+    }
+    write<std::int32_t>(count, channel);
+  }
+
+  void rescale_tile(std::size_t column, std::size_t count) {
     for (std::size_t row = 0; row < row_count_; ++row) {
-      const Position& at = positions_[row];
-      const std::int64_t* results = &sums_[row * kTileColumns];
-      if (command_.result == RVDLA_DLA_RESULT_SUMS) {
-        std::copy_n(results, count, kept(at));
-      } else if (command_.result == RVDLA_DLA_RESULT_RAW32) {
-        write<std::int32_t>(results, count, at, channel);
-      } else {
-        write<std::int16_t>(results, count, at, channel);
+      std::int64_t* sums = &sums_[row * kTileColumns];
+      for (std::size_t i = 0; i < count; ++i) {
+        sums[i] = rescale(static_cast<std::int32_t>(sums[i]), scales_[column + i]) +
+                  command_.output_zero_point;
       }
     }
   }
 
   template <typename T>
-  void write(const std::int64_t* results, std::size_t count, const Position& at,
-             std::size_t channel) {
-    std::array<T, kTileColumns> narrow;
-    std::copy_n(results, kTileColumns, narrow.begin());
-    std::memcpy(pixel(pads_.output, command_.output, at.y, at.x) + channel * sizeof(T),
-                narrow.data(), count * sizeof(T));
+  void write(std::size_t count, std::size_t channel) {
+    for (std::size_t row = 0; row < row_count_; ++row) {
+      std::array<T, kTileColumns> narrow;
+      std::copy_n(&sums_[row * kTileColumns], kTileColumns, narrow.begin());
+      const Position& at = positions_[row];
+      std::memcpy(pixel(pads_.output, command_.output, at.y, at.x) + channel * sizeof(T),
+                  narrow.data(), count * sizeof(T));
+    }
   }
 
-  const rvdla_dla_build& build_;
   const rvdla_dla_convolve& command_;
   Scratchpads& pads_;
   const Steps steps_;
+  const LineLayout layout_;
+  const std::size_t line_size_;  // In elements.
   const Axis y_;
   const Axis x_;
-  const Rescaling rescaling_;
   const std::int64_t height_;
   const std::int64_t width_;
   const std::size_t pairs_;
@@ -167,14 +232,19 @@ class Convolution {
   std::array<Position, kTileRows> positions_;
   std::vector<std::int16_t> rows_;
   std::vector<std::int32_t> bias_;
+  std::vector<rvdla_scale> scales_;
   std::vector<std::int16_t> columns_;
   std::array<std::int64_t, kTileRows * kTileColumns> sums_{};
+  std::uint64_t saturations_ = 0;
 };
 
 }  // namespace
 
-void execute(const rvdla_dla_build& build, const rvdla_dla_convolve& command, Scratchpads& pads) {
-  Convolution(build, command, pads).run();
+std::uint64_t execute(const rvdla_dla_build& build, const rvdla_dla_convolve& command,
+                      Scratchpads& pads) {
+  return command.element_type == RVDLA_TYPE_SA8
+             ? Convolution<std::int8_t>(build, command, pads).run()
+             : Convolution<std::int16_t>(build, command, pads).run();
 }
 
 }  // namespace rvdla::dla

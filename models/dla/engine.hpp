@@ -6,7 +6,14 @@
 
 namespace rvdla::dla {
 
-void execute(const rvdla_dla_build& build, const rvdla_dla_convolve& command, Scratchpads& pads);
-void execute(const rvdla_dla_pool& command, Scratchpads& pads);
+// These return how many results saturated.
+std::uint64_t execute(const rvdla_dla_build& build, const rvdla_dla_convolve& command,
+                      Scratchpads& pads);
+std::uint64_t execute(const rvdla_dla_build& build, const rvdla_dla_pool& command,
+                      Scratchpads& pads);
+std::uint64_t execute(const rvdla_dla_build& build, const rvdla_dla_normalise& command,
+                      Scratchpads& pads);
+std::uint64_t execute(const rvdla_dla_build& build, const rvdla_dla_add& command,
+                      Scratchpads& pads);
 
 }  // namespace rvdla::dla

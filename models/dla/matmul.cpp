@@ -92,19 +92,25 @@ void tile(const std::int16_t* rows, const std::int16_t* columns, std::size_t pai
 #endif
 
 // Plain loops, which the compiler vectorises for this instruction set.
-void finish(std::int64_t* HWY_RESTRICT sums, const std::int32_t* HWY_RESTRICT bias,
-            Rescaling rescaling) {
-  const std::int64_t half = (std::int64_t{1} << rescaling.shift) >> 1;
+void round_sums(std::int64_t* HWY_RESTRICT sums, const std::int32_t* HWY_RESTRICT bias,
+                unsigned shift) {
   for (std::size_t row = 0; row < kTileRows; ++row) {
     for (std::size_t column = 0; column < kTileColumns; ++column) {
       std::int64_t& sum = sums[row * kTileColumns + column];
       const auto wrapped =
           static_cast<std::int64_t>(static_cast<std::uint64_t>(sum + bias[column]) << 16) >> 16;
-      const std::int64_t rounded = (wrapped + half) >> rescaling.shift;
-      const std::int64_t raised = rounded < rescaling.min ? rescaling.min : rounded;
-      sum = raised > rescaling.max ? rescaling.max : raised;
+      sum = shift_rounding_up(wrapped, shift);
     }
   }
+}
+
+std::uint64_t clamp_values(std::int64_t* HWY_RESTRICT values, Clamp clamp) {
+  std::uint64_t saturations = 0;
+  for (std::size_t i = 0; i < kTileRows * kTileColumns; ++i) {
+    saturations += clamp.saturates(values[i]);
+    values[i] = clamp(values[i]);
+  }
+  return saturations;
 }
 
 }  // namespace rvdla::dla::HWY_NAMESPACE
@@ -114,10 +120,15 @@ HWY_AFTER_NAMESPACE();
 namespace rvdla::dla {
 
 HWY_EXPORT(tile);
-HWY_EXPORT(finish);
+HWY_EXPORT(round_sums);
+HWY_EXPORT(clamp_values);
 
-void finish_tile(std::int64_t* sums, const std::int32_t* bias, const Rescaling& rescaling) {
-  HWY_DYNAMIC_DISPATCH(finish)(sums, bias, rescaling);
+void round_tile(std::int64_t* sums, const std::int32_t* bias, unsigned shift) {
+  HWY_DYNAMIC_DISPATCH(round_sums)(sums, bias, shift);
+}
+
+std::uint64_t clamp_tile(std::int64_t* values, const Clamp& clamp) {
+  return HWY_DYNAMIC_DISPATCH(clamp_values)(values, clamp);
 }
 
 void multiply_tile(const std::int16_t* rows, const std::int16_t* columns, std::size_t pairs,

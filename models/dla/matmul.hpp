@@ -3,6 +3,8 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "models/dla/rounding.hpp"
+
 namespace rvdla::dla {
 
 // The tile that the vector kernel computes.
@@ -16,14 +18,11 @@ inline constexpr std::size_t kTileColumns = 16;
 void multiply_tile(const std::int16_t* rows, const std::int16_t* columns, std::size_t pairs,
                    std::int64_t* sums);
 
-struct Rescaling {
-  unsigned shift;
-  std::int64_t min;
-  std::int64_t max;
-};
+// Adds a bias for each column to a tile of sums, wraps them to 48 bits, and rounds away `shift`
+// bits, in place.
+void round_tile(std::int64_t* sums, const std::int32_t* bias, unsigned shift);
 
-// Adds a bias for each column to a tile of sums, and wraps them to 48 bits. Then rounds and clamps
-// them, in place.
-void finish_tile(std::int64_t* sums, const std::int32_t* bias, const Rescaling& rescaling);
+// Clamps a tile in place, and returns how many of its values saturated.
+std::uint64_t clamp_tile(std::int64_t* values, const Clamp& clamp);
 
 }  // namespace rvdla::dla

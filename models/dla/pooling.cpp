@@ -11,7 +11,7 @@ std::int64_t divide(std::int64_t sum, std::int64_t count) {
   return (sum + (sum < 0 ? -(count / 2) : count / 2)) / count;
 }
 
-template <typename Total, typename Combine, typename Finish>
+template <typename Element, typename Total, typename Combine, typename Finish>
 void pool(const rvdla_dla_pool& command, Scratchpads& pads, Total start, Combine combine,
           Finish finish) {
   const Axis y = vertical(command.window);
@@ -28,7 +28,7 @@ void pool(const rvdla_dla_pool& command, Scratchpads& pads, Total start, Combine
         for (std::int64_t ix = x.first_inside(ox), right = x.end_inside(ox); ix < right; ++ix) {
           const std::uint8_t* input = pixel(pads.input, command.input, iy, ix);
           for (std::size_t c = 0; c < channels; ++c) {
-            totals[c] = combine(totals[c], load<std::int16_t>(input, c));
+            totals[c] = combine(totals[c], load<Element>(input, c));
           }
           ++count;
         }
@@ -36,23 +36,34 @@ void pool(const rvdla_dla_pool& command, Scratchpads& pads, Total start, Combine
       std::uint8_t* output = pixel(pads.output, command.output, oy, ox);
       for (std::size_t c = 0; c < channels; ++c) {
         const auto value = static_cast<std::int16_t>(finish(totals[c], count));
-        store(output, c, std::clamp(value, command.output_min, command.output_max));
+        store<Element>(output, c, std::clamp(value, command.output_min, command.output_max));
       }
     }
   }
 }
 
+template <typename Element>
+void pool(const rvdla_dla_pool& command, Scratchpads& pads) {
+  if (command.kind == RVDLA_POOL_AVERAGE) {
+    pool<Element>(command, pads, std::int64_t{0}, std::plus<>(), divide);
+  } else {
+    pool<Element>(
+        command, pads, std::numeric_limits<Element>::min(),
+        [](Element a, Element b) { return std::max(a, b); },
+        [](Element largest, std::int64_t /*count*/) { return largest; });
+  }
+}
+
 }  // namespace
 
-void execute(const rvdla_dla_pool& command, Scratchpads& pads) {
-  if (command.kind == RVDLA_POOL_AVERAGE) {
-    pool(command, pads, std::int64_t{0}, std::plus<>(), divide);
+std::uint64_t execute(const rvdla_dla_build& /*build*/, const rvdla_dla_pool& command,
+                      Scratchpads& pads) {
+  if (command.element_type == RVDLA_TYPE_SA8) {
+    pool<std::int8_t>(command, pads);
   } else {
-    pool(
-        command, pads, std::numeric_limits<std::int16_t>::min(),
-        [](std::int16_t a, std::int16_t b) { return std::max(a, b); },
-        [](std::int16_t largest, std::int64_t /*count*/) { return largest; });
+    pool<std::int16_t>(command, pads);
   }
+  return 0;
 }
 
 }  // namespace rvdla::dla

@@ -35,6 +35,18 @@ bool only_known_bits(const Command& command, unsigned flags) {
                      [](std::uint8_t byte) { return byte == 0; });
 }
 
+// A type that the engine takes, with values that it can hold.
+bool suits_type(std::uint8_t type, std::initializer_list<int> zero_points,
+                std::initializer_list<int> bounds) {
+  const auto all_within = [](std::initializer_list<int> values, int low, int high) {
+    return std::all_of(values.begin(), values.end(),
+                       [=](int value) { return value >= low && value <= high; });
+  };
+  if (type == RVDLA_TYPE_FX16) return all_within(zero_points, 0, 0);
+  return type == RVDLA_TYPE_SA8 && all_within(zero_points, INT8_MIN, INT8_MAX) &&
+         all_within(bounds, INT8_MIN, INT8_MAX);
+}
+
 bool has_outputs(const Axis& axis) {
   return axis.kernel > 0 && axis.stride > 0 && axis.dilation > 0 && axis.outputs() > 0;
 }
@@ -53,6 +65,24 @@ Cause check_view(const rvdla_dla_view& view, Bytes height, Bytes width, Bytes ch
       require(!overlaps, kShape),
       require(view.offset + (height - 1) * view.row_stride + row <= capacity, kRange),
   });
+}
+
+// For the commands that make an image of as many channels as they read.
+template <typename Command>
+Cause check_views(const rvdla_dla_build& build, const Command& command) {
+  const Axis y = vertical(command.window);
+  const Axis x = horizontal(command.window);
+  const Bytes element = element_bytes(command.element_type);
+  return first_of({
+      check_view(command.input, y.input, x.input, command.channels, element, build.input_bytes),
+      check_view(command.output, y.outputs(), x.outputs(), command.channels, element,
+                 build.output_bytes),
+  });
+}
+
+Cause check_channel_records(const rvdla_dla_build& build, Bytes offset, Bytes bytes) {
+  return first_of({require(offset % sizeof(std::int32_t) == 0, kAlignment),
+                   require(offset + bytes <= build.channel_bytes, kRange)});
 }
 
 }  // namespace
@@ -77,44 +107,57 @@ Cause validate(const Scratchpads& pads, const rvdla_dla_move& command) {
 Cause validate(const rvdla_dla_build& build, const rvdla_dla_convolve& command) {
   const Axis y = vertical(command.window);
   const Axis x = horizontal(command.window);
-  constexpr unsigned kFlags =
-      RVDLA_DLA_FLAG_WAIT_ENGINE | RVDLA_DLA_FLAG_ADD_BIAS | RVDLA_DLA_FLAG_ADD_SUMS;
+  constexpr unsigned kFlags = RVDLA_DLA_FLAG_WAIT_ENGINE | RVDLA_DLA_FLAG_ADD_BIAS |
+                              RVDLA_DLA_FLAG_ADD_SUMS | RVDLA_DLA_FLAG_DEPTHWISE;
+  const bool is_sa8 = command.element_type == RVDLA_TYPE_SA8;
+  const bool depthwise = (command.flags & RVDLA_DLA_FLAG_DEPTHWISE) != 0;
   const Cause basics = first_of({
-      require(only_known_bits(command, kFlags) && command.element_type == RVDLA_TYPE_FX16 &&
-                  command.result <= RVDLA_DLA_RESULT_SUMS && command.shift <= kMaxShift &&
-                  command.input_zero_point == 0 && command.output_zero_point == 0,
+      require(only_known_bits(command, kFlags) &&
+                  suits_type(command.element_type,
+                             {command.input_zero_point, command.output_zero_point},
+                             {command.output_min, command.output_max}) &&
+                  command.result <= RVDLA_DLA_RESULT_LOW32 &&
+                  command.shift <= (is_sa8 ? 0 : kMaxShift) &&
+                  !(depthwise && command.packed_steps != 0),
               kUnsupported),
       require(has_outputs(y) && has_outputs(x) && command.groups > 0 &&
                   command.input_channels > 0 && command.output_channels > 0 &&
-                  command.output_min <= command.output_max,
+                  command.output_min <= command.output_max &&
+                  !(depthwise && command.input_channels != command.output_channels),
               kShape),
       require(within(command.workers, build.workers) &&
                   within(command.convolvers, build.convolvers) &&
-                  within(command.multipliers, build.multipliers),
+                  within(command.multipliers, build.multipliers) &&
+                  !(depthwise && command.workers != command.convolvers),
               kFolding),
   });
   if (basics != kNone) return basics;
 
   const Steps steps(command);
   if (2 * steps.window_entries() > build.window_entries) return RVDLA_DLA_ERROR_CAUSE_WINDOW;
+  if (steps.packed && steps.reduction != ceil_div(steps.window_entries(), command.multipliers)) {
+    return kFolding;
+  }
 
   const Bytes channels = steps.groups * command.output_channels;
   const bool keeps_sums = command.result == RVDLA_DLA_RESULT_SUMS;
   const bool uses_sums = keeps_sums || (command.flags & RVDLA_DLA_FLAG_ADD_SUMS) != 0;
-  const bool uses_bias = (command.flags & RVDLA_DLA_FLAG_ADD_BIAS) != 0;
+  const bool uses_records = (command.flags & RVDLA_DLA_FLAG_ADD_BIAS) != 0 ||
+                            (is_sa8 && command.result == RVDLA_DLA_RESULT_ELEMENTS);
   const __uint128_t sums = __uint128_t{channels} * y.outputs() * x.outputs();
-  const Bytes result_bytes = command.result == RVDLA_DLA_RESULT_RAW32 ? 4 : kElementBytes;
+  const Bytes element = element_bytes(command.element_type);
   return first_of({
-      check_view(command.input, y.input, x.input, steps.groups * command.input_channels,
-                 kElementBytes, build.input_bytes),
+      check_view(command.input, y.input, x.input, steps.groups * command.input_channels, element,
+                 build.input_bytes),
       keeps_sums ? kNone
-                 : check_view(command.output, y.outputs(), x.outputs(), channels, result_bytes,
+                 : check_view(command.output, y.outputs(), x.outputs(), channels,
+                              has_wide_results(command) ? sizeof(std::int32_t) : element,
                               build.output_bytes),
       require(command.weight_line + steps.weight_lines() <= build.weight_lines, kRange),
       require(!uses_sums || command.sum_index + sums <= build.sum_entries, kRange),
-      require(!uses_bias || command.bias_offset % kBiasBytes == 0, kAlignment),
-      require(!uses_bias || command.bias_offset + channels * kBiasBytes <= build.channel_bytes,
-              kRange),
+      uses_records ? check_channel_records(build, command.bias_offset,
+                                           channels * channel_record_bytes(command.element_type))
+                   : kNone,
   });
 }
 
@@ -127,20 +170,59 @@ Cause validate(const rvdla_dla_build& build, const rvdla_dla_pool& command) {
   };
   const Cause basics = first_of({
       require(only_known_bits(command, RVDLA_DLA_FLAG_WAIT_ENGINE) &&
-                  command.element_type == RVDLA_TYPE_FX16 && command.kind <= RVDLA_POOL_AVERAGE &&
-                  y.dilation == 1 && x.dilation == 1,
+                  suits_type(command.element_type, {}, {command.output_min, command.output_max}) &&
+                  command.kind <= RVDLA_POOL_AVERAGE && y.dilation == 1 && x.dilation == 1,
               kUnsupported),
       require(no_window_is_empty(y) && no_window_is_empty(x) && command.channels > 0 &&
                   command.output_min <= command.output_max,
               kShape),
       require(within(command.lanes, build.pool_lanes), kFolding),
   });
+  return basics != kNone ? basics : check_views(build, command);
+}
+
+Cause validate(const rvdla_dla_build& build, const rvdla_dla_normalise& command) {
+  const Axis y = vertical(command.window);
+  const Axis x = horizontal(command.window);
+  const rvdla_lrn& lrn = command.lrn;
+  const Cause basics = first_of({
+      require(only_known_bits(command, RVDLA_DLA_FLAG_WAIT_ENGINE) && command.zero == 0 &&
+                  command.element_type == RVDLA_TYPE_FX16 && y.dilation == 1 && x.dilation == 1 &&
+                  lrn.segmented <= 1 &&
+                  within(lrn.degree, lrn.segmented != 0 ? 1 : RVDLA_DLA_MAX_DEGREE) &&
+                  within(lrn.coefficients, RVDLA_DLA_MAX_COEFFICIENTS) &&
+                  lrn.argument_shift <= kMaxShift && lrn.result_shift <= kMaxShift,
+              kUnsupported),
+      require(has_outputs(y) && has_outputs(x) && command.channels > 0 && lrn.span > 0 &&
+                  y.kernel * x.kernel * lrn.span <= UINT16_MAX &&
+                  command.output_min <= command.output_max,
+              kShape),
+      require(within(command.lanes, build.pool_lanes), kFolding),
+  });
   if (basics != kNone) return basics;
   return first_of({
-      check_view(command.input, y.input, x.input, command.channels, kElementBytes,
-                 build.input_bytes),
-      check_view(command.output, y.outputs(), x.outputs(), command.channels, kElementBytes,
-                 build.output_bytes),
+      check_views(build, command),
+      check_channel_records(build, command.table_offset, lrn.coefficients * sizeof(std::int32_t)),
+  });
+}
+
+Cause validate(const rvdla_dla_build& build, const rvdla_dla_add& command) {
+  const Bytes element = element_bytes(command.element_type);
+  const Bytes bytes = command.elements * element;
+  return first_of({
+      require(only_known_bits(command, RVDLA_DLA_FLAG_WAIT_ENGINE) && command.zero == 0 &&
+                  suits_type(command.element_type,
+                             {command.first_zero_point, command.second_zero_point,
+                              command.output_zero_point},
+                             {command.output_min, command.output_max}),
+              kUnsupported),
+      require(command.elements > 0 && command.output_min <= command.output_max, kShape),
+      require(within(command.lanes, build.pool_lanes), kFolding),
+      require(std::max(command.first_offset, command.second_offset) + bytes <= build.input_bytes &&
+                  command.output_offset + bytes <= build.output_bytes,
+              kRange),
+      require((command.first_offset | command.second_offset | command.output_offset) % element == 0,
+              kAlignment),
   });
 }
 

@@ -11,5 +11,7 @@ namespace rvdla::dla {
 std::uint32_t validate(const Scratchpads& pads, const rvdla_dla_move& command);
 std::uint32_t validate(const rvdla_dla_build& build, const rvdla_dla_convolve& command);
 std::uint32_t validate(const rvdla_dla_build& build, const rvdla_dla_pool& command);
+std::uint32_t validate(const rvdla_dla_build& build, const rvdla_dla_normalise& command);
+std::uint32_t validate(const rvdla_dla_build& build, const rvdla_dla_add& command);
 
 }  // namespace rvdla::dla

@@ -24,17 +24,24 @@ Arbiter::Port* Arbiter::port_for(const Span& span) {
 }
 
 Arbiter::Bid Arbiter::best_bid() {
+  bids_.clear();
   Bid best;
   for (Master* master : masters_) {
     const std::optional<Request> request = master->request();
     if (!request) continue;
     Port* port = port_for({request->address, 1});
     const Cycles start = std::max(request->since, port != nullptr ? port->free : 0);
-    if (std::tie(start, request->since) < std::tie(best.start, best.request.since)) {
-      best = {master, *request, port, start, best.start};
-    } else {
-      best.rival_start = std::min(best.rival_start, start);
-    }
+    bids_.push_back({master, *request, port, start});
+    if (std::tie(start, request->since) < std::tie(best.start, best.request.since))
+      best = bids_.back();
+  }
+  for (const Bid& rival : bids_) {
+    if (rival.master == best.master) continue;
+    // One that wants another port cannot want this one before it has had its burst.
+    const bool elsewhere = rival.port != best.port && rival.port != nullptr;
+    const Cycles away =
+        elsewhere ? rival.port->timing.cycles(bus_, rival.request.address, rival.request.bytes) : 0;
+    best.rival_start = std::min(best.rival_start, rival.start + away);
   }
   return best;
 }

@@ -23,7 +23,7 @@ class Arbiter {
   explicit Arbiter(const BusShape& bus) : bus_(bus) {}
   virtual ~Arbiter() = default;
 
-  void add_memory(const Span& span, const PortTiming& timing);
+  virtual void add_memory(const Span& span, const PortTiming& timing);
   // Of requests made in the same cycle, that of the master added first wins.
   void add_master(Master& master) { masters_.push_back(&master); }
 
@@ -61,6 +61,8 @@ class Arbiter {
  private:
   Bid best_bid();
   bool waiting_for(const Port& port, Cycles before);
+
+  std::vector<Bid> bids_;  // Kept for its storage.
 };
 
 }  // namespace rvdla::memory

@@ -10,6 +10,8 @@ module rvdla_array #(
 ) (
     input logic clk_i,
     input logic rst_ni,
+    input logic narrow_i,     // Weights are bytes.
+    input logic depthwise_i,  // Convolver n sees only worker n, through its first multipliers.
 
     input logic                  window_we_i,
     input logic [  RingBits-1:0] window_waddr_i,
@@ -42,10 +44,11 @@ module rvdla_array #(
         .Width(16 * Workers),
         .Depth(1 << RingBits)
     ) u_window (
-        .clk_i,
+        .wclk_i (clk_i),
         .we_i   (window_we_i),
         .waddr_i(window_waddr_i),
         .wdata_i(window_wdata_i),
+        .rclk_i (clk_i),
         .re_i   (valid_i),
         .raddr_i(first_tap_i + RingBits'(lane) * tap_stride_i),
         .rdata_o(vector)
@@ -53,11 +56,26 @@ module rvdla_array #(
     assign inputs[16*Workers*lane+:16*Workers] = 16'(lane) < taps_q ? vector : '0;
   end
 
+  logic [16*Inputs*Convolvers-1:0] line;
+
+  always_comb begin
+    line = weights_i;
+    if (narrow_i) begin
+      for (int i = 0; i < Inputs * Convolvers; i++) begin
+        line[16*i+:16] = {{8{weights_i[8*i+7]}}, weights_i[8*i+:8]};
+      end
+    end
+  end
+
   for (genvar channel = 0; channel < Convolvers; channel++) begin : g_convolver
-    logic [16*Inputs-1:0] weights;
-    for (genvar lane = 0; lane < Multipliers; lane++) begin : g_weights
-      assign weights[16*Workers*lane+:16*Workers] =
-          weights_i[16*Workers*(lane*Convolvers+channel)+:16*Workers];
+    logic [16*Inputs-1:0] operands, weights;
+    for (genvar lane = 0; lane < Multipliers; lane++) begin : g_operands
+      localparam int Vector = 16 * Workers;
+      localparam int Place = lane * Convolvers + channel;
+      assign operands[Vector*lane+:Vector] = depthwise_i ?
+          Vector'(inputs[Vector*lane+16*(channel%Workers)+:16]) : inputs[Vector*lane+:Vector];
+      assign weights[Vector*lane+:Vector] =
+          depthwise_i ? Vector'(line[16*Place+:16]) : line[Vector*Place+:Vector];
     end
     rvdla_convolver #(
         .Inputs(Inputs)
@@ -65,7 +83,7 @@ module rvdla_array #(
         .clk_i,
         .valid_i  (valid_q),
         .first_i  (first_q[Stages-1]),
-        .inputs_i (inputs),
+        .inputs_i (operands),
         .weights_i(weights),
         .sum_o    (sums_o[48*channel+:48])
     );

@@ -1,6 +1,5 @@
-// The convolution engine. In each phase the gatherer fetches one pixel's window while the array
-// works through the pixel before, a line of weights a cycle; the phase ends when both have
-// finished.
+// The convolution unit. The gatherer fills the window buffer, a ring, for as long as it has room.
+// The array takes a pixel once its window is there, and works through it a line of weights a cycle.
 //
 //   0 issue   1 read weights   2 read the window   3 multiply   4.. add   then rvdla_drain
 module rvdla_convolution #(
@@ -26,31 +25,40 @@ module rvdla_convolution #(
     output logic                                         weights_re_o,
     output logic [                         LineBits-1:0] weights_line_o,
     input  logic [16*Workers*Convolvers*Multipliers-1:0] weights_rdata_i,
-    output logic                                         bias_re_o,
-    output logic [                                 31:0] bias_raddr_o,
-    input  logic [                    32*Convolvers-1:0] bias_rdata_i,
+    output logic                                         records_re_o,
+    output logic [                                 31:0] records_raddr_o,
+    input  logic [                    96*Convolvers-1:0] records_rdata_i,
     output logic [                                 31:0] output_waddr_o,
     output logic [                                 15:0] output_wcount_o,
-    output logic [            32*((Convolvers+1)/2)-1:0] output_wdata_o
+    output logic [            32*((Convolvers+1)/2)-1:0] output_wdata_o,
+    output logic [                                 15:0] saturations_o
 );
   localparam int RingBits = $clog2(WindowEntries);
   localparam int TreeStages = $clog2(Workers * Multipliers);
   localparam int DrainStage = 4 + TreeStages;
-  localparam int LastStage = DrainStage + 5;
+  localparam int LastStage = DrainStage + 7;
 
   rvdla_spec::dla_convolve_t command_q;
   rvdla_dla_pkg::geometry_t  geometry_q;
 
-  // gathering_q: the gatherer has a pixel that the array has not taken yet.
-  logic gathering_q, computing_q;
-  logic gather_issue, gathered, last_pixel, computed, next_pixel;
+  // Places in the ring count entries from the command's first, with two more bits for comparisons.
+  // next_end_q is the end of the next pixel's window, and window_q the start of the current one's.
+  localparam int PlaceBits = RingBits + 2;
+  logic [PlaceBits-1:0] gathered_q, next_end_q, window_q, next_window, lead;
+  logic [RingBits-1:0] ring_write_q;
+  logic [17:0] next_column_q;
+  logic gathering, computing_q, room, gather_issue, computed, next_pixel, next_ends_row;
   logic window_we;
   logic [16*Workers-1:0] window_wdata;
-  logic [RingBits-1:0] ring_end_q, ring_write_q, window_q;
   logic [5:0] flush_q;
 
-  assign next_pixel = gathering_q && gathered && (!computing_q || computed);
-  assign busy_o = gathering_q || computing_q || flush_q != 0;
+  assign next_window = next_end_q - PlaceBits'(geometry_q.window_entries);
+  assign room = PlaceBits'(gathered_q - (computing_q ? window_q : next_window)) <
+      PlaceBits'(WindowEntries);
+  assign lead = gathered_q + PlaceBits'(gather_issue) - next_end_q;
+  assign next_pixel = $signed(lead) >= 0 && (computing_q ? computed : gathering);
+  assign next_ends_row = next_column_q == geometry_q.output_width - 1'b1;
+  assign busy_o = gathering || computing_q || flush_q != 0;
 
   rvdla_gatherer #(
       .Workers(Workers)
@@ -60,9 +68,8 @@ module rvdla_convolution #(
       .start_i,
       .command_i     (command_q),
       .geometry_i    (geometry_q),
-      .next_pixel_i  (next_pixel),
-      .pixel_ready_o (gathered),
-      .last_pixel_o  (last_pixel),
+      .room_i        (room),
+      .busy_o        (gathering),
       .issue_o       (gather_issue),
       .re_o          (input_re_o),
       .raddr_o       (input_raddr_o),
@@ -73,20 +80,24 @@ module rvdla_convolution #(
 
   always_ff @(posedge clk_i) begin
     if (start_i) begin
-      command_q  <= command_i;
+      command_q <= command_i;
       geometry_q <= geometry_i;
-    end
-    // A window is the last entries that were gathered.
-    if (next_pixel) begin
-      window_q <= ring_end_q + RingBits'(gather_issue) - RingBits'(geometry_q.window_entries);
+      {gathered_q, ring_write_q, next_column_q} <= '0;
+      next_end_q <= PlaceBits'(geometry_i.window_entries);
+    end else begin
+      gathered_q   <= gathered_q + PlaceBits'(gather_issue);
+      ring_write_q <= ring_write_q + RingBits'(window_we);
+      if (next_pixel) begin
+        window_q <= next_window;
+        next_column_q <= next_ends_row ? '0 : next_column_q + 1'b1;
+        next_end_q <= next_end_q +
+            PlaceBits'(next_ends_row ? geometry_q.window_entries : geometry_q.slide_entries);
+      end
     end
     if (!rst_ni) begin
-      {gathering_q, computing_q, ring_end_q, ring_write_q, flush_q} <= '0;
+      {computing_q, flush_q} <= '0;
     end else begin
-      gathering_q <= start_i || (gathering_q && !(next_pixel && last_pixel));
       computing_q <= next_pixel || (computing_q && !computed);
-      ring_end_q <= ring_end_q + RingBits'(gather_issue);
-      ring_write_q <= ring_write_q + RingBits'(window_we);
       flush_q <= computing_q ? 6'(LastStage) : flush_q - 6'(flush_q != 0);
     end
   end
@@ -99,14 +110,21 @@ module rvdla_convolution #(
   logic [LineBits-1:0] line_q, group_line_q;
   logic pausing_q;
 
-  logic raw, issue, first, ends_taps, ends_sum, pauses, ends_step, ends_row, ends_group;
-  assign raw = 32'(command_q.result) == rvdla_spec::DLA_RESULT_RAW32;
+  logic narrow, wide, depthwise, is_packed;
+  assign narrow = 32'(command_q.element_type) == rvdla_spec::TYPE_SA8;
+  assign wide = 32'(command_q.result) == rvdla_spec::DLA_RESULT_RAW32 ||
+      32'(command_q.result) == rvdla_spec::DLA_RESULT_LOW32;
+  assign depthwise = (32'(command_q.flags) & rvdla_spec::DLA_FLAG_DEPTHWISE) != 0;
+  assign is_packed = command_q.packed_steps != 0;
+
+  logic issue, first, ends_taps, ends_sum, pauses, ends_step, ends_row, ends_group;
   assign issue = computing_q && !pausing_q;
   assign first = tap_step_q == 0 && input_step_q == 0;
   assign ends_taps = tap_step_q == geometry_q.tap_steps - 1'b1;
-  assign ends_sum = ends_taps && input_step_q == geometry_q.input_steps - 1'b1;
-  // Raw results take two cycles to write, so a sum of one step is followed by a pause.
-  assign pauses = issue && raw && first && ends_sum;
+  assign ends_sum = ends_taps &&
+      (depthwise || is_packed || input_step_q == geometry_q.input_steps - 1'b1);
+  // Wide results take two cycles to write, so a sum of one step is followed by a pause.
+  assign pauses = issue && wide && first && ends_sum;
   assign ends_step = computing_q && ends_sum && !pauses;
   assign computed = ends_step && output_step_q == geometry_q.output_steps - 1'b1;
   assign ends_row = computed && ox_q == geometry_q.output_width - 1'b1;
@@ -156,7 +174,10 @@ module rvdla_convolution #(
   logic [RingBits-1:0] issued_tap, first_tap;
   logic [15:0] taps;
   logic [48*Convolvers-1:0] sums;
-  assign issued_tap = window_q + RingBits'(tap_q * geometry_q.input_steps + input_step_q);
+  logic [15:0] tap_stride;
+  assign tap_stride = is_packed ? 16'd1 : geometry_q.input_steps;
+  assign issued_tap = RingBits'(window_q) +
+      RingBits'(tap_q * tap_stride + (depthwise ? output_step_q : input_step_q));
 
   rvdla_delay #(.Width(1 + RingBits + 16), .Stages(2)) u_to_array (
       .clk_i,
@@ -179,13 +200,15 @@ module rvdla_convolution #(
   ) u_array (
       .clk_i,
       .rst_ni,
+      .narrow_i      (narrow),
+      .depthwise_i   (depthwise),
       .window_we_i   (window_we),
       .window_waddr_i(ring_write_q),
       .window_wdata_i(window_wdata),
       .valid_i       (array_valid),
       .first_i       (array_first),
       .first_tap_i   (first_tap),
-      .tap_stride_i  (RingBits'(geometry_q.input_steps)),
+      .tap_stride_i  (RingBits'(tap_stride)),
       .taps_i        (taps),
       .weights_i     (weights_rdata_i),
       .sums_o        (sums)
@@ -204,7 +227,8 @@ module rvdla_convolution #(
         smaller(command_q.output_channels - output_q, command_q.convolvers),
         channel,
         32'(command_q.sum_index + pixel_sum_q + channel),
-        32'(command_q.output_.offset + row_address_q + pixel_address_q + (channel << (raw ? 2 : 1)))
+        32'(command_q.output_.offset + row_address_q + pixel_address_q +
+            (channel << (wide ? 2 : narrow ? 0 : 1)))
       }),
       .valid_o(drain_valid),
       .data_o({drain_count, drain_channel, drain_sum_index, drain_address})
@@ -223,11 +247,12 @@ module rvdla_convolution #(
       .sum_index_i(drain_sum_index),
       .address_i  (drain_address),
       .sums_i     (sums),
-      .bias_re_o,
-      .bias_raddr_o,
-      .bias_rdata_i,
+      .records_re_o,
+      .records_raddr_o,
+      .records_rdata_i,
       .waddr_o    (output_waddr_o),
       .wcount_o   (output_wcount_o),
-      .wdata_o    (output_wdata_o)
+      .wdata_o    (output_wdata_o),
+      .saturations_o
   );
 endmodule

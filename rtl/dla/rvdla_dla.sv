@@ -12,11 +12,13 @@ module rvdla_dla #(
     parameter int SumEntries = 2048,
     parameter int WindowEntries = 256,
     parameter int PortBytes = 8,
-    parameter int BurstBytes = 256
+    parameter int BurstBytes = 256,
+    parameter int OwnClock = 0  // 1: the engine runs on engine_clk_i.
 ) (
     input  logic clk_i,
+    input  logic engine_clk_i,
     input  logic rst_ni,
-    output logic busy_o,  // While this and reg_req_i are low, the clock may stop.
+    output logic busy_o,  // While this and reg_req_i are low, the clocks may stop.
     output logic interrupt_o,
 
     input  logic        reg_req_i,
@@ -47,6 +49,7 @@ module rvdla_dla #(
   logic [3:0] cause, decoder_cause;
   logic [31:0] list_address, list_length, index;
   logic [32*rvdla_spec::DLA_REGION_COUNT-1:0] regions;
+  logic [32*rvdla_spec::DLA_COUNTERS_COUNT-1:0] counters;
 
   rvdla_spec::dla_build_t build;
   assign build.workers = Workers;
@@ -64,6 +67,7 @@ module rvdla_dla #(
       .clk_i,
       .rst_ni,
       .build_i       (build),
+      .counters_i    (counters),
       .req_i         (reg_req_i),
       .write_i       (reg_write_i),
       .address_i     (reg_address_i),
@@ -85,11 +89,11 @@ module rvdla_dla #(
   rvdla_dla_pkg::geometry_t geometry;
   logic [8*rvdla_spec::DLA_COMMAND_BYTES-1:0] command;
   logic mover_start, mover_done, mover_failed, decode, decoded;
-  logic start_convolution, start_pooling, convolving, pooling;
-  logic [2:0] loading;
+  logic compute, computing;
+  logic [3:0] moving;
   logic store_re;
   logic [31:0] store_raddr, load_waddr;
-  logic [15:0] load_wcount;
+  logic [15:0] load_wcount, moved;
   logic [8*PortBytes-1:0] store_rdata, load_wdata;
 
   rvdla_sequencer #(
@@ -111,14 +115,13 @@ module rvdla_dla #(
       .mover_failed_i (mover_failed),
       .local_wcount_i (load_wcount),
       .local_wdata_i  (load_wdata),
-      .loading_o      (loading),
+      .moving_o       (moving),
       .command_o      (command),
       .decode_o       (decode),
       .decoded_i      (decoded),
       .decoder_cause_i(decoder_cause),
-      .engine_busy_i  (convolving || pooling),
-      .convolve_o     (start_convolution),
-      .pool_o         (start_pooling)
+      .engine_busy_i  (computing),
+      .compute_o      (compute)
   );
 
   rvdla_decoder #(
@@ -152,6 +155,7 @@ module rvdla_dla #(
       .transfer_i    (transfer),
       .done_o        (mover_done),
       .failed_o      (mover_failed),
+      .moved_o       (moved),
       .bus_req_o,
       .bus_write_o,
       .bus_address_o,
@@ -169,27 +173,70 @@ module rvdla_dla #(
       .local_wdata_o (load_wdata)
   );
 
-  logic conv_re, pool_re, weights_re, bias_re;
-  logic [31:0] conv_raddr, pool_raddr, bias_raddr, conv_waddr, pool_waddr;
-  logic [15:0] conv_wcount, pool_wcount;
+  logic engine_clk, engine_rst_n, engine_start, engine_busy;
+  logic [8*rvdla_spec::DLA_COMMAND_BYTES-1:0] engine_command;
+  rvdla_dla_pkg::geometry_t engine_geometry;
+  logic [63:0] saturations;
+
+  if (OwnClock != 0) begin : g_own_clock
+    assign engine_clk = engine_clk_i;
+    rvdla_crossing #(
+        .Width($bits(command) + $bits(geometry))
+    ) u_crossing (
+        .clk_i,
+        .rst_ni,
+        .start_i       (compute),
+        .data_i        ({command, geometry}),
+        .busy_o        (computing),
+        .engine_clk_i,
+        .engine_rst_no (engine_rst_n),
+        .engine_start_o(engine_start),
+        .engine_data_o ({engine_command, engine_geometry}),
+        .engine_busy_i (engine_busy)
+    );
+  end else begin : g_one_clock
+    logic unused_clock;
+    assign unused_clock = engine_clk_i;
+    assign engine_clk = clk_i;
+    assign engine_rst_n = rst_ni;
+    assign engine_start = compute;
+    assign engine_command = command;
+    assign engine_geometry = geometry;
+    assign computing = engine_busy;
+  end
+
+  rvdla_counters u_counters (
+      .clk_i,
+      .rst_ni,
+      .busy_i       (busy_o),
+      .computing_i  (compute || computing),
+      .saturations_i(saturations),
+      .moving_i     (moving),
+      .moved_i      (moved),
+      .counters_o   (counters)
+  );
+
+  logic input_re, weights_re, channel_re;
+  logic [31:0] input_raddr, channel_raddr, output_waddr;
+  logic [15:0] output_wcount;
   logic [$clog2(WeightLines)-1:0] weights_line;
   logic [8*InputPortBytes-1:0] input_rdata;
   logic [8*LineBytes-1:0] weights_rdata;
-  logic [32*Convolvers-1:0] bias_rdata;
-  logic [8*DrainBytes-1:0] conv_wdata;
-  logic [16*PoolLanes-1:0] pool_wdata;
+  logic [96*Convolvers-1:0] channel_rdata;
+  logic [8*OutputPortBytes-1:0] output_wdata;
 
   rvdla_scratchpad #(
       .Items     (InputBytes),
       .WriteItems(PortBytes),
       .ReadItems (InputPortBytes)
   ) u_input (
-      .clk_i,
+      .wclk_i  (clk_i),
       .waddr_i (load_waddr),
-      .wcount_i(loading[rvdla_spec::DLA_PAD_INPUT] ? load_wcount : 16'd0),
+      .wcount_i(moving[rvdla_spec::DLA_PAD_INPUT] ? load_wcount : 16'd0),
       .wdata_i (load_wdata),
-      .re_i    (conv_re || pool_re),
-      .raddr_i (pool_re ? pool_raddr : conv_raddr),
+      .rclk_i  (engine_clk),
+      .re_i    (input_re),
+      .raddr_i (input_raddr),
       .rdata_o (input_rdata)
   );
 
@@ -199,27 +246,29 @@ module rvdla_dla #(
       .StrideBits(StrideBits),
       .PortBytes (PortBytes)
   ) u_weights (
-      .clk_i,
+      .wclk_i  (clk_i),
       .waddr_i (load_waddr),
-      .wcount_i(loading[rvdla_spec::DLA_PAD_WEIGHTS] ? load_wcount : 16'd0),
+      .wcount_i(moving[rvdla_spec::DLA_PAD_WEIGHTS] ? load_wcount : 16'd0),
       .wdata_i (load_wdata),
+      .rclk_i  (engine_clk),
       .re_i    (weights_re),
       .line_i  (weights_line),
       .rdata_o (weights_rdata)
   );
 
-  rvdla_scratchpad #(
-      .Items     (ChannelBytes),
-      .WriteItems(PortBytes),
-      .ReadItems (4 * Convolvers)
+  rvdla_channels #(
+      .Bytes    (ChannelBytes),
+      .PortBytes(PortBytes),
+      .ReadWords(3 * Convolvers)
   ) u_channel (
-      .clk_i,
+      .wclk_i  (clk_i),
       .waddr_i (load_waddr),
-      .wcount_i(loading[rvdla_spec::DLA_PAD_CHANNEL] ? load_wcount : 16'd0),
+      .wcount_i(moving[rvdla_spec::DLA_PAD_CHANNEL] ? load_wcount : 16'd0),
       .wdata_i (load_wdata),
-      .re_i    (bias_re),
-      .raddr_i (bias_raddr),
-      .rdata_o (bias_rdata)
+      .rclk_i  (engine_clk),
+      .re_i    (channel_re),
+      .raddr_i (channel_raddr),
+      .rdata_o (channel_rdata)
   );
 
   rvdla_scratchpad #(
@@ -227,59 +276,46 @@ module rvdla_dla #(
       .WriteItems(OutputPortBytes),
       .ReadItems (PortBytes)
   ) u_output (
-      .clk_i,
-      .waddr_i (pooling ? pool_waddr : conv_waddr),
-      .wcount_i(pooling ? pool_wcount : conv_wcount),
-      .wdata_i (pooling ? (8 * OutputPortBytes)'(pool_wdata) : (8 * OutputPortBytes)'(conv_wdata)),
+      .wclk_i  (engine_clk),
+      .waddr_i (output_waddr),
+      .wcount_i(output_wcount),
+      .wdata_i (output_wdata),
+      .rclk_i  (clk_i),
       .re_i    (store_re),
       .raddr_i (store_raddr),
       .rdata_o (store_rdata)
   );
 
-  rvdla_convolution #(
-      .Workers      (Workers),
-      .Convolvers   (Convolvers),
-      .Multipliers  (Multipliers),
-      .WeightLines  (WeightLines),
-      .SumEntries   (SumEntries),
-      .WindowEntries(WindowEntries)
-  ) u_convolution (
-      .clk_i,
-      .rst_ni,
-      .start_i        (start_convolution),
-      .command_i      (command),
-      .geometry_i     (geometry),
-      .busy_o         (convolving),
-      .input_re_o     (conv_re),
-      .input_raddr_o  (conv_raddr),
-      .input_rdata_i  (input_rdata[16*Workers-1:0]),
+  rvdla_engine #(
+      .Workers        (Workers),
+      .Convolvers     (Convolvers),
+      .Multipliers    (Multipliers),
+      .PoolLanes      (PoolLanes),
+      .InputBytes     (InputBytes),
+      .WeightLines    (WeightLines),
+      .SumEntries     (SumEntries),
+      .WindowEntries  (WindowEntries),
+      .InputPortBytes (InputPortBytes),
+      .OutputPortBytes(OutputPortBytes)
+  ) u_engine (
+      .clk_i          (engine_clk),
+      .rst_ni         (engine_rst_n),
+      .start_i        (engine_start),
+      .command_i      (engine_command),
+      .geometry_i     (engine_geometry),
+      .busy_o         (engine_busy),
+      .saturations_o  (saturations),
+      .input_re_o     (input_re),
+      .input_raddr_o  (input_raddr),
+      .input_rdata_i  (input_rdata),
       .weights_re_o   (weights_re),
       .weights_line_o (weights_line),
       .weights_rdata_i(weights_rdata),
-      .bias_re_o      (bias_re),
-      .bias_raddr_o   (bias_raddr),
-      .bias_rdata_i   (bias_rdata),
-      .output_waddr_o (conv_waddr),
-      .output_wcount_o(conv_wcount),
-      .output_wdata_o (conv_wdata)
-  );
-
-  rvdla_pooling #(
-      .Lanes     (PoolLanes),
-      .InputBytes(InputBytes)
-  ) u_pooling (
-      .clk_i,
-      .rst_ni,
-      .start_i        (start_pooling),
-      .command_i      (command),
-      .output_height_i(geometry.output_height),
-      .output_width_i (geometry.output_width),
-      .busy_o         (pooling),
-      .input_re_o     (pool_re),
-      .input_raddr_o  (pool_raddr),
-      .input_rdata_i  (input_rdata[16*PoolLanes-1:0]),
-      .output_waddr_o (pool_waddr),
-      .output_wcount_o(pool_wcount),
-      .output_wdata_o (pool_wdata)
+      .channel_re_o   (channel_re),
+      .channel_raddr_o(channel_raddr),
+      .channel_rdata_i(channel_rdata),
+      .output_waddr_o (output_waddr),
+      .output_wcount_o(output_wcount),
+      .output_wdata_o (output_wdata)
   );
 endmodule

@@ -6,8 +6,10 @@ package rvdla_dla_pkg;
     logic [15:0] input_steps;
     logic [15:0] output_steps;
     logic [15:0] tap_steps;
-    logic [15:0] taps;
+    logic [15:0] taps;  // In a packed convolution, these two count all the window's vectors.
     logic [15:0] window_entries;
+    logic [15:0] slide_columns;  // What is new in a window that follows another in its row.
+    logic [15:0] slide_entries;
   } geometry_t;
 
   // One transfer of the mover.

@@ -7,12 +7,11 @@ module rvdla_gatherer #(
     input logic clk_i,
     input logic rst_ni,
 
-    input  logic                      start_i,        // The command is valid from the next cycle.
+    input  logic                      start_i,  // The command is valid from the next cycle.
     input  rvdla_spec::dla_convolve_t command_i,
     input  rvdla_dla_pkg::geometry_t  geometry_i,
-    input  logic                      next_pixel_i,
-    output logic                      pixel_ready_o,  // By the end of this cycle.
-    output logic                      last_pixel_o,
+    input  logic                      room_i,   // In the window buffer.
+    output logic                      busy_o,
     output logic                      issue_o,
 
     output logic                  re_o,
@@ -27,41 +26,36 @@ module rvdla_gatherer #(
   logic [31:0] group_channel_q;
 
   logic [15:0] columns, kx;
-  logic ends_tap, ends_column, ends_pixel, ends_row, ends_group, unused_fields;
+  logic narrow, ends_tap, ends_column, ends_pixel, ends_row, ends_group, unused_fields;
   assign unused_fields = ^{command_i, geometry_i};
 
-  assign columns = ox_q != 0 && command_i.window.dilation_x == 1 &&
-      command_i.window.stride_x < command_i.window.kernel_width ?
-      command_i.window.stride_x : command_i.window.kernel_width;
+  assign narrow = 32'(command_i.element_type) == rvdla_spec::TYPE_SA8;
+  assign columns = ox_q != 0 ? geometry_i.slide_columns : command_i.window.kernel_width;
   assign kx = command_i.window.kernel_width - columns + column_q;
   assign ends_tap = step_q == geometry_i.input_steps - 1'b1;
   assign ends_column = ends_tap && ky_q == command_i.window.kernel_height - 1'b1;
   assign ends_pixel = ends_column && column_q == columns - 1'b1;
-  assign ends_row = ox_q == geometry_i.output_width - 1'b1;
+  assign ends_row = ends_pixel && ox_q == geometry_i.output_width - 1'b1;
   assign ends_group = ends_row && oy_q == geometry_i.output_height - 1'b1;
-  assign last_pixel_o = ends_group && group_q == command_i.groups - 1'b1;
-  assign pixel_ready_o = !issue_o || ends_pixel;
+  assign issue_o = busy_o && room_i;
 
   always_ff @(posedge clk_i) begin
     if (start_i) begin
       {group_q, step_q, channel_q, ky_q, column_q, oy_q, ox_q, group_channel_q} <= '0;
-    end else begin
-      if (issue_o) begin
-        step_q <= ends_tap ? '0 : step_q + 1'b1;
-        channel_q <= ends_tap ? '0 : channel_q + command_i.workers;
-        if (ends_tap) ky_q <= ends_column ? '0 : ky_q + 1'b1;
-        if (ends_column) column_q <= ends_pixel ? '0 : column_q + 1'b1;
-      end
-      if (next_pixel_i) begin
-        ox_q <= ends_row ? '0 : ox_q + 1'b1;
-        if (ends_row) oy_q <= ends_group ? '0 : oy_q + 1'b1;
-        if (ends_group) begin
-          group_q <= group_q + 1'b1;
-          group_channel_q <= group_channel_q + 32'(command_i.input_channels);
-        end
+    end else if (issue_o) begin
+      step_q <= ends_tap ? '0 : step_q + 1'b1;
+      channel_q <= ends_tap ? '0 : channel_q + command_i.workers;
+      if (ends_tap) ky_q <= ends_column ? '0 : ky_q + 1'b1;
+      if (ends_column) column_q <= ends_pixel ? '0 : column_q + 1'b1;
+      if (ends_pixel) ox_q <= ends_row ? '0 : ox_q + 1'b1;
+      if (ends_row) oy_q <= ends_group ? '0 : oy_q + 1'b1;
+      if (ends_group) begin
+        group_q <= group_q + 1'b1;
+        group_channel_q <= group_channel_q + 32'(command_i.input_channels);
       end
     end
-    issue_o <= rst_ni && (start_i || (next_pixel_i ? !last_pixel_o : !pixel_ready_o));
+    busy_o <= rst_ni &&
+        (start_i || (busy_o && !(issue_o && ends_group && group_q == command_i.groups - 1'b1)));
   end
 
   // A position in the padding before the input wraps round, and so is also beyond its end.
@@ -78,7 +72,8 @@ module rvdla_gatherer #(
     window_we_o <= rst_ni && re_o;
     if (issue_o) begin
       raddr_o <= command_i.input_.offset + 32'(y[15:0]) * command_i.input_.row_stride +
-          32'(x[15:0]) * command_i.input_.pixel_stride + 2 * (group_channel_q + 32'(channel_q));
+          32'(x[15:0]) * command_i.input_.pixel_stride +
+          ((group_channel_q + 32'(channel_q)) << !narrow);
       if (y >= 19'(command_i.window.input_height) || x >= 19'(command_i.window.input_width)) begin
         count_q <= '0;
       end else begin
@@ -89,5 +84,8 @@ module rvdla_gatherer #(
   end
 
   // Padding and idle workers get zeros, so whatever weights they meet add nothing.
-  assign window_wdata_o = rdata_i & ~({(16 * Workers) {1'b1}} << (16 * data_count_q));
+  for (genvar i = 0; i < Workers; i++) begin : g_worker
+    assign window_wdata_o[16*i+:16] = 16'(i) >= data_count_q ? 16'd0 :
+        narrow ? 16'($signed(rdata_i[8*i+:8])) - command_i.input_zero_point : rdata_i[16*i+:16];
+  end
 endmodule

@@ -15,6 +15,7 @@ module rvdla_mover #(
     input  rvdla_dla_pkg::transfer_t transfer_i,
     output logic                     done_o,
     output logic                     failed_o,
+    output logic              [15:0] moved_o,     // Bytes, in this cycle.
 
     output logic                   bus_req_o,
     output logic                   bus_write_o,
@@ -88,6 +89,7 @@ module rvdla_mover #(
 
   assign failed_o = bus_req_o && bus_gnt_i && bus_error_i;
   assign accepted = bus_req_o && bus_gnt_i && !bus_error_i;
+  assign moved_o = accepted ? beat_bytes_q : '0;
   assign bus_write_o = transfer_q.store;
   assign bus_wdata_o = local_rdata_i << (8 * bus_address_o[PortBits-1:0]);
   assign bus_strobes_o = ~({PortBytes{1'b1}} << beat_bytes_q) << bus_address_o[PortBits-1:0];

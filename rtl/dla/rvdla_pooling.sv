@@ -22,7 +22,7 @@ module rvdla_pooling #(
     output logic [16*Lanes-1:0] output_wdata_o
 );
   // A window has at most a pixel for each element of the input scratchpad.
-  localparam int CountBits = $clog2(InputBytes);
+  localparam int CountBits = $clog2(InputBytes + 1);
   localparam int SumBits = CountBits + 16;
   localparam int LastStage = 4;
   localparam int DividerStages = 17;
@@ -33,9 +33,10 @@ module rvdla_pooling #(
   logic [15:0] dy_q, dx_q, channel_q;
   logic [31:0] row_address_q, pixel_address_q;
   logic [4:0] flush_q;
-  logic issuing_q, average, unused_fields;
+  logic issuing_q, average, narrow, unused_fields;
 
   assign average = 32'(command_q.kind) == rvdla_spec::POOL_AVERAGE;
+  assign narrow = 32'(command_q.element_type) == rvdla_spec::TYPE_SA8;
   assign unused_fields = ^command_q;
   assign busy_o = issuing_q || flush_q != 0;
 
@@ -83,7 +84,7 @@ module rvdla_pooling #(
         row_address_q <= row_address_q + command_q.output_.row_stride;
       end
       input_raddr_o <= command_q.input_.offset + 32'(y) * command_q.input_.row_stride +
-          32'(x) * command_q.input_.pixel_stride + 2 * 32'(channel_q);
+          32'(x) * command_q.input_.pixel_stride + (32'(channel_q) << !narrow);
     end
     if (!rst_ni) begin
       {issuing_q, input_re_o, flush_q} <= '0;
@@ -114,8 +115,9 @@ module rvdla_pooling #(
       .rst_ni,
       .valid_i(issuing_q && ends_window),
       .data_i({
-        (ends_pixel ? channels_left : command_q.lanes) << 1,
-        32'(command_q.output_.offset + row_address_q + pixel_address_q + 2 * 32'(channel_q))
+        (ends_pixel ? channels_left : command_q.lanes) << !narrow,
+        32'(command_q.output_.offset + row_address_q + pixel_address_q +
+            (32'(channel_q) << !narrow))
       }),
       .valid_o(total_valid),
       .data_o(total_place)
@@ -146,25 +148,39 @@ module rvdla_pooling #(
         SumBits'(value) > total ? SumBits'(value) : total;
   endfunction
 
-  function automatic logic [15:0] clamp(logic signed [15:0] value, min, max);
-    clamp = value < min ? min : value > max ? max : value;
-  endfunction
-
   logic result_valid;
+  logic [16*Lanes-1:0] maxima;
+  logic [15:0] unused_saturations;
   assign result_valid = average ? quotient_valid : total_valid;
+  for (genvar i = 0; i < Lanes; i++) begin : g_maximum
+    assign maxima[16*i+:16] = totals_q[SumBits*i+:16];
+  end
+
+  rvdla_clamp #(
+      .Lanes(Lanes),
+      .Bits (16)
+  ) u_clamp (
+      .clk_i,
+      .valid_i      (result_valid),
+      .count_i      (16'd0),
+      .values_i     (average ? averages : maxima),
+      .saturated_i  ({Lanes{1'b0}}),
+      .narrow_i     (narrow),
+      .zero_point_i (16'd0),
+      .min_i        (command_q.output_min),
+      .max_i        (command_q.output_max),
+      .elements_o   (output_wdata_o),
+      .saturations_o(unused_saturations)
+  );
 
   always_ff @(posedge clk_i) begin
     if (data_valid) begin
       count_q <= (data_first ? '0 : count_q) + 1'b1;
       for (int i = 0; i < Lanes; i++) begin
         totals_q[SumBits*i+:SumBits] <=
-            combine(totals_q[SumBits*i+:SumBits], input_rdata_i[16*i+:16], data_first, average);
-      end
-    end
-    if (result_valid) begin
-      for (int i = 0; i < Lanes; i++) begin
-        output_wdata_o[16*i+:16] <= clamp(average ? averages[16*i+:16] : totals_q[SumBits*i+:16],
-                                          command_q.output_min, command_q.output_max);
+            combine(totals_q[SumBits*i+:SumBits],
+                    narrow ? 16'($signed(input_rdata_i[8*i+:8])) : input_rdata_i[16*i+:16],
+                    data_first, average);
       end
     end
     {output_wcount_o, output_waddr_o} <=

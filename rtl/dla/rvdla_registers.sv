@@ -3,6 +3,7 @@ module rvdla_registers (
     input logic clk_i,
     input logic rst_ni,
     input logic [32*rvdla_spec::DLA_BUILD_COUNT-1:0] build_i,
+    input logic [32*rvdla_spec::DLA_COUNTERS_COUNT-1:0] counters_i,
 
     input  logic        req_i,
     input  logic        write_i,
@@ -22,12 +23,13 @@ module rvdla_registers (
     input  logic [                               31:0] index_i
 );
   logic interrupt_enable_q, done_q, failed_q;
-  logic [31:0] offset, region, build;
+  logic [31:0] offset, region, build, counter;
   logic asks_start, writes;
 
   assign offset = 32'(address_i);
   assign region = (offset - rvdla_spec::DLA_REGION) / 4;
   assign build = (offset - rvdla_spec::DLA_BUILD) / 4;
+  assign counter = (offset - rvdla_spec::DLA_COUNTERS) / 4;
   assign asks_start = write_i && offset == rvdla_spec::DLA_CONTROL &&
       (wdata_i & rvdla_spec::DLA_CONTROL_START) != 0;
   assign writes = req_i && write_i && !error_o;
@@ -60,7 +62,9 @@ module rvdla_registers (
       default: begin
         if (region < rvdla_spec::DLA_REGION_COUNT) rdata_o = regions_o[32*region+:32];
         else if (build < rvdla_spec::DLA_BUILD_COUNT && !write_i) rdata_o = build_i[32*build+:32];
-        else error_o = 1'b1;
+        else if (counter < rvdla_spec::DLA_COUNTERS_COUNT && !write_i) begin
+          rdata_o = counters_i[32*counter+:32];
+        end else error_o = 1'b1;
         if (offset[1:0] != 0) error_o = 1'b1;
       end
     endcase

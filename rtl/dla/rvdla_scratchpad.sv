@@ -6,10 +6,11 @@ module rvdla_scratchpad #(
     parameter int WriteItems = 8,
     parameter int ReadItems = 8
 ) (
-    input  logic                           clk_i,
+    input  logic                           wclk_i,
     input  logic [                   31:0] waddr_i,
     input  logic [                   15:0] wcount_i,  // 0 writes nothing.
     input  logic [WriteItems*ItemBits-1:0] wdata_i,
+    input  logic                           rclk_i,
     input  logic                           re_i,
     input  logic [                   31:0] raddr_i,
     output logic [ ReadItems*ItemBits-1:0] rdata_o    // A cycle later.
@@ -37,17 +38,18 @@ module rvdla_scratchpad #(
         .Width(ItemBits),
         .Depth(Rows)
     ) u_sram (
-        .clk_i,
+        .wclk_i,
         .we_i   (16'(witem[BankBits-1:0]) < wcount_i),
         .waddr_i(waddr_i[BankBits+:RowBits] + RowBits'(witem[BankBits])),
         .wdata_i(padded[witem[BankBits-1:0]*ItemBits+:ItemBits]),
+        .rclk_i,
         .re_i   (re_i && 16'(ritem[BankBits-1:0]) < 16'(ReadItems)),
         .raddr_i(raddr_i[BankBits+:RowBits] + RowBits'(ritem[BankBits])),
         .rdata_o(banked[bank*ItemBits+:ItemBits])
     );
   end
 
-  always_ff @(posedge clk_i) if (re_i) first_bank_q <= raddr_i[BankBits-1:0];
+  always_ff @(posedge rclk_i) if (re_i) first_bank_q <= raddr_i[BankBits-1:0];
 
   assign rdata_o = (ReadItems * ItemBits)'({banked, banked} >> (first_bank_q * ItemBits));
 endmodule

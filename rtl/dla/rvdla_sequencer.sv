@@ -22,7 +22,7 @@ module rvdla_sequencer #(
     input  logic                                       mover_failed_i,
     input  logic                     [           15:0] local_wcount_i,
     input  logic                     [8*PortBytes-1:0] local_wdata_i,
-    output logic                     [            2:0] loading_o,       // A bit for each DLA_PAD.
+    output logic                     [            3:0] moving_o,        // A bit for each DLA_PAD.
 
     output logic [8*CommandBytes-1:0] command_o,
     output logic                      decode_o,
@@ -30,8 +30,7 @@ module rvdla_sequencer #(
     input  logic [               3:0] decoder_cause_i,
 
     input  logic engine_busy_i,
-    output logic convolve_o,
-    output logic pool_o
+    output logic compute_o
 );
   localparam logic [2:0] Idle = 0, Next = 1, Fetch = 2, Decode = 3, Move = 4, Finish = 5;
 
@@ -51,9 +50,8 @@ module rvdla_sequencer #(
   assign busy_o = state_q != Idle;
   assign finish_o = state_q == Finish && !engine_busy_i;
   assign decode_o = state_q == Decode;
-  assign loading_o = state_q == Move ? 3'b1 << move.scratchpad : 3'b0;
-  assign convolve_o = dispatch && 32'(move.opcode) == rvdla_spec::DLA_OP_CONVOLVE;
-  assign pool_o = dispatch && 32'(move.opcode) == rvdla_spec::DLA_OP_POOL;
+  assign moving_o = state_q == Move ? 4'b1 << move.scratchpad : 4'b0;
+  assign compute_o = dispatch && !is_move;
   assign mover_start_o = (state_q == Next && index_o != length_q) || (dispatch && is_move);
 
   assign transfer_o = state_q == Next ?
@@ -94,7 +92,7 @@ module rvdla_sequencer #(
     end else if (decode_o && decoded_i && decoder_cause_i != 0) begin
       state_q <= Finish;
       cause_o <= decoder_cause_i;
-    end else if ((dispatch && !is_move) || (state_q == Move && mover_done_i)) begin
+    end else if (compute_o || (state_q == Move && mover_done_i)) begin
       state_q <= Next;
       index_o <= index_o + 1;
       address_q <= address_q + CommandBytes;

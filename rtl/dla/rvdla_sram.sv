@@ -1,21 +1,21 @@
-// A memory with one write port and one read port. Read data follow a cycle later, and then hold.
+// A memory with one write port and one read port, each with its own clock. Read data follow a cycle
+// later, and then hold.
 module rvdla_sram #(
     parameter int Width = 8,
     parameter int Depth = 2,
     localparam int AddrBits = Depth > 1 ? $clog2(Depth) : 1
 ) (
-    input  logic                clk_i,
+    input  logic                wclk_i,
     input  logic                we_i,
     input  logic [AddrBits-1:0] waddr_i,
     input  logic [   Width-1:0] wdata_i,
+    input  logic                rclk_i,
     input  logic                re_i,
     input  logic [AddrBits-1:0] raddr_i,
     output logic [   Width-1:0] rdata_o
 );
   logic [Width-1:0] words[Depth];
 
-  always_ff @(posedge clk_i) begin
-    if (we_i) words[waddr_i] <= wdata_i;
-    if (re_i) rdata_o <= words[raddr_i];
-  end
+  always_ff @(posedge wclk_i) if (we_i) words[waddr_i] <= wdata_i;
+  always_ff @(posedge rclk_i) if (re_i) rdata_o <= words[raddr_i];
 endmodule

@@ -9,14 +9,14 @@ module rvdla_view_check #(
     input  logic                  [17:0] height_i,
     input  logic                  [17:0] width_i,
     input  logic                  [31:0] channels_i,
-    input  logic                         wide_i,      // 32-bit elements, rather than 16.
+    input  logic                  [ 1:0] size_i,      // Of an element: log2 of its bytes.
     output logic                  [ 3:0] cause_o
 );
   logic [33:0] pixel_bytes;
   logic [50:0] row_bytes_q, last_row_q;
   logic [1:0] low_bits;
 
-  assign pixel_bytes = wide_i ? {channels_i, 2'b0} : {1'b0, channels_i, 1'b0};
+  assign pixel_bytes = 34'(channels_i) << size_i;
   assign low_bits = 2'(view_i.offset | view_i.pixel_stride | view_i.row_stride);
 
   always_ff @(posedge clk_i) begin
@@ -25,7 +25,7 @@ module rvdla_view_check #(
       last_row_q  <= 51'(18'(height_i - 1'b1)) * 51'(view_i.row_stride) + 51'(view_i.offset);
       if (height_i == 0 || width_i == 0) begin
         cause_o <= 4'(rvdla_spec::DLA_ERROR_CAUSE_NONE);
-      end else if (low_bits[0] || (wide_i && low_bits[1])) begin
+      end else if ((low_bits & ~(2'b11 << size_i)) != 0) begin
         cause_o <= 4'(rvdla_spec::DLA_ERROR_CAUSE_ALIGNMENT);
       end else if ((width_i > 1 && 34'(view_i.pixel_stride) < pixel_bytes) ||
                    (height_i > 1 && 51'(view_i.row_stride) < row_bytes_q)) begin

@@ -7,10 +7,11 @@ module rvdla_weights #(
     parameter int PortBytes = 8,
     localparam int LineBits = $clog2(Lines)
 ) (
-    input  logic                   clk_i,
+    input  logic                   wclk_i,
     input  logic [           31:0] waddr_i,
     input  logic [           15:0] wcount_i,
     input  logic [8*PortBytes-1:0] wdata_i,
+    input  logic                   rclk_i,
     input  logic                   re_i,
     input  logic [   LineBits-1:0] line_i,
     output logic [8*LineBytes-1:0] rdata_o    // Two cycles later.
@@ -29,15 +30,16 @@ module rvdla_weights #(
     assign address = waddr_i + 32'(item);
     assign column = 32'(address[StrideBits-1:0]) >> BankBits;
 
-    always_ff @(posedge clk_i) begin
+    always_ff @(posedge wclk_i) begin
       if (16'(item) < wcount_i && column < Columns) begin
         lines[LineBits'(address>>StrideBits)][8*column+:8] <= wdata_i[8*item+:8];
       end
-      if (re_i) banked[bank*8*Columns+:8*Columns] <= lines[line_i];
     end
+
+    always_ff @(posedge rclk_i) if (re_i) banked[bank*8*Columns+:8*Columns] <= lines[line_i];
   end
 
-  always_ff @(posedge clk_i) begin
+  always_ff @(posedge rclk_i) begin
     read_q <= re_i;
     if (read_q) begin
       for (int n = 0; n < LineBytes; n++) begin

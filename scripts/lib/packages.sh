@@ -4,14 +4,14 @@
 # shellcheck disable=SC2034  # Used by the scripts that source this file.
 {
   build_packages=(
-    ccache cmake g++ gcc-riscv64-unknown-elf libasmjit-dev libboost-json1.81-dev
-    libboost-program-options1.81-dev libelf-dev libfmt-dev libhwy-dev libprotobuf-dev libstb-dev
-    libsystemc-dev make ninja-build picolibc-riscv64-unknown-elf pkgconf protobuf-compiler
-    python3 verilator zlib1g-dev
+    ccache clang cmake flatbuffers-compiler g++ gcc-riscv64-unknown-elf libasmjit-dev
+    libboost-json1.81-dev libboost-program-options1.81-dev libelf-dev libflatbuffers-dev libfmt-dev
+    libhwy-dev libonnx-dev libprotobuf-dev libstb-dev libsystemc-dev make ninja-build
+    picolibc-riscv64-unknown-elf pkgconf protobuf-compiler python3 verilator zlib1g-dev
   )
   test_packages=(
-    dataset-fashion-mnist libbenchmark-dev libgmock-dev libgtest-dev python3-numpy python3-pil
-    python3-pytest qemu-system-misc time
+    dataset-fashion-mnist libbenchmark-dev libgmock-dev libgtest-dev libonnx-testdata
+    python3-numpy python3-onnx python3-pil python3-pytest qemu-system-misc time
   )
   lint_packages=(clang-format clang-tidy flake8 git mypy shellcheck)
 }

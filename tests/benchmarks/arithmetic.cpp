@@ -25,9 +25,7 @@ void count_macs(benchmark::State& state) {
 
 void model(benchmark::State& state) {
   const Layer layer = layer_of(state);
-  compiler::Target target;
-  target.accelerator = kDefaultBuild;
-  LoadableRig rig(compiler::compile(layer.graph, target, [](const std::string&) {}));
+  LoadableRig rig(compile(layer.graph, kDefaultBuild, [](const std::string&) {}));
   if (rig.infer(layer.input) != layer.expected()) state.SkipWithError("the results differ");
   while (state.KeepRunning()) benchmark::DoNotOptimize(rig.infer(layer.input));
   count_macs(state);

@@ -10,6 +10,11 @@ target_link_libraries(infer_busy board_rv32imc)
 add_executable(infer_with_timer ${PROJECT_SOURCE_DIR}/apps/infer.c ticker.c)
 target_link_libraries(infer_with_timer board_rv32imc)
 
+# All of the library, so that a test can call any function by its address.
+add_executable(caller caller.c)
+target_link_libraries(caller -Wl,--whole-archive board_rv32imc -Wl,--no-whole-archive semihost)
+target_link_options(caller PRIVATE LINKER:--no-gc-sections)
+
 # As a user would build it: picolibc's own start-up code and linker script.
 add_executable(semihosted semihosted.c)
 target_link_options(semihosted PRIVATE --oslib=semihost --crt0=semihost

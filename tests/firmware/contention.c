@@ -41,11 +41,11 @@ static void race(const char* name, volatile uint32_t* words) {
                                 .planes = 1,
                                 .memory_row_stride = 500};
   }
-  rvdla_dla_set_region(0, (void*)words);
-  rvdla_dla_start(moves, 6);
+  rvdla_dla_set_region(0, 0, (void*)words);
+  rvdla_dla_start(0, moves, 6);
   rvdla_dma_start((void*)words, source, sizeof source);
   uint32_t digest = churn(words);
-  digest += rvdla_dla_wait() + rvdla_dma_wait();
+  digest += rvdla_dla_wait(0) + rvdla_dma_wait();
   show(name, digest + sum_of(words));
 }
 

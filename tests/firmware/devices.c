@@ -47,10 +47,10 @@ int main(void) {
   rvdla_mark_layer("mine", rvdla_cycles());
   rvdla_dma_start(buffer, (void*)RVDLA_UART_BASE, 4);
   show("dma_from_device_fails", rvdla_dma_wait() == RVDLA_DMA_FAILED);
-  rvdla_dla_start(external, 1);
-  show("empty_command_fails", rvdla_dla_wait() == RVDLA_DLA_FAILED);
+  rvdla_dla_start(0, external, 1);
+  show("empty_command_fails", rvdla_dla_wait(0) == RVDLA_DLA_FAILED);
   show("error_cause", RVDLA_REG(DLA, ERROR_CAUSE));
-  show("workers", rvdla_dla_read_build().workers);
+  show("workers", rvdla_dla_read_build(0).workers);
 
   RVDLA_CSR_WRITE(mtvec, skip_instruction);
   rvdla_dma_start(buffer, external, BYTES);

@@ -1,21 +1,34 @@
 #pragma once
 
-#include "compiler/compile.hpp"
+#include "compiler/dla/loadable_backend.hpp"
+#include "compiler/loadable_file.hpp"
 #include "models/dla/accelerator.hpp"
 #include "models/memory/arbiter.hpp"
 #include "support/bytes.hpp"
 #include "tests/support/flat_memory.hpp"
-#include "tests/support/reference.hpp"
+#include "tests/support/random_layer.hpp"
 
 namespace rvdla::test {
 
-inline constexpr rvdla_dla_build kDefaultBuild{8, 8, 4, 8, 32768, 128, 4096, 16384, 2048, 256};
+using compiler::kDefaultBuild;
+
+inline compiler::Loadable compile(const compiler::Graph& graph, const rvdla_dla_build& build,
+                                  const Warn& warn) {
+  compiler::Compilation compilation;
+  compilation.graph = graph;
+  compilation.target.accelerator = build;
+  compilation.warn = warn;
+  compiler::LoadableBackend backend;
+  backend.passes().run(compilation);
+  return compiler::open_loadable(std::move(compilation.output), "test");
+}
 
 // An accelerator alone with one RAM.
 class AcceleratorRig {
  public:
-  explicit AcceleratorRig(const rvdla_dla_build& build, Bytes bytes = 1 << 16)
-      : memory(bytes), accelerator(build, {}, memory, memory.finisher()), arbiter_({}) {
+  explicit AcceleratorRig(const rvdla_dla_build& build, Bytes bytes = 1 << 16,
+                          const dla::Clocks& clocks = {})
+      : memory(bytes), accelerator(build, clocks, {}, memory, memory.finisher()), arbiter_({}) {
     arbiter_.add_memory({0, bytes}, {});
     arbiter_.add_master(accelerator);
   }
@@ -30,8 +43,8 @@ class AcceleratorRig {
   }
 
   // Returns the cycles that the list took.
-  Cycles run(const dla::CommandList& list) {
-    const Cycles start = now_;
+  Cycles run(const dla::CommandList& list, Cycles not_before = 0) {
+    const Cycles start = std::max(now_, not_before);
     accelerator.start(list, start);
     arbiter_.advance(kNever);
     now_ = memory.finished;
@@ -49,27 +62,35 @@ class AcceleratorRig {
 // Does the firmware runtime's job, for a loadable whose layers are all on the accelerator.
 class LoadableRig : public AcceleratorRig {
  public:
-  explicit LoadableRig(const compiler::Loadable& loadable)
-      : AcceleratorRig(loadable.header.build, arena_of(loadable) + loadable.header.arena_bytes),
-        header_(loadable.header),
+  explicit LoadableRig(const compiler::Loadable& loadable, const dla::Clocks& clocks = {})
+      : AcceleratorRig(loadable.stages.at(0).build,
+                       arena_of(loadable) + loadable.stages.at(0).arena_bytes, clocks),
+        input_(loadable.header.input.tensor),
+        output_(loadable.header.output.tensor),
+        layers_(loadable.layers),
         arena_(arena_of(loadable)) {
     put(0, loadable.bytes);
   }
 
-  void put_input(const Values& input) { put(arena_ + header_.input.arena_offset, bytes_of(input)); }
+  void put_input(const Values& input) {
+    put(arena_ + input_.offset, elements_of(input, compiler::format_of(input_)));
+  }
 
   std::vector<dla::CommandList> lists() const {
     std::vector<dla::CommandList> result;
-    for (const auto& layer :
-         get<rvdla_loadable_layer>(header_.layers_offset, header_.layer_count)) {
-      result.push_back({layer.body_offset, layer.command_count, {0, arena_}});
+    for (const compiler::LoadableLayer& layer : layers_) {
+      if (!layer.on_accelerator()) throw std::logic_error(layer.reason);
+      result.push_back({layer.record.body_offset, layer.record.body_count, {0, arena_}});
     }
     return result;
   }
 
   Values output() const {
-    return get<std::int16_t>(arena_ + header_.output.arena_offset,
-                             compiler::elements_of(header_.output));
+    const std::size_t count = compiler::shape_of(output_).elements();
+    if (output_.element_type == RVDLA_TYPE_FX16)
+      return get<std::int16_t>(arena_ + output_.offset, count);
+    const auto narrow = get<std::int8_t>(arena_ + output_.offset, count);
+    return {narrow.begin(), narrow.end()};
   }
 
   Values infer(const Values& input) {
@@ -89,7 +110,9 @@ class LoadableRig : public AcceleratorRig {
     return round_up(loadable.bytes.size(), RVDLA_LOADABLE_ALIGNMENT);
   }
 
-  rvdla_loadable header_;
+  rvdla_loadable_tensor input_;
+  rvdla_loadable_tensor output_;
+  std::vector<compiler::LoadableLayer> layers_;
   Address arena_;
 };
 

@@ -75,7 +75,7 @@ inline std::string damaged(std::string list, Random& random) {
     const std::size_t place = random.between(0, list.size() - 1);
     const std::size_t offset = place % RVDLA_DLA_COMMAND_BYTES;
     const bool in_move =
-        list[place - offset] != RVDLA_DLA_OP_CONVOLVE && list[place - offset] != RVDLA_DLA_OP_POOL;
+        list[place - offset] == RVDLA_DLA_OP_LOAD || list[place - offset] == RVDLA_DLA_OP_STORE;
     if (in_move && offset >= offsetof(rvdla_dla_move, rows) &&
         offset < offsetof(rvdla_dla_move, memory_row_stride) && offset % 4 != 0) {
       continue;

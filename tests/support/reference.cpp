@@ -22,11 +22,11 @@ void for_each_tap(const rvdla_window& w, int output, Visit visit) {
   }
 }
 
-std::int16_t saturate(double value, bool relu) {
-  return static_cast<std::int16_t>(std::clamp(value, relu ? 0.0 : -32768.0, 32767.0));
-}
-
 }  // namespace
+
+std::int16_t Bounds::clamp(double value) const {
+  return static_cast<std::int16_t>(std::clamp<double>(value, min, max));
+}
 
 int output_height(const rvdla_window& w) {
   const int padded = w.input_height + w.pad_top + w.pad_bottom;
@@ -61,16 +61,29 @@ std::vector<std::int64_t> reference_sums(const rvdla_window& w, int groups, cons
   return sums;
 }
 
-Values reference_rescale(const std::vector<std::int64_t>& sums, int shift, bool relu) {
+Values reference_rescale(const std::vector<std::int64_t>& sums, int shift, Bounds bounds) {
   const double step = std::ldexp(1.0, -shift);
   Values result;
   for (const std::int64_t sum : sums) {
-    result.push_back(saturate(std::floor(static_cast<double>(sum) * step + 0.5), relu));
+    result.push_back(bounds.clamp(std::floor(static_cast<double>(sum) * step + 0.5)));
   }
   return result;
 }
 
-Values reference_pool(const rvdla_window& w, const Values& input, bool average, bool relu) {
+Values reference_requantise(const std::vector<std::int64_t>& sums,
+                            const std::vector<rvdla_scale>& scales, int zero_point, Bounds bounds) {
+  Values result;
+  for (const std::int64_t sum : sums) {
+    const rvdla_scale& scale = scales[result.size() % scales.size()];
+    const std::int64_t product = sum * (1 << std::max(scale.exponent, 0)) * scale.multiplier;
+    const auto high = static_cast<double>((product + (1 << 30)) >> 31);
+    result.push_back(
+        bounds.clamp(std::round(std::ldexp(high, std::min(scale.exponent, 0))) + zero_point));
+  }
+  return result;
+}
+
+Values reference_pool(const rvdla_window& w, const Values& input, bool average, Bounds bounds) {
   const std::size_t channels = input.size() / w.input_height / w.input_width;
   Values result;
   for (int pixel = 0; pixel < output_height(w) * output_width(w); ++pixel) {
@@ -81,8 +94,30 @@ Values reference_pool(const rvdla_window& w, const Values& input, bool average, 
       const double mean =
           std::accumulate(seen.begin(), seen.end(), 0.0) / static_cast<double>(seen.size());
       result.push_back(
-          saturate(average ? std::round(mean) : *std::max_element(seen.begin(), seen.end()), relu));
+          bounds.clamp(average ? std::round(mean) : *std::max_element(seen.begin(), seen.end())));
     }
+  }
+  return result;
+}
+
+Values reference_lrn(const CaffeLrn& lrn, const Values& input, int fractional_bits, Bounds bounds) {
+  const int count = static_cast<int>(input.size());
+  const int channels = count / lrn.side / lrn.side;
+  const int reach = lrn.within_channel ? lrn.local_size / 2 : 0;
+  const int depth = lrn.within_channel ? 0 : lrn.local_size / 2;
+  Values result;
+  for (int i = 0; i < count; ++i) {
+    double squares = 0;
+    for (int j = 0; j < count; ++j) {
+      if (std::abs(i % channels - j % channels) <= depth &&
+          std::abs(i / channels % lrn.side - j / channels % lrn.side) <= reach &&
+          std::abs(i / channels / lrn.side - j / channels / lrn.side) <= reach) {
+        squares += std::pow(std::ldexp(input[j], -fractional_bits), 2);
+      }
+    }
+    const double terms = std::pow(lrn.local_size, lrn.within_channel ? 2 : 1);
+    result.push_back(bounds.clamp(
+        std::round(input[i] * std::pow(lrn.k + lrn.alpha / terms * squares, -lrn.beta))));
   }
   return result;
 }

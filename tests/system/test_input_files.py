@@ -28,8 +28,8 @@ def infer_refused(net, *arguments, **options):
     ("layer {\n  conv { kernel_sise: 3 } }", ":2:21: ConvolutionParameter has no field "
                                              "kernel_sise; did you mean kernel_size?"),
     ("layer { pool { dim: 2 } }", ":1:1: pool0: input_height is missing"),
-    (f"layer {{ {FIRST} }}", "needs one of conv and pool"),
-    (f"layer {{ {FIRST} lrn {{ local_size: 5 }} }}", "lrn0: LRN layers are not supported"),
+    (f"layer {{ {FIRST} }}", "needs one of conv, pool and lrn"),
+    (f"layer {{ {FIRST} lrn {{ local_size: 5 }} }}", "lrn0: alpha is missing"),
     (f"layer {{ {FIRST} conv {{ kernel_size: 3 }} }}", "num_outputs is missing"),
     (f"layer {{ {FIRST} num_outputs: 2 conv {{ kernel_size: 9 }} }}", "padded input is only 8 x 8"),
     (f"layer {{ {FIRST} num_outputs: 2 conv {{ kernel_size: 1 stride: 0 }} }}", "stride is 0"),

@@ -65,8 +65,9 @@ def random_network(rng):
             bias = rng.integers(-one, one, outputs)
             np.savetxt(f"conv{index}_kernels.txt", weights.reshape(-1, size) / one)
             (bias / one).astype("<f4").tofile(f"conv{index}_bias")
-            factors = "".join(f"{name}_factor: {rng.integers(1, 12)} " for name in
-                              ("worker", "conv_folding", "kernel_folding") if rng.random() < 0.5)
+            limits = {"worker": x.shape[3], "conv_folding": outputs, "kernel_folding": size * size}
+            factors = "".join(f"{name}_factor: {rng.integers(min(most, 11)) + 1} "
+                              for name, most in limits.items() if rng.random() < 0.5)
             text += (f"num_outputs: {outputs} conv {{ kernel_size: {size} stride: {stride} "
                      f"pad: {pad} group: {groups} {factors}}}")
             x = convolve(x, weights.astype(float), bias * one, pad, stride, groups)
@@ -120,15 +121,15 @@ def test_what_does_not_fit_a_fixed_ram_moves_out_with_a_warning():
         settings=["ram.bytes=98304", "placement={ weights: ram activations: ram }"])
 
 
-def test_fields_without_effect_and_saturation_are_warned_of():
-    write("net.prototxt", """frequency: 150
+def test_a_wrong_input_shape_and_saturation_are_warned_of():
+    write("net.prototxt", """
         layer { input_height: 1 input_width: 1 num_inputs: 1 num_outputs: 1
-                conv { kernel_size: 1 bram_factor: 1 } }
+                conv { kernel_size: 1 } }
         layer { input_width: 5 pool { dim: 1 } }""")
     write("weights.txt", "300")
     write("bias.txt", "0")
     np.save("in.npy", [1000.0])
     warnings = infer("net.prototxt", "--input", "in.npy").err
-    for expected in ("bram_factor", "frequency is 150 MHz", "pool1: input_width is 5",
+    for expected in ("pool1: input_width is 5",
                      "weights.txt: 1 of 1 values saturate", "in.npy: 1 of 1 values saturate"):
         assert expected in warnings

@@ -71,7 +71,7 @@ TEST(Accelerator, NamesTheCauseAndPlaceOfABadCommand) {
   };
   expect_error(RVDLA_DLA_ERROR_CAUSE_OPCODE, 1, [](auto& t) { t.load_right.opcode = 0; });
   expect_error(RVDLA_DLA_ERROR_CAUSE_UNSUPPORTED, 2,
-               [](auto& t) { t.product.element_type = RVDLA_TYPE_SA8; });
+               [](auto& t) { t.product.element_type = RVDLA_TYPE_INT32; });
   expect_error(RVDLA_DLA_ERROR_CAUSE_UNSUPPORTED, 3, [](auto& t) { t.store.reserved[5] = 1; });
   expect_error(RVDLA_DLA_ERROR_CAUSE_SHAPE, 2, [](auto& t) { t.product.window.stride_x = 0; });
   expect_error(RVDLA_DLA_ERROR_CAUSE_FOLDING, 2, [](auto& t) { t.product.workers = 9; });
@@ -101,23 +101,26 @@ TEST(Accelerator, EndsEveryDamagedListAndThenWorksAgain) {
   EXPECT_EQ(test.rig.get<std::int32_t>(MatrixProduct::kResult, 512), test.expected());
 }
 
-// The gatherer and the array as two units that pass pixels through a buffer of two windows.
-Cycles pixel_by_pixel(const rvdla_dla_convolve& c) {
+// The gatherer and the array, a cycle at a time, with a ring of entries between them.
+Cycles cycle_by_cycle(const rvdla_dla_convolve& c, int ring) {
   const rvdla_window& w = c.window;
   const auto steps = [](int total, int each) { return (total + each - 1) / each; };
   const int vectors = steps(c.input_channels, c.workers);
-  const int work = steps(c.output_channels, c.convolvers) * vectors *
-                   steps(w.kernel_height * w.kernel_width, c.multipliers);
-  Cycles gathered = 0;
-  std::array<Cycles, 2> computed{};
+  const int taps = w.kernel_height * w.kernel_width;
+  const int work = steps(c.output_channels, c.convolvers) * vectors * steps(taps, c.multipliers);
+  int gathered = 0;
+  int needed = 0;
+  Cycles cycle = 0;
   for (int pixel = 0; pixel < c.groups * output_height(w) * output_width(w); ++pixel) {
     const bool slides = pixel % output_width(w) != 0 && w.dilation_x == 1;
-    const int entries = w.kernel_height * vectors *
-                        (slides ? std::min(w.stride_x, w.kernel_width) : w.kernel_width);
-    gathered = std::max(gathered, computed[0]) + entries;
-    computed = {computed[1], std::max(gathered, computed[1]) + work};
+    needed += w.kernel_height * vectors *
+              (slides ? std::min(w.stride_x, w.kernel_width) : w.kernel_width);
+    for (int left = work; left > 0; ++cycle) {
+      if (gathered >= needed) --left;
+      if (gathered < needed - taps * vectors + ring) ++gathered;
+    }
   }
-  return computed[1];
+  return cycle;
 }
 
 TEST(Equations, DescribeTheTwoStagePipeline) {
@@ -135,10 +138,13 @@ TEST(Equations, DescribeTheTwoStagePipeline) {
     command.workers = some(8);
     command.convolvers = some(8);
     command.multipliers = some(4);
-    fills.insert(dla::engine_cycles(kDefaultBuild, command) - pixel_by_pixel(command));
+    rvdla_dla_build build = kDefaultBuild;
+    build.window_entries = dla::Steps(command).window_entries() * some(3) + some(4) - 1;
+    fills.insert(dla::engine_cycles(build, command) -
+                 cycle_by_cycle(command, static_cast<int>(build.window_entries)));
   }
-  // All that is left is the depth of the pipeline: 10 stages, and a tree over 32 products.
-  EXPECT_EQ(fills, std::set<Cycles>{10 + 5});
+  // All that is left is the depth of the pipeline: 12 stages, and a tree over 32 products.
+  EXPECT_EQ(fills, std::set<Cycles>{12 + 5});
 }
 
 }  // namespace

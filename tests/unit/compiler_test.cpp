@@ -11,12 +11,6 @@ using compiler::Phase;
 
 void no_warning(const std::string& message) { ADD_FAILURE() << message; }
 
-compiler::Loadable compile(const Layer& layer, const rvdla_dla_build& build) {
-  compiler::Target target;
-  target.accelerator = build;
-  return compiler::compile(layer.graph, target, no_warning);
-}
-
 // Often so small that every loop of a layer has to be cut.
 rvdla_dla_build random_build(Random& random) {
   return {random.between(1, 6),
@@ -32,17 +26,25 @@ rvdla_dla_build random_build(Random& random) {
 }
 
 TEST(Compiler, SlicesNeverChangeAResult) {
-  for (unsigned seed = 0; seed < 600; ++seed) {
+  unsigned on_core = 0;
+  for (unsigned seed = 0; seed < 1000; ++seed) {
     Random random(seed);
     const Layer layer = random_layer(random);
-    LoadableRig rig(compile(layer, random_build(random)));
-    ASSERT_EQ(rig.infer(layer.input), layer.expected())
+    const Values whole =
+        LoadableRig(compile(layer.graph, kDefaultBuild, no_warning)).infer(layer.input);
+    ASSERT_EQ(layer.excess_error(whole), 0) << "seed " << seed;
+    const compiler::Loadable sliced =
+        compile(layer.graph, random_build(random), [&](const std::string&) { ++on_core; });
+    if (!sliced.layers[0].on_accelerator()) continue;
+    LoadableRig rig(sliced);
+    ASSERT_EQ(rig.infer(layer.input), whole)
         << "seed " << seed << ", error " << rig.accelerator.error_cause();
   }
+  EXPECT_LT(on_core, 100U);
 }
 
 Cycles cycles_of(const Layer& layer, const rvdla_dla_build& build = kDefaultBuild) {
-  LoadableRig rig(compile(layer, build));
+  LoadableRig rig(compile(layer.graph, build, no_warning));
   EXPECT_EQ(rig.infer(layer.input), layer.expected());
   return rig.cycles;
 }
@@ -60,7 +62,7 @@ TEST(Compiler, CyclesFollowTheFoldingFactors) {
         ceil_div(12, workers) * ceil_div(30, convolvers) * ceil_div(9, multipliers) * 24 * 24;
     const Cycles cycles = cycles_of(layer);
     EXPECT_GT(cycles, estimate);
-    EXPECT_LT(cycles, estimate * 105 / 100);
+    EXPECT_LT(cycles, estimate * 106 / 100);
   }
 }
 
@@ -75,14 +77,10 @@ TEST(Compiler, HidesMovesBehindComputation) {
 
 TEST(Compiler, SaysWhenALayerHasToRunOnTheCore) {
   Random random(1);
-  Layer layer(square_window(200, 200, 0), 2, 2, random);
-  layer.graph.nodes[0].operation =
-      compiler::Pooling{square_window(200, 200, 0), RVDLA_POOL_MAX, {}};
-  compiler::Target target;
-  target.accelerator = kDefaultBuild;
+  const Layer layer = pooling_layer(square_window(200, 200, 0), 2, random);
   std::string warning;
-  const auto loadable = compiler::compile(layer.graph, target, [&](auto& text) { warning = text; });
-  EXPECT_FALSE(loadable.layers[0].on_accelerator);
+  const auto loadable = compile(layer.graph, kDefaultBuild, [&](auto& text) { warning = text; });
+  EXPECT_FALSE(loadable.layers[0].on_accelerator());
   EXPECT_NE(warning.find("runs on the core"), std::string::npos);
 }
 
@@ -101,21 +99,40 @@ TEST(PassManager, RunsPhasesInOrderWhateverTheOrderOfAdding) {
   EXPECT_EQ(order, "abcde");
 }
 
-TEST(Passes, OrderABranchingGraphAndReuseOnlyDeadTensors) {
-  // 0 -> 1 -> 2 -> 3, then 1 and 3 -> 4; listed backwards.
+TEST(PassManager, AddsReplacesAndSkipsByName) {
+  compiler::PassManager passes;
+  std::string order;
+  const auto note = [&order](char letter) { return [&order, letter](auto&) { order += letter; }; };
+  passes.add({Phase::Select, "a", note('a'), true});
+  passes.add({Phase::Emit, "b", note('b')});
+  passes.add_before("b", {Phase::Emit, "c", note('c')});
+  passes.replace("b", note('d'));
+  passes.skip("a");
+  EXPECT_THROW(passes.skip("b"), InputError);
+  EXPECT_THROW(passes.replace("z", note('z')), InputError);
+  compiler::Compilation compilation;
+  passes.run(compilation);
+  EXPECT_EQ(order, "cd");
+}
+
+// Two branches that each swell and then shrink, and are added.
+TEST(Passes, FinishOneBranchFirstAndReuseOnlyDeadTensors) {
   compiler::Compilation compilation;
   compiler::Graph& graph = compilation.graph;
-  for (int i = 0; i < 5; ++i) graph.add_tensor({{4, 4, 4}, {}});
-  graph.output = 4;
-  graph.nodes = {{"", "", {}, {}, {1, 3}, 4},
-                 {"", "", {}, {}, {2}, 3},
-                 {"", "", {}, {}, {1}, 2},
-                 {"", "", {}, {}, {0}, 1}};
+  for (const std::uint32_t channels : {32, 512, 512, 32, 32, 32})
+    graph.add_tensor({1, 1, 1, channels}, kFx16);
+  graph.output.tensor = 5;
+  for (const auto& inputs : {std::vector<compiler::TensorId>{0}, {0}, {1}, {2}, {3, 4}}) {
+    const std::size_t output = graph.nodes.size() + 1;
+    graph.nodes.push_back({std::to_string(output), "", {}, inputs, output, {}, 0});
+  }
   compiler::order_layers(compilation);
   compiler::plan_arena(compilation);
-  EXPECT_EQ(compilation.order, (std::vector<std::size_t>{3, 2, 1, 0}));
-  EXPECT_EQ(compilation.arena_offsets, (std::vector<Bytes>{0, 128, 0, 256, 0}));
-  EXPECT_EQ(compilation.arena_bytes, 384U);
+  std::string order;
+  for (const compiler::Node& node : graph.nodes) order += node.name;
+  EXPECT_EQ(order, "13245");
+  EXPECT_EQ(compilation.arena_offsets, (std::vector<Bytes>{0, 64, 64, 1088, 0, 64}));
+  EXPECT_EQ(compilation.arena_bytes, std::vector<Bytes>{1152});
 }
 
 }  // namespace

@@ -15,8 +15,8 @@ constexpr rvdla_dla_build kOddBuild{3, 5, 2, 7, 1000, 21, 120, 408, 50, 40};
 
 class RtlRig {
  public:
-  RtlRig(const rvdla_dla_build& build, std::uint32_t stall_percent)
-      : pins_(config(stall_percent), {}, build, memory) {}
+  RtlRig(const rvdla_dla_build& build, std::uint32_t stall_percent, const dla::Clocks& clocks = {})
+      : pins_(config(stall_percent), clocks, {}, build, memory, "dla") {}
 
   std::uint32_t read(Address offset) {
     std::uint32_t data = 0;
@@ -45,6 +45,10 @@ class RtlRig {
     return now_ - start;
   }
 
+  rvdla_dla_counters counters() { return pins_.counters(); }
+  // The cycle in which the next list will start. It sets the phase between two clocks.
+  Cycles next_start() const { return now_ + 2 + RVDLA_DLA_REGION_COUNT; }
+
   FlatMemory memory{0};
 
  private:
@@ -68,8 +72,19 @@ class RtlDla : public testing::TestWithParam<std::uint32_t> {
   // Both start from the model's memory.
   static void compare(AcceleratorRig& model, RtlRig& rtl, const dla::CommandList& list) {
     rtl.memory.bytes = model.memory.bytes;
-    const Cycles model_cycles = model.run(list);
+    const rvdla_dla_counters model_before = model.accelerator.counters();
+    const rvdla_dla_counters rtl_before = rtl.counters();
+    const Cycles model_cycles = model.run(list, rtl.next_start());
     const Cycles rtl_cycles = rtl.run(list);
+    const auto expect_same = [&](std::uint64_t rvdla_dla_counters::*counter, const char* name) {
+      if (GetParam() != 0 && std::string_view(name).find("cycles") != std::string::npos) return;
+      EXPECT_EQ(rtl.counters().*counter - rtl_before.*counter,
+                model.accelerator.counters().*counter - model_before.*counter)
+          << name;
+    };
+#define RVDLA_EXPECT_SAME(name) expect_same(&rvdla_dla_counters::name, #name);
+    RVDLA_FIELDS_dla_counters(RVDLA_EXPECT_SAME);
+#undef RVDLA_EXPECT_SAME
     if (GetParam() == 0) {
       EXPECT_EQ(rtl_cycles, model_cycles);
     }
@@ -83,22 +98,66 @@ class RtlDla : public testing::TestWithParam<std::uint32_t> {
 };
 
 TEST_P(RtlDla, AgreesOnRandomLayers) {
-  for (const rvdla_dla_build& build : {kDefaultBuild, kOddBuild}) {
-    RtlRig rtl(build, GetParam());
-    for (unsigned seed = 0; seed < 60 && !HasFailure(); ++seed) {
-      SCOPED_TRACE(seed);
-      Random random(seed);
-      Layer layer = random_layer(random);
-      if (seed % 4 == 0) layer.input = random.values<std::int16_t>(layer.input.size(), 16);
-      compiler::Target target;
-      target.accelerator = build;
-      const compiler::Loadable loadable = compiler::compile(layer.graph, target, {});
-      LoadableRig model(loadable);
+  for (const auto& [build, clocks] : {std::pair(kDefaultBuild, dla::Clocks{}),
+                                      {kOddBuild, {100, 37}},
+                                      {kOddBuild, {100, 200}},
+                                      {kOddBuild, {70, 151}}}) {
+    RtlRig rtl(build, GetParam(), clocks);
+    for (unsigned seed = 0; seed < 80 && !HasFailure(); ++seed) {
+      SCOPED_TRACE(seed + clocks.engine);
+      Random random(seed + clocks.engine);
+      const Layer layer = random_layer(random);
+      const compiler::Loadable loadable = compile(layer.graph, build, [](const std::string&) {});
+      if (!loadable.layers[0].on_accelerator()) continue;
+      LoadableRig model(loadable, clocks);
       model.put_input(layer.input);
       compare(model, rtl, model.lists().at(0));
-      EXPECT_EQ(model.output(), layer.expected());
+      EXPECT_EQ(layer.excess_error(model.output()), 0);
     }
   }
+}
+
+// A valid command of each kind, for the scratchpads of a MatrixProduct.
+std::vector<std::string> computations(const rvdla_dla_convolve& product) {
+  constexpr rvdla_window kWindow{8, 8, 3, 3, 2, 2, 1, 1, 1, 1, 1, 1};
+  constexpr rvdla_dla_view kView{0, 16, 128};
+  constexpr std::uint8_t kFx = RVDLA_TYPE_FX16;
+  constexpr rvdla_scale kScale{1 << 30, -3};
+  rvdla_dla_convolve narrow = product;
+  narrow.element_type = RVDLA_TYPE_SA8;
+  narrow.result = RVDLA_DLA_RESULT_ELEMENTS;
+  narrow.flags = RVDLA_DLA_FLAG_ADD_BIAS;
+  narrow.input_zero_point = narrow.output_min = -100;
+  narrow.output_max = 127;
+  rvdla_dla_convolve depthwise = narrow;
+  depthwise.flags = RVDLA_DLA_FLAG_DEPTHWISE;
+  rvdla_dla_convolve packed = product;
+  packed.workers = packed.multipliers = packed.packed_steps = 2;
+  const rvdla_dla_pool pool{
+      RVDLA_DLA_OP_POOL, 0, kFx, 0, kWindow, kView, kView, 8, 8, -20000, 20000, {}};
+  const rvdla_dla_normalise normalise{RVDLA_DLA_OP_NORMALISE,
+                                      0,
+                                      kFx,
+                                      0,
+                                      kWindow,
+                                      kView,
+                                      kView,
+                                      8,
+                                      8,
+                                      -32768,
+                                      32767,
+                                      0,
+                                      {1ULL << 33, 12, 3, 2, 0, 33, 30},
+                                      {}};
+  const rvdla_dla_add add{RVDLA_DLA_OP_ADD, 0, kFx, 0, 200, 0,      512,   0, kScale, kScale,
+                          {1 << 30, -9},    0, 0,   0, 8,   -32768, 32767, {}};
+  std::vector<std::string> result;
+  for (const std::string_view command :
+       {bytes_of(product), bytes_of(narrow), bytes_of(depthwise), bytes_of(packed), bytes_of(pool),
+        bytes_of(normalise), bytes_of(add)}) {
+    result.emplace_back(command);
+  }
+  return result;
 }
 
 // Damage also turns the matrix product into many valid commands that no compiler would write.
@@ -106,22 +165,18 @@ TEST_P(RtlDla, AgreesOnDamagedCommands) {
   MatrixProduct test;
   RtlRig rtl(kDefaultBuild, GetParam());
   const std::string memory = test.rig.memory.bytes;
-  rvdla_dla_pool pool{};
-  pool.opcode = RVDLA_DLA_OP_POOL;
-  pool.element_type = RVDLA_TYPE_FX16;
-  pool.window = {8, 8, 3, 3, 2, 2, 1, 1, 1, 1, 1, 1};
-  pool.input = pool.output = {0, 16, 128};
-  pool.channels = pool.lanes = 8;
-  pool.output_min = -20000;
-  pool.output_max = 20000;
+  const std::vector<std::string> commands = computations(test.product);
+  // Biases, scales and coefficients.
+  test.rig.put(0x8000, bytes_of(move(RVDLA_DLA_PAD_CHANNEL, MatrixProduct::kLeft, 1024)));
+  compare(test.rig, rtl, {0x8000, 1, {}});
 
   Random random(GetParam());
   std::map<std::uint32_t, unsigned> causes;
-  for (int round = 0; round < 2500 && !HasFailure(); ++round) {
+  for (int round = 0; round < 3500 && !HasFailure(); ++round) {
     SCOPED_TRACE(round);
     std::string list = test.list();
     constexpr std::size_t kBytes = RVDLA_DLA_COMMAND_BYTES;
-    if (round % 3 == 0) list.replace(2 * kBytes, kBytes, bytes_of(pool));
+    list.replace(2 * kBytes, kBytes, commands[round % commands.size()]);
     if (round % 2 == 0) list = damaged(list, random);
     if (round % 2 == 1)
       list.replace(2 * kBytes, kBytes, damaged(list.substr(2 * kBytes, kBytes), random));

@@ -1,21 +1,30 @@
 #pragma once
 
+#include <vector>
+
 #include "models/dla/accelerator.hpp"
-#include "tlm/devices/master_device.hpp"
+#include "tlm/devices/task_device.hpp"
+#include "tlm/engine.hpp"
+#include "tlm/master_socket.hpp"
 
 namespace rvdla::sim {
 
 // A start takes a copy of the registers, so firmware can prepare the next list meanwhile.
-class Accelerator : public MasterDevice {
+class Accelerator : public TaskDevice, public MasterSocket, public Engine {
  public:
-  Accelerator(const sc_core::sc_module_name& name, const Clock& clock, const memory::BusShape& bus,
-              const rvdla_dla_build& build);
+  Accelerator(const sc_core::sc_module_name& name, const Clock& clock, const dla::Clocks& clocks,
+              const memory::BusShape& bus, std::vector<rvdla_dla_build> bitstreams);
 
-  memory::Master& master() override { return model_; }
+  memory::Master& master() { return model_; }
+
+  std::optional<rvdla_dla_counters> counters() override;
+  void unload(Cycles at) override;
+  void load(std::size_t bitstream) override;
 
  private:
   void start(Cycles at) override { model_.start(list_, at); }
 
+  std::vector<rvdla_dla_build> bitstreams_;
   dla::Accelerator model_;
   dla::CommandList list_;
 };

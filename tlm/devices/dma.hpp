@@ -1,24 +1,35 @@
 #pragma once
 
+#include <deque>
+
 #include "models/memory/dma_engine.hpp"
-#include "tlm/devices/master_device.hpp"
+#include "tlm/devices/task_device.hpp"
+#include "tlm/master_socket.hpp"
 
 namespace rvdla::sim {
 
 // A start takes a copy of the registers, so firmware can prepare the next transfer meanwhile.
-class Dma : public MasterDevice {
+class Dma : public TaskDevice, public MasterSocket {
  public:
   Dma(const sc_core::sc_module_name& name, const Clock& clock, const memory::BusShape& bus);
 
-  memory::Master& master() override { return engine_; }
+  memory::Master& master() { return engine_; }
 
  private:
-  void start(Cycles at) override { engine_.start(extent_, source_, destination_, at); }
+  struct Transfer {
+    memory::Extent extent{0, 1, 1};
+    memory::Layout source;
+    memory::Layout destination;
+  };
+
+  void start(Cycles at) override { start(next_, at); }
+  void start(const Transfer& transfer, Cycles at);
+  bool enqueue() override;
+  bool finish(bool failed) override;
 
   memory::DmaEngine engine_;
-  memory::Extent extent_{0, 1, 1};
-  memory::Layout source_;
-  memory::Layout destination_;
+  Transfer next_;
+  std::deque<Transfer> queue_;
 };
 
 }  // namespace rvdla::sim

@@ -20,16 +20,22 @@ Finisher::Finisher(const sc_core::sc_module_name& name, const Clock& clock)
 
 Marker::Marker(const sc_core::sc_module_name& name, const Clock& clock, Host& host)
     : RegisterDevice(name, clock) {
-  const auto marks = [this, &host](MarkKind kind) {
-    return [this, &host, kind](Access& access, Address text) {
+  const auto marks = [this, &host](bool is_phase) {
+    return [this, &host, is_phase](Access& access, Address text) {
       const Cycles cycle = Cycles{cycle_[1]} << 32 | cycle_[0];
-      access.refused = cycle < last_mark_ || cycle > access.at || !host.mark(kind, text, cycle);
+      access.refused =
+          cycle < last_mark_ || cycle > access.at ||
+          !(is_phase ? host.mark_phase(text, cycle) : host.mark_layer(access.index, text, cycle));
       if (!access.refused) last_mark_ = cycle;
     };
   };
   add(RVDLA_MARKER_CYCLE_LOW, cycle_.size()).holds(cycle_.data());
-  add(RVDLA_MARKER_PHASE).writes(marks(MarkKind::Phase));
-  add(RVDLA_MARKER_LAYER).writes(marks(MarkKind::Layer));
+  add(RVDLA_MARKER_PHASE).writes(marks(true));
+  add(RVDLA_MARKER_LAYER).writes(marks(false));
+  add(RVDLA_MARKER_ENGINE_LAYER, RVDLA_MARKER_ENGINE_LAYER_COUNT).writes(marks(false));
+  add(RVDLA_MARKER_SATURATIONS).writes([&host](Access&, std::uint32_t count) {
+    host.saturated(count);
+  });
   add(RVDLA_MARKER_EVENT).writes([this, &host](Access& access, std::uint32_t event) {
     switch (event) {
       case RVDLA_MARKER_EVENT_CAPTURE_DONE: return on_capture_done();

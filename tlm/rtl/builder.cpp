@@ -1,13 +1,7 @@
 #include "tlm/rtl/builder.hpp"
 
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <spawn.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
-#include <chrono>
-#include <cstring>
 #include <filesystem>
 #include <map>
 #include <sstream>
@@ -15,12 +9,12 @@
 
 #include "support/error.hpp"
 #include "support/files.hpp"
+#include "support/workshop.hpp"
 
 namespace rvdla::sim {
 namespace {
 
 namespace fs = std::filesystem;
-using namespace std::chrono_literals;
 
 using Words = std::vector<std::string>;
 using Sources = std::map<std::string, std::string>;  // Contents by file name.
@@ -72,68 +66,6 @@ Words verilator_command(const BlockSpec& spec, const Sources& sources, const Wav
   return words;
 }
 
-// A folder of its own for each build, so that builds can run side by side. It is under the system's
-// temporary folder because make cannot work in a path with a space.
-class Workshop {
- public:
-  explicit Workshop(const RtlConfig& config) : config_(config) {
-    std::string pattern = fs::temp_directory_path() / "rvdla-rtl-XXXXXX";
-    if (mkdtemp(pattern.data()) == nullptr) {
-      throw std::system_error(errno, std::generic_category(), pattern);
-    }
-    folder_ = pattern;
-  }
-  ~Workshop() {
-    std::error_code ignored;
-    fs::remove_all(folder_, ignored);
-  }
-  Workshop(const Workshop&) = delete;
-  Workshop& operator=(const Workshop&) = delete;
-
-  std::string operator/(const std::string& name) const { return folder_ / name; }
-
-  void run(Words words) const {
-    const pid_t child = start(words);
-    const auto began = std::chrono::steady_clock::now();
-    auto next_report = began + 10s;
-    int status = 0;
-    while (waitpid(child, &status, WNOHANG) == 0) {
-      std::this_thread::sleep_for(20ms);
-      if (std::chrono::steady_clock::now() < next_report) continue;
-      config_.say(fmt::format("  {} has run for {} s", words[0], (next_report - began) / 1s));
-      next_report += 10s;
-    }
-    if (status == 0) return;
-    const std::string log = read_file(*this / "log", "log");
-    constexpr std::size_t kShown = 2000;
-    throw std::runtime_error(fmt::format("{} failed on the RTL:\n{}", words[0],
-                                         log.substr(log.size() - std::min(log.size(), kShown))));
-  }
-
- private:
-  pid_t start(Words& words) const {
-    std::vector<char*> arguments;
-    for (std::string& word : words) arguments.push_back(word.data());
-    arguments.push_back(nullptr);
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_addchdir_np(&actions, folder_.c_str());
-    posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "log", O_WRONLY | O_CREAT | O_TRUNC,
-                                     0600);
-    posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
-    pid_t child = 0;
-    const int error =
-        posix_spawnp(&child, arguments[0], &actions, nullptr, arguments.data(), environ);
-    posix_spawn_file_actions_destroy(&actions);
-    if (error == 0) return child;
-    throw std::runtime_error(fmt::format("cannot run {}, which RTL simulation needs: {}", words[0],
-                                         std::strerror(error)));
-  }
-
-  const RtlConfig& config_;
-  fs::path folder_;
-};
-
 // Verilator declares each port as, for example, VL_IN8(&clk_i,0,0);
 std::string list_ports(const std::string& header) {
   std::string list;
@@ -161,7 +93,7 @@ std::string build_block(const BlockSpec& spec, const RtlConfig& config) {
   std::string shape;
   for (const auto& [name, value] : spec.parameters) shape += fmt::format(" {}={}", name, value);
   config.say(fmt::format("Verilating {}{}; the build is kept for later runs", spec.top, shape));
-  const Workshop workshop(config);
+  const Workshop workshop("RTL simulation", config.say);
   for (const auto& [name, text] : sources) write_file(workshop / name, text);
   workshop.run(verilator);
   write_file(workshop / "ports.inc",

@@ -1,11 +1,16 @@
 #include "tlm/rtl/dla_pins.hpp"
 
 #include <algorithm>
+#include <tuple>
+
+#include "spec/registers.h"
+#include "support/bytes.hpp"
 
 namespace rvdla::sim {
 namespace {
 
-BlockSpec spec_of(const memory::BusShape& bus, const rvdla_dla_build& build) {
+BlockSpec spec_of(const dla::Clocks& clocks, const memory::BusShape& bus,
+                  const rvdla_dla_build& build) {
   return {"dla",
           "rvdla_dla",
           {{"Workers", build.workers},
@@ -19,20 +24,49 @@ BlockSpec spec_of(const memory::BusShape& bus, const rvdla_dla_build& build) {
            {"SumEntries", build.sum_entries},
            {"WindowEntries", build.window_entries},
            {"PortBytes", bus.port_bytes},
-           {"BurstBytes", bus.burst_bytes}}};
+           {"BurstBytes", bus.burst_bytes},
+           {"OwnClock", clocks.differ()}}};
 }
 
 }  // namespace
 
-DlaPins::DlaPins(const RtlConfig& config, const memory::BusShape& bus, const rvdla_dla_build& build,
-                 memory::MasterPort& port)
-    : bus_(bus),
+DlaPins::DlaPins(const RtlConfig& config, const dla::Clocks& clocks, const memory::BusShape& bus,
+                 const rvdla_dla_build& build, memory::MasterPort& port, const std::string& name)
+    : clocks_(clocks),
+      bus_(bus),
       port_(port),
       stall_percent_(config.stall_percent),
       stall_random_(config.stall_seed),
       burst_(bus.burst_bytes),
-      block_(spec_of(bus, build), config, "") {
-  block_.reset();
+      block_(spec_of(clocks, bus, build), config, name) {
+  reset();
+}
+
+void DlaPins::reset() {
+  constexpr int kEdges = 4;  // Enough to pass the crossing between the clocks.
+  for (const bool running : {false, true}) {
+    running_ = running;
+    for (int edge = 0; edge < kEdges; ++edge) {
+      engine_clock_ = 0;
+      block_.settle();
+      engine_clock_ = 1;
+      block_.clock_unseen();
+    }
+  }
+}
+
+// The registers answer reads with no request, so only an access that is under way needs care.
+rvdla_dla_counters DlaPins::counters() {
+  std::array<std::uint32_t, RVDLA_DLA_COUNTERS_COUNT> words{};
+  const auto pending = std::pair(reg_address_, reg_write_);
+  reg_write_ = 0;
+  for (std::size_t i = 0; i < words.size(); ++i) {
+    reg_address_ = RVDLA_DLA_COUNTERS + sizeof(std::uint32_t) * i;
+    block_.settle();
+    words[i] = reg_rdata_;
+  }
+  std::tie(reg_address_, reg_write_) = pending;
+  return record_at<rvdla_dla_counters>(bytes_of(words), 0);
 }
 
 bool DlaPins::access(bool write, Address offset, std::uint32_t& data) {
@@ -62,6 +96,17 @@ void DlaPins::refuse(Cycles done) {
   refused_ = true;
 }
 
+// The engine's edges that fall within this cycle of the system, or at its end.
+void DlaPins::tick_engine(Cycles cycle) {
+  const Cycles last = convert_ticks(cycle + 1, clocks_.system, clocks_.engine);
+  for (Cycles edge = convert_ticks(cycle, clocks_.system, clocks_.engine); edge < last; ++edge) {
+    engine_clock_ = 0;
+    block_.settle();
+    engine_clock_ = 1;
+    block_.settle();
+  }
+}
+
 void DlaPins::tick(Cycles cycle) {
   const bool beat = beats_left_ > 0 && cycle >= first_beat_ && !stalls();
   const bool reads = beat && !refused_ && bus_write_ == 0;
@@ -74,6 +119,7 @@ void DlaPins::tick(Cycles cycle) {
   beats_left_ -= beat;
   bus_gnt_ = beat;
   bus_error_ = beat && refused_;
+  if (clocks_.differ()) tick_engine(cycle);
   block_.settle();
   block_.clock(cycle);
 

@@ -3,6 +3,7 @@
 #include <random>
 #include <vector>
 
+#include "models/dla/timing/equations.hpp"
 #include "models/memory/master.hpp"
 #include "models/memory/timing/port_timing.hpp"
 #include "spec/commands.h"
@@ -15,8 +16,13 @@ namespace rvdla::sim {
 // For each cycle, the caller makes any register access, lets the arbiter grant, and then ticks.
 class DlaPins final : public memory::Master {
  public:
-  DlaPins(const RtlConfig& config, const memory::BusShape& bus, const rvdla_dla_build& build,
-          memory::MasterPort& port);
+  // `name` is for the file of its waves.
+  DlaPins(const RtlConfig& config, const dla::Clocks& clocks, const memory::BusShape& bus,
+          const rvdla_dla_build& build, memory::MasterPort& port, const std::string& name);
+
+  // These two take no simulated time.
+  void reset();
+  rvdla_dla_counters counters();
 
   // Returns false for a bus error. A write takes effect with the next tick.
   bool access(bool write, Address offset, std::uint32_t& data);
@@ -33,6 +39,9 @@ class DlaPins final : public memory::Master {
  private:
   bool stalls() { return stall_percent_ != 0 && stall_random_() % 100 < stall_percent_; }
 
+  void tick_engine(Cycles cycle);
+
+  dla::Clocks clocks_;
   memory::BusShape bus_;
   memory::MasterPort& port_;
   std::uint32_t stall_percent_;
@@ -48,6 +57,8 @@ class DlaPins final : public memory::Master {
 
   using U8 = std::uint8_t;
   Block block_;
+  U8& engine_clock_ = block_.port<U8>("engine_clk_i");
+  U8& running_ = block_.port<U8>("rst_ni");
   U8& busy_ = block_.port<U8>("busy_o");
   U8& interrupt_ = block_.port<U8>("interrupt_o");
   U8& reg_req_ = block_.port<U8>("reg_req_i");

@@ -1,5 +1,9 @@
 #pragma once
 
+#include <deque>
+#include <vector>
+
+#include "tlm/engine.hpp"
 #include "tlm/interconnect.hpp"
 #include "tlm/master_socket.hpp"
 #include "tlm/register_device.hpp"
@@ -7,30 +11,50 @@
 
 namespace rvdla::sim {
 
-// The Verilated accelerator on the platform. While it is busy it has an event for each cycle, which
-// keeps the core in step with it; while it is idle it is not clocked.
+// The Verilated accelerator on the platform, with a block for each bitstream. While it is busy it
+// has an event for each cycle, which keeps the core in step with it; while it is idle it is not
+// clocked.
 //
 // Whether a cycle's request is granted depends on the core's access in that cycle, so each cycle is
 // evaluated at the start of the next.
-class RtlAccelerator : public sc_core::sc_module, public MasterSocket {
+class RtlAccelerator : public sc_core::sc_module,
+                       public MasterSocket,
+                       public Engine,
+                       private memory::Master {
  public:
   SC_HAS_PROCESS(RtlAccelerator);
-  RtlAccelerator(const sc_core::sc_module_name& name, const Clock& clock, const RtlConfig& config,
-                 const memory::BusShape& bus, const rvdla_dla_build& build,
+  // `index` is its place in a pipeline.
+  RtlAccelerator(const sc_core::sc_module_name& name, const Clock& clock, const dla::Clocks& clocks,
+                 const RtlConfig& config, const memory::BusShape& bus,
+                 const std::vector<rvdla_dla_build>& bitstreams, std::size_t index,
                  Interconnect& interconnect);
 
-  memory::Master& master() { return pins_; }
+  memory::Master& master() { return *this; }
+
+  std::optional<rvdla_dla_counters> counters() override;
+  void unload(Cycles at) override;
+  void load(std::size_t bitstream) override;
 
   tlm_utils::simple_target_socket<RtlAccelerator> socket{"socket"};
   InterruptLine interrupt;
 
  private:
+  std::optional<memory::Request> request() const override { return pins_->request(); }
+  memory::Outlook outlook() const override { return pins_->outlook(); }
+  void grant(std::uint32_t bytes, Cycles start, Cycles done) override {
+    pins_->grant(bytes, start, done);
+  }
+  void refuse(Cycles done) override { pins_->refuse(done); }
+
   void transport(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay);
   void tick();
 
   Clock clock_;
   Interconnect& interconnect_;
-  DlaPins pins_;
+  std::deque<DlaPins> bitstreams_;
+  DlaPins* pins_ = nullptr;
+  bool loaded_ = true;
+  bool busy_ = false;
   sc_core::sc_event next_cycle_;
 };
 

@@ -1,36 +1,40 @@
 #include "tlm/rtl/rtl_arbiter.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cstring>
 
+#include "spec/registers.h"
+
 namespace rvdla::sim {
-namespace {
 
-// The core, the accelerator and the DMA engine.
-constexpr std::uint32_t kRequesters = 3;
-
-}  // namespace
-
-RtlArbiter::Instance::Instance(const RtlConfig& config, const std::string& name, bool core_first)
-    : block({"bus", "rvdla_arbiter", {{"Masters", kRequesters}}}, config, name) {
-  block.port<std::uint8_t>("first_has_priority_i") = core_first;
+RtlArbiter::Instance::Instance(const RtlConfig& config, const std::string& name,
+                               std::uint32_t requesters)
+    : block({"bus", "rvdla_arbiter", {{"Masters", requesters}}}, config, name) {
   block.reset();
 }
 
-RtlArbiter::RtlArbiter(const RtlConfig& config, const memory::BusShape& bus)
-    : Arbiter(bus), ram_(config, "ram", true), external_(config, "external", false) {}
+RtlArbiter::RtlArbiter(const RtlConfig& config, const memory::BusShape& bus, std::uint32_t masters)
+    : Arbiter(bus), config_(config), requesters_(1 + masters) {}
 
-RtlArbiter::Instance& RtlArbiter::instance_of(const Port& port) {
-  return port.timing.kind == memory::PortTiming::Kind::Ram ? ram_ : external_;
+void RtlArbiter::add_memory(const memory::Span& span, const memory::PortTiming& timing) {
+  Arbiter::add_memory(span, timing);
+  const std::string name = span.first == RVDLA_RAM_BASE        ? "ram"
+                           : span.first == RVDLA_EXTERNAL_BASE ? "external"
+                                                               : fmt::format("{:x}", span.first);
+  instances_.emplace_back(config_, name, requesters_)
+      .block.port<std::uint8_t>("first_has_priority_i") =
+      timing.kind == memory::PortTiming::Kind::Ram;
 }
 
 bool RtlArbiter::tick(Port& port, Cycles cycle, std::optional<Address> core) {
   Instance& rtl = instance_of(port);
-  const auto ask = [&rtl](std::size_t requester, Address address) {
-    rtl.requests |= 1U << requester;
+  std::uint32_t requests = 0;
+  const auto ask = [&](std::size_t requester, Address address) {
+    requests |= 1U << requester;
     std::memcpy(rtl.addresses + sizeof address * requester, &address, sizeof address);
   };
-  rtl.requests = 0;
   if (core) ask(0, *core);
   for (std::size_t i = 0; i < masters_.size(); ++i) {
     const auto request = masters_[i]->request();
@@ -38,9 +42,11 @@ bool RtlArbiter::tick(Port& port, Cycles cycle, std::optional<Address> core) {
       ask(i + 1, request->address);
     }
   }
+  std::memcpy(rtl.requests, &requests, ceil_div(requesters_, 8));
   rtl.ready = port.free <= cycle;
   rtl.block.settle();
-  const unsigned grants = rtl.grants;
+  std::uint32_t grants = 0;
+  std::memcpy(&grants, rtl.grants, ceil_div(requesters_, 8));
   const Address address = rtl.granted_address;
   rtl.block.clock(cycle);
   rtl.next_cycle = cycle + 1;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <deque>
+
 #include "models/memory/arbiter.hpp"
 #include "tlm/rtl/block.hpp"
 
@@ -9,31 +11,33 @@ namespace rvdla::sim {
 // only in the cycles in which someone wants its memory.
 class RtlArbiter final : public memory::Arbiter {
  public:
-  RtlArbiter(const RtlConfig& config, const memory::BusShape& bus);
+  RtlArbiter(const RtlConfig& config, const memory::BusShape& bus, std::uint32_t masters);
 
+  void add_memory(const memory::Span& span, const memory::PortTiming& timing) override;
   void advance(Cycles until) override;
   Cycles access(Address address, std::uint32_t bytes, Cycles at) override;
   Forecast forecast(Cycles now) override;
 
  private:
   struct Instance {
-    Instance(const RtlConfig& config, const std::string& name, bool core_first);
+    Instance(const RtlConfig& config, const std::string& name, std::uint32_t requesters);
 
     Block block;
-    std::uint8_t& requests = block.port<std::uint8_t>("req_i");
-    std::uint8_t& grants = block.port<std::uint8_t>("gnt_o");
+    std::uint8_t* requests = block.bytes("req_i");
+    std::uint8_t* grants = block.bytes("gnt_o");
     std::uint8_t& ready = block.port<std::uint8_t>("memory_ready_i");
     std::uint8_t* addresses = block.bytes("request_i");
     std::uint32_t& granted_address = block.port<std::uint32_t>("memory_request_o");
     Cycles next_cycle = 0;
   };
 
-  Instance& instance_of(const Port& port);
+  Instance& instance_of(const Port& port) { return instances_[&port - ports_.data()]; }
   // Returns whether the core was granted.
   bool tick(Port& port, Cycles cycle, std::optional<Address> core);
 
-  Instance ram_;
-  Instance external_;
+  RtlConfig config_;
+  std::uint32_t requesters_;  // The core, and then the masters.
+  std::deque<Instance> instances_;
 };
 
 }  // namespace rvdla::sim

@@ -2,10 +2,10 @@
 
 #include <filesystem>
 
-#include "compiler/compile.hpp"
 #include "support/files.hpp"
 #include "tools/formats/array.hpp"
 #include "tools/host/ending.hpp"
+#include "tools/infer/emitted_code.hpp"
 
 namespace rvdla::tools {
 namespace {
@@ -42,8 +42,9 @@ int execute(const PrintCommand& command, const Warn& /*warn*/) {
 int execute(const InferCommand& command, const Warn& warn) {
   const InferenceOptions& options = command.inference;
   std::vector<std::string> inputs = options.camera;
-  inputs.insert(inputs.end(), {options.network.path, options.network.classes, options.input,
-                               options.firmware, command.platform.file});
+  inputs.insert(inputs.end(),
+                {options.network.path, options.network.classes, options.network.calibrate,
+                 options.input, options.firmware, command.platform.file});
   check_outputs({command.output, command.json, command.rtl.waves}, inputs);
 
   const Settings settings = load_settings(command.platform.file, command.platform.overrides);
@@ -56,7 +57,7 @@ int execute(const InferCommand& command, const Warn& warn) {
   fmt::print("{}", check ? format_crosscheck(*check) : format_summary(result.record));
   std::fflush(stdout);
   if (!command.output.empty()) {
-    write_file(command.output, format_npy(result.output_shape, result.outputs));
+    write_file(command.output, format_npy(result.output_shape, result.output_type, result.outputs));
   }
   if (!command.json.empty()) write_file(command.json, format_json(result.record));
   if (check && check->failure) throw Disagreement(*check->failure);
@@ -69,8 +70,7 @@ int execute(const RunCommand& command, const Warn& warn) {
   Settings settings = load_settings(command.platform.file, command.platform.overrides);
   settings.platform.rtl = rtl_config(command.rtl, settings);
   MemoryPlan(0).size_memories(settings.platform);
-  compiler::size_array({}, settings.platform.accelerator);
-  check_accelerator(settings.platform.accelerator);
+  add_accelerator(compiler::with_defaults(settings.stated_accelerator), "the platform", settings);
   const ElfFile firmware = read_elf(command.firmware);
 
   const RunRecord record = Simulation(settings, firmware, command.run, warn).run();
@@ -86,15 +86,43 @@ int execute(const RunCommand& command, const Warn& warn) {
 }
 
 int execute(const CompileCommand& command, const Warn& warn) {
+  const NetworkOptions& network = command.network;
   check_outputs({command.output},
-                {command.network.path, command.network.classes, command.platform.file});
-  const compiler::Loadable loadable = compile_network(
-      command.network, load_settings(command.platform.file, command.platform.overrides), warn);
+                {network.path, network.classes, network.calibrate, command.platform.file});
+  const Settings settings = load_settings(command.platform.file, command.platform.overrides);
+  if (command.emit_c || command.emit_llvm) {
+    const std::string prefix = symbol_prefix(command.output);
+    const std::string source = emit_c(network, settings, prefix, warn);
+    write_file(command.output, command.emit_llvm
+                                   ? to_llvm(source, command.target, settings.platform.core.isa)
+                                   : source);
+    fmt::print("{}: it defines {}_run\n", command.output, prefix);
+    return 0;
+  }
+  const compiler::Loadable loadable = compile_network(network, settings, warn);
   write_file(command.output, loadable.bytes);
-  const rvdla_dla_build& build = loadable.header.build;
-  fmt::print("{}: {} layers, {} bytes, for an array of {} x {} x {}; activations need {} bytes\n",
-             command.output, loadable.layers.size(), loadable.bytes.size(), build.workers,
-             build.convolvers, build.multipliers, loadable.header.arena_bytes);
+  fmt::print("{}: {} layers, {} bytes\n", command.output, loadable.layers.size(),
+             loadable.bytes.size());
+  for (const rvdla_loadable_stage& stage : loadable.stages) {
+    fmt::print("  {} for an array of {} x {} x {}; activations need {} bytes\n", stage.layer_count,
+               stage.build.workers, stage.build.convolvers, stage.build.multipliers,
+               stage.arena_bytes);
+  }
+  for (const compiler::LoadableLayer& layer : loadable.layers) {
+    if (!layer.on_accelerator() && network.backend != compiler::Unit::Cpu)
+      fmt::print("  {} runs on the core: {}\n", layer.name, layer.reason);
+  }
+  return 0;
+}
+
+int execute(const OptimizeCommand& command, const Warn& warn) {
+  check_outputs({command.output, command.json},
+                {command.optimize.network.path, command.platform.file});
+  const Optimum optimum = optimize(
+      command.optimize, load_settings(command.platform.file, command.platform.overrides), warn);
+  write_file(command.output, compiler::format_descriptor(optimum.network, command.output));
+  if (!command.json.empty()) write_file(command.json, optimum.json);
+  fmt::print("{}", optimum.summary);
   return 0;
 }
 

@@ -15,5 +15,6 @@ int execute(const PrintCommand& command, const Warn& warn);
 int execute(const InferCommand& command, const Warn& warn);
 int execute(const RunCommand& command, const Warn& warn);
 int execute(const CompileCommand& command, const Warn& warn);
+int execute(const OptimizeCommand& command, const Warn& warn);
 
 }  // namespace rvdla::tools

@@ -1,16 +1,12 @@
 #include "tools/cli/options.hpp"
 
 #include <algorithm>
-#include <boost/program_options.hpp>
 #include <charconv>
-#include <sstream>
 
-#include "support/text.hpp"
+#include "tools/cli/parser.hpp"
 
 namespace rvdla::tools {
 namespace {
-
-namespace po = boost::program_options;
 
 constexpr std::string_view kUsage =
     R"(rvdla: a RISC-V system with a deep-learning accelerator, simulated with cycle counts
@@ -22,84 +18,13 @@ constexpr std::string_view kUsage =
   rvdla run FIRMWARE.elf [OPTION...] [-- ARG...]
       Runs a program, and exits with its code.
   rvdla compile NET -o FILE [OPTION...]
-      Writes a network as a loadable.
+      Writes a network as a loadable, as C source or as LLVM IR.
+  rvdla optimize NET -o FILE [--objective latency|throughput] [OPTION...]
+      Chooses a descriptor's folding factors, on-chip weights and placement.
 
-NET is an fpgaConvNet descriptor or a loadable. `rvdla COMMAND --help` lists a command's options.
+NET is an fpgaConvNet descriptor, an ONNX or TensorFlow Lite model, or a loadable.
+`rvdla COMMAND --help` lists a command's options.
 )";
-
-// The options of one command, which takes one operand.
-class Parser {
- public:
-  Parser(std::string command, std::string operand_name, std::string& operand)
-      : command_(std::move(command)), operand_name_(std::move(operand_name)), operand_(operand) {
-    flag("help,h", "show this help", help_);
-  }
-
-  void flag(const char* name, const char* help, bool& value) {
-    options_.add_options()(name, po::bool_switch(&value), help);
-  }
-
-  // An empty value, as from an unset shell variable, would otherwise pass for no option at all.
-  void text(const char* name, const char* value_name, const char* help, std::string& value) {
-    const auto refuse_empty = [name](const std::string& given) {
-      if (given.empty()) throw InputError("--{} was given an empty value", long_name(name));
-    };
-    options_.add_options()(name, po::value(&value)->value_name(value_name)->notifier(refuse_empty),
-                           help);
-  }
-
-  void list(const char* name, const char* value_name, const char* help,
-            std::vector<std::string>& values, bool several_at_once) {
-    auto* value = po::value(&values)->value_name(value_name);
-    options_.add_options()(name, several_at_once ? value->multitoken() : value, help);
-  }
-
-  // Returns the help, if that is what was asked for.
-  std::optional<PrintCommand> parse(const std::vector<std::string>& arguments) {
-    std::vector<std::string> operands;
-    try {
-      // An abbreviation that works today would break when a later option shares its start.
-      constexpr int kStyle =
-          po::command_line_style::unix_style ^ po::command_line_style::allow_guessing;
-      const po::parsed_options parsed =
-          po::command_line_parser(arguments).options(options_).style(kStyle).run();
-      operands = po::collect_unrecognized(parsed.options, po::include_positional);
-      po::variables_map values;
-      po::store(parsed, values);
-      po::notify(values);
-    } catch (const po::unknown_option& error) {
-      std::vector<std::string> known;
-      for (const auto& option : options_.options()) known.push_back("--" + option->long_name());
-      throw InputError("{} has no option {}{}", command_, error.get_option_name(),
-                       suggest(error.get_option_name(), known));
-    } catch (const po::error& error) {
-      throw InputError("{}: {}", command_, error.what());
-    }
-    if (help_) {
-      std::ostringstream text;
-      text << "rvdla " << command_ << ' ' << operand_name_ << " [OPTION...]\n\n" << options_;
-      return PrintCommand{text.str()};
-    }
-    if (operands.empty()) throw InputError("{}: {} is missing", command_, operand_name_);
-    if (operands.size() > 1) {
-      throw InputError("{} takes one {}, but \"{}\" follows it", command_, operand_name_,
-                       operands[1]);
-    }
-    operand_ = operands[0];
-    return std::nullopt;
-  }
-
- private:
-  static std::string_view long_name(std::string_view name) {
-    return name.substr(0, name.find(','));
-  }
-
-  std::string command_;
-  std::string operand_name_;
-  std::string& operand_;
-  po::options_description options_{100};
-  bool help_ = false;
-};
 
 void add_platform(Parser& parser, PlatformOptions& platform) {
   parser.text("platform", "FILE", "the platform file", platform.file);
@@ -114,33 +39,59 @@ void add_simulation(Parser& parser, RtlOptions& rtl, std::string& json, std::str
   parser.text("max-cycles", "N", "end the run at this cycle", max_cycles);
 }
 
-void add_network(Parser& parser, NetworkOptions& network, std::string& backend) {
-  parser.text("weights", "DIR", "the weight files (default: beside NET)", network.weights);
+// Of NetworkOptions, what has still to be checked.
+struct NetworkWords {
+  std::string backend;
+  std::string precision;
+};
+
+void add_weights(Parser& parser, NetworkOptions& network) {
+  parser.text("weights", "DIR", "a descriptor's weight files (default: beside NET)",
+              network.weights);
   parser.flag("random-weights", "use random weights, the same every time", network.random_weights);
-  parser.text("classes", "FILE", "class names (default: classes.txt beside the weights)",
-              network.classes);
-  parser.text("backend", "dla|cpu", "where layers run (default: dla)", backend);
 }
 
-void finish_network(NetworkOptions& network, const std::string& backend) {
+void add_network(Parser& parser, NetworkOptions& network, NetworkWords& words) {
+  add_weights(parser, network);
+  parser.text("classes", "FILE", "class names (default: classes.txt beside the weights)",
+              network.classes);
+  parser.text("backend", "dla|cpu", "where layers run (default: dla)", words.backend);
+  parser.text("precision", "fx16|sa8", "what a float model is quantised to (default: fx16)",
+              words.precision);
+  parser.text("calibrate", "FILE", "inputs to quantise it by (default: those given)",
+              network.calibrate);
+  parser.list("skip-pass", "NAME", "leave out an optional pass of the compiler",
+              network.skipped_passes, false);
+  parser.text("dump-passes", "DIR", "write the graph there after each pass", network.dump_folder);
+}
+
+// Whether it is the second.
+bool parse_choice(std::string_view option, const std::string& text, std::string_view first,
+                  std::string_view second) {
+  if (text != first && text != second)
+    throw InputError("--{} is \"{}\", but must be {} or {}", option, text, first, second);
+  return text == second;
+}
+
+void finish_network(NetworkOptions& network, const NetworkWords& words) {
   if (network.random_weights && !network.weights.empty()) {
     throw InputError("--weights and --random-weights exclude each other");
   }
-  if (backend.empty()) return;
-  if (backend != "dla" && backend != "cpu") {
-    throw InputError("--backend is \"{}\", but must be dla or cpu", backend);
-  }
-  network.backend = backend == "dla" ? compiler::Unit::Dla : compiler::Unit::Cpu;
+  if (!words.backend.empty())
+    network.backend = parse_choice("backend", words.backend, "dla", "cpu") ? compiler::Unit::Cpu
+                                                                           : compiler::Unit::Dla;
+  if (!words.precision.empty())
+    network.element_type = parse_choice("precision", words.precision, "fx16", "sa8")
+                               ? RVDLA_TYPE_SA8
+                               : RVDLA_TYPE_FX16;
 }
 
-Cycles parse_max_cycles(std::string_view text) {
-  if (text.empty()) return kNever;
-  Cycles cycles = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), cycles);
-  if (error != std::errc() || end != text.end() || cycles == 0) {
-    throw InputError("--max-cycles is \"{}\", but must be a whole number above 0", text);
+void parse_count(std::string_view option, std::string_view text, std::uint64_t& count) {
+  if (text.empty()) return;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), count);
+  if (error != std::errc() || end != text.end() || count == 0) {
+    throw InputError("--{} is \"{}\", but must be a whole number above 0", option, text);
   }
-  return cycles;
 }
 
 void parse_percent(std::string_view option, std::string_view text, double& percent) {
@@ -155,7 +106,8 @@ void parse_percent(std::string_view option, std::string_view text, double& perce
 Command parse_infer(const std::string& name, const std::vector<std::string>& arguments) {
   InferCommand command;
   InferenceOptions& inference = command.inference;
-  std::string backend;
+  NetworkWords words;
+  std::string count;
   std::string max_cycles;
   bool random_input = false;
   std::string tolerance;
@@ -163,9 +115,10 @@ Command parse_infer(const std::string& name, const std::vector<std::string>& arg
   Parser parser(name, "NET", inference.network.path);
   parser.text("input", "FILE", "inputs: .npy, raw float32, IDX or a picture", inference.input);
   parser.list("camera", "IMAGE...", "show these pictures to the camera", inference.camera, true);
-  parser.flag("random-input", "use one random input, the same every time", random_input);
+  parser.flag("random-input", "use a random input, the same every time", random_input);
+  parser.text("count", "N", "or this many of them", count);
   parser.text("output", "FILE", "write the outputs as .npy", command.output);
-  add_network(parser, inference.network, backend);
+  add_network(parser, inference.network, words);
   parser.text("firmware", "FILE", "run this build of the inference firmware", inference.firmware);
   add_platform(parser, command.platform);
   add_simulation(parser, command.rtl, command.json, max_cycles);
@@ -184,8 +137,10 @@ Command parse_infer(const std::string& name, const std::vector<std::string>& arg
   if (!inference.input.empty() + !inference.camera.empty() + random_input != 1) {
     throw InputError("{} needs exactly one of --input, --camera and --random-input", name);
   }
-  finish_network(inference.network, backend);
-  inference.max_cycles = parse_max_cycles(max_cycles);
+  finish_network(inference.network, words);
+  if (!count.empty() && !random_input) throw InputError("--count needs --random-input");
+  parse_count("count", count, inference.random_inputs);
+  parse_count("max-cycles", max_cycles, inference.max_cycles);
   return command;
 }
 
@@ -202,20 +157,57 @@ Command parse_run(std::vector<std::string> arguments) {
   add_platform(parser, command.platform);
   add_simulation(parser, command.rtl, command.json, max_cycles);
   if (auto help = parser.parse(arguments)) return *help;
-  command.run.max_cycles = parse_max_cycles(max_cycles);
+  parse_count("max-cycles", max_cycles, command.run.max_cycles);
   return command;
 }
 
 Command parse_compile(const std::vector<std::string>& arguments) {
   CompileCommand command;
-  std::string backend;
+  NetworkWords words;
   Parser parser("compile", "NET", command.network.path);
-  parser.text("output,o", "FILE", "the loadable to write", command.output);
-  add_network(parser, command.network, backend);
+  parser.text("output,o", "FILE", "the file to write", command.output);
+  parser.flag("emit-c", "write C source, rather than a loadable", command.emit_c);
+  parser.flag("emit-llvm", "write that as LLVM IR, through Clang", command.emit_llvm);
+  parser.text("target", "TRIPLE", "for this target (default: riscv32-unknown-elf)", command.target);
+  add_network(parser, command.network, words);
   add_platform(parser, command.platform);
   if (auto help = parser.parse(arguments)) return *help;
   if (command.output.empty()) throw InputError("compile needs -o FILE");
-  finish_network(command.network, backend);
+  finish_network(command.network, words);
+  if (command.emit_c && command.emit_llvm)
+    throw InputError("--emit-c and --emit-llvm exclude each other");
+  if (!command.target.empty() && !command.emit_llvm) throw InputError("--target needs --emit-llvm");
+  if ((command.emit_c || command.emit_llvm) && command.network.backend == compiler::Unit::Dla) {
+    throw InputError("emitted code runs every layer on the core, so it cannot have --backend dla");
+  }
+  return command;
+}
+
+Command parse_optimize(const std::vector<std::string>& arguments) {
+  OptimizeCommand command;
+  OptimizeOptions& optimize = command.optimize;
+  std::string objective = "latency";
+  std::string multipliers;
+  std::string simulations;
+  std::string max_cycles;
+  Parser parser("optimize", "NET", optimize.network.path);
+  parser.text("output,o", "FILE", "the descriptor to write; binary if it ends in .pb",
+              command.output);
+  parser.text("objective", "latency|throughput", "what to make best (default: latency)", objective);
+  parser.text("max-multipliers", "N", "in all the engines together", multipliers);
+  parser.text("simulations", "N", "the most designs to simulate (default: by the network's size)",
+              simulations);
+  add_weights(parser, optimize.network);
+  add_platform(parser, command.platform);
+  parser.text("json", "FILE", "write the figures of the chosen design's run", command.json);
+  parser.text("max-cycles", "N", "give up on a design at this cycle", max_cycles);
+  if (auto help = parser.parse(arguments)) return *help;
+  if (command.output.empty()) throw InputError("optimize needs -o FILE");
+  finish_network(optimize.network, {});
+  optimize.for_throughput = parse_choice("objective", objective, "latency", "throughput");
+  parse_count("max-multipliers", multipliers, optimize.max_multipliers);
+  parse_count("simulations", simulations, optimize.simulations);
+  parse_count("max-cycles", max_cycles, optimize.max_cycles);
   return command;
 }
 
@@ -230,7 +222,8 @@ Command parse_command_line(std::vector<std::string> arguments) {
   if (name == "infer" || name == "crosscheck") return parse_infer(name, arguments);
   if (name == "run") return parse_run(arguments);
   if (name == "compile") return parse_compile(arguments);
-  const std::string hint = suggest(name, {"infer", "crosscheck", "run", "compile"});
+  if (name == "optimize") return parse_optimize(arguments);
+  const std::string hint = suggest(name, {"infer", "crosscheck", "run", "compile", "optimize"});
   throw InputError("there is no command \"{}\"{}", name,
                    hint.empty() ? "; `rvdla --help` lists them" : hint);
 }

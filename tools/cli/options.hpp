@@ -7,6 +7,7 @@
 
 #include "tools/crosscheck/crosscheck.hpp"
 #include "tools/host/simulation.hpp"
+#include "tools/optimize/optimize.hpp"
 #include "tools/settings/rtl.hpp"
 
 namespace rvdla::tools {
@@ -42,9 +43,20 @@ struct CompileCommand {
   PlatformOptions platform;
   NetworkOptions network;
   std::string output;
+  bool emit_c = false;
+  bool emit_llvm = false;
+  std::string target;
 };
 
-using Command = std::variant<PrintCommand, InferCommand, RunCommand, CompileCommand>;
+struct OptimizeCommand {
+  PlatformOptions platform;
+  OptimizeOptions optimize;
+  std::string output;
+  std::string json;
+};
+
+using Command =
+    std::variant<PrintCommand, InferCommand, RunCommand, CompileCommand, OptimizeCommand>;
 
 // Without the program's name.
 Command parse_command_line(std::vector<std::string> arguments);

@@ -1,104 +1,66 @@
 #include "tools/crosscheck/crosscheck.hpp"
 
-#include <sys/wait.h>
-#include <unistd.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
-#include <cstdio>
 #include <map>
-#include <memory>
 
 #include "support/bytes.hpp"
-#include "tools/host/ending.hpp"
+#include "tools/host/child.hpp"
 
 namespace rvdla::tools {
 namespace {
-
-// A temporary file of strings, which one process writes and another then reads.
-class Spool {
- public:
-  Spool() : file_(std::tmpfile(), std::fclose) { check(file_ != nullptr); }
-
-  void put(std::string_view data) {
-    const std::size_t size = data.size();
-    check(std::fwrite(&size, sizeof size, 1, file_.get()) == 1 &&
-          std::fwrite(data.data(), 1, size, file_.get()) == size);
-  }
-  void flush() { check(std::fflush(file_.get()) == 0); }
-  void rewind() { std::rewind(file_.get()); }
-
-  // Empty at the end.
-  std::string get() {
-    std::size_t size = 0;
-    if (std::fread(&size, sizeof size, 1, file_.get()) != 1) return {};
-    std::string data(size, '\0');
-    check(std::fread(data.data(), 1, size, file_.get()) == size);
-    return data;
-  }
-
- private:
-  static void check(bool ok) {
-    if (!ok) throw std::system_error(errno, std::generic_category(), "crosscheck's temporary file");
-  }
-
-  std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
-};
 
 std::vector<Comparison> rows_of(const RunRecord& record) {
   std::vector<Comparison> rows;
   for (const Interval& phase : record.phases)
     rows.push_back({"phase", phase.name, 0, phase.cycles});
   for (const LayerRecord& layer : record.layers)
-    rows.push_back({"layer", layer.name, 0, layer.cycles});
+    rows.push_back({"layer", layer.measured.name, 0, layer.measured.all.cycles});
   rows.push_back({"total", "total", 0, record.outcome.hart.counters.cycles});
   return rows;
 }
 
-// SystemC elaborates once in a process, so the model's run needs one of its own.
-void run_model(Inference& inference, Spool& layers, Spool& results) {
-  std::fflush(nullptr);
-  const pid_t child = fork();
-  if (child < 0) throw std::system_error(errno, std::generic_category(), "cannot start the model");
-  if (child == 0) {
-    int status = 0;
-    try {
-      const InferenceResult result =
-          inference.run({}, false, [&layers](auto&, std::string_view data) { layers.put(data); });
-      layers.flush();
-      results.put(bytes_of(result.outputs));
-      results.put(bytes_of(result.record.predictions));
-      for (const Comparison& row : rows_of(result.record)) {
-        results.put(row.kind + row.name);
-        results.put(bytes_of(row.rtl));
-      }
-      results.flush();
-    } catch (const std::exception& error) {
-      results.put(error.what());
-      results.flush();
-      status = 1;
-    }
-    _exit(status);
+// The counters that do not depend on time.
+std::string counts_of(const LayerRecord& layer) {
+  const rvdla_dla_counters& c = layer.measured.all.counters;
+  return fmt::format("{} saturations and {}, {}, {} and {} bytes moved", c.saturations,
+                     c.input_bytes, c.weight_bytes, c.channel_bytes, c.output_bytes);
+}
+
+// Writes each layer's name and output, an empty name, and then the results.
+void run_model(Inference& inference, Spool& spool) {
+  const InferenceResult result =
+      inference.run({}, false,
+                    [&spool](const compiler::LoadableLayer& layer, std::uint64_t /*input*/,
+                             std::string_view data) {
+                      spool.put("layer " + layer.name);
+                      spool.put(data);
+                    });
+  spool.put({});
+  spool.put(result.outputs);
+  spool.put(bytes_of(result.record.predictions));
+  for (const LayerRecord& layer : result.record.layers) spool.put(counts_of(layer));
+  for (const Comparison& row : rows_of(result.record)) {
+    spool.put(row.kind + row.name);
+    spool.put(bytes_of(row.rtl));
   }
-  int status = 0;
-  waitpid(child, &status, 0);
-  layers.rewind();
-  results.rewind();
-  if (status == 0) return;
-  throw RunError("on the model: " + (WIFEXITED(status) ? results.get() : "the run was killed"));
 }
 
 std::string describe_difference(const compiler::LoadableLayer& layer, std::uint64_t input,
                                 std::string_view model, std::string_view rtl) {
   if (model.size() != rtl.size())
-    return fmt::format("input {}: the layers ran in another order", input);
+    return fmt::format("input {}: the model did not run {}", input, layer.name);
+  const compiler::Format format = compiler::format_of(layer.record.output);
+  const compiler::Shape shape = compiler::shape_of(layer.record.output);
   const std::size_t at =
-      (std::mismatch(rtl.begin(), rtl.end(), model.begin()).first - rtl.begin()) / 2;
-  const rvdla_loadable_tensor& shape = layer.output;
+      (std::mismatch(rtl.begin(), rtl.end(), model.begin()).first - rtl.begin()) / format.bytes();
   return fmt::format("input {}, layer {}, y {}, x {}, channel {}: the model has {} and the RTL {}",
-                     input, layer.name, at / shape.channels / shape.width,
-                     at / shape.channels % shape.width, at % shape.channels,
-                     record_at<std::int16_t>(model, 2 * at), record_at<std::int16_t>(rtl, 2 * at));
+                     input, layer.name, at / shape.stride(compiler::kHeight),
+                     at / shape[compiler::kChannels] % shape[compiler::kWidth],
+                     at % shape[compiler::kChannels], format.element(model, at),
+                     format.element(rtl, at));
 }
 
 std::optional<std::string> first_beyond(const std::vector<Comparison>& rows,
@@ -118,24 +80,37 @@ std::optional<std::string> first_beyond(const std::vector<Comparison>& rows,
 
 InferenceResult crosscheck(Inference& inference, const sim::RtlConfig& rtl,
                            const Tolerances& tolerances) {
-  Spool layers;
-  Spool results;
-  run_model(inference, layers, results);
+  Child child([&inference](Spool& spool) { run_model(inference, spool); });
+  Spool& results = child.wait("on the model: ");
+  // In a pipeline, layers end in an order that depends on their cycles.
+  std::map<std::string, std::vector<long>> outputs;
+  for (std::string name = results.get(); !name.empty(); name = results.get()) {
+    outputs[name].push_back(results.position());
+    results.get();
+  }
+  const long after_layers = results.position();
 
   CrosscheckRecord check;
   const auto differs = [&check](const std::string& where) {
     if (!check.failure) check.failure = "the first difference is in " + where;
   };
-  std::map<std::string, std::uint64_t> inputs_seen;
-  InferenceResult result =
-      inference.run(rtl, false, [&](const compiler::LoadableLayer& layer, std::string_view data) {
-        const std::uint64_t input = inputs_seen[layer.name]++;
-        if (const std::string model = layers.get(); model != data) {
-          differs(describe_difference(layer, input, model, data));
-        }
+  InferenceResult result = inference.run(
+      rtl, false,
+      [&](const compiler::LoadableLayer& layer, std::uint64_t input, std::string_view data) {
+        const std::vector<long>& positions = outputs["layer " + layer.name];
+        if (input < positions.size()) results.seek(positions[input]);
+        const std::string model = input < positions.size() ? results.get() : "";
+        if (model != data) differs(describe_difference(layer, input, model, data));
       });
-  if (results.get() != bytes_of(result.outputs)) differs("the outputs that the firmware stored");
+  results.seek(after_layers);
+  if (results.get() != result.outputs) differs("the outputs that the firmware stored");
   if (results.get() != bytes_of(result.record.predictions)) differs("the predictions");
+  for (const LayerRecord& layer : result.record.layers) {
+    if (const std::string model = results.get(); model != counts_of(layer)) {
+      differs(fmt::format("the counters of {}: the model has {}, and the RTL {}",
+                          layer.measured.name, model, counts_of(layer)));
+    }
+  }
 
   check.rows = rows_of(result.record);
   for (Comparison& row : check.rows) {

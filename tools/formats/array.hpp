@@ -32,7 +32,8 @@ struct Array {
 
 bool is_npy(std::string_view bytes);
 Array parse_npy(std::string_view bytes, const std::string& path);
-std::string format_npy(const std::vector<std::uint64_t>& shape, const std::vector<float>& values);
+std::string format_npy(const std::vector<std::uint64_t>& shape, const ElementType& type,
+                       std::string_view data);
 
 // IDX has a weak signature, so the caller also checks is_whole().
 std::optional<Array> parse_idx(std::string_view bytes);

@@ -68,18 +68,20 @@ Array parse_npy(std::string_view bytes, const std::string& path) {
   return array;
 }
 
-std::string format_npy(const std::vector<std::uint64_t>& shape, const std::vector<float>& values) {
+std::string format_npy(const std::vector<std::uint64_t>& shape, const ElementType& type,
+                       std::string_view data) {
   constexpr std::size_t kPreambleBytes = 10;
   constexpr std::size_t kAlignment = 64;
-  std::string header = fmt::format("{{'descr': '<f4', 'fortran_order': False, 'shape': ({},), }}",
-                                   fmt::join(shape, ", "));
+  std::string header =
+      fmt::format("{{'descr': '<{}{}', 'fortran_order': False, 'shape': ({}{}), }}", type.kind,
+                  type.bytes, fmt::join(shape, ", "), shape.empty() ? "" : ",");
   header.append(kAlignment - 1 - (kPreambleBytes + header.size()) % kAlignment, ' ');
   header += '\n';
   std::string file(kMagic);
   file += {'\1', '\0'};
   file += bytes_of(static_cast<std::uint16_t>(header.size()));
   file += header;
-  file += bytes_of(values);
+  file += data;
   return file;
 }
 

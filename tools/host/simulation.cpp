@@ -33,7 +33,8 @@ Simulation::Simulation(const Settings& settings, const ElfFile& firmware, const 
       warn_(warn),
       platform_(settings.platform, *this),
       semihosting_(platform_, settings.platform.clock_hz, options.arguments, options.folder, warn),
-      progress_(options.inputs) {
+      progress_(options.inputs),
+      layers_(options.inputs) {
   for (const ElfFile::Segment& segment : firmware.segments) {
     if (platform_.write(segment.load_address, segment.bytes)) continue;
     throw outside_memory(
@@ -59,13 +60,13 @@ RunRecord Simulation::run() {
   std::fflush(stdout);
 
   phases_.end(record.outcome.hart.counters.cycles);
-  layers_.end(record.outcome.hart.counters.cycles);
+  on_layer_end = nullptr;
+  end_layers(record.outcome.hart.counters.cycles);
   record.phases = phases_.totals();
   // Firmware that marks no phase is not starting up all the time.
   if (record.phases.size() == 1) record.phases[0].name = "run";
-  for (const Interval& layer : layers_.totals()) {
-    record.layers.push_back({layer.name, layer.cycles, std::nullopt, std::nullopt});
-  }
+  for (const LayerTotals& layer : layers_.totals())
+    record.layers.push_back({layer, std::nullopt, std::nullopt});
 
   if (settings_.platform.ram.timing.wait_states != 0 && !settings_.platform.rtl.core) {
     warn_(
@@ -94,20 +95,40 @@ sim::HostReply Simulation::host_call(std::uint32_t operation, std::uint32_t argu
   return semihosting_.call(operation, argument, at);
 }
 
-bool Simulation::mark(sim::MarkKind kind, Address name, Cycles at) {
-  std::string text;
-  for (;; ++name) {
-    const auto letter = platform_.read(name, 1);
-    if (!letter || text.size() == kMaxNameBytes) return false;
-    if (letter->front() == '\0') break;
+std::optional<std::string> Simulation::name_at(Address address) const {
+  for (std::string text;; ++address) {
+    const auto letter = platform_.read(address, 1);
+    if (!letter || text.size() == kMaxNameBytes) return std::nullopt;
+    if (letter->front() == '\0') return text;
     text += letter->front() >= ' ' && letter->front() <= '~' ? letter->front() : '?';
   }
-  Timeline& timeline = kind == sim::MarkKind::Phase ? phases_ : layers_;
-  if (timeline.totals().size() == kMaxNames) return false;
-  if (on_layer_end && layers_.current() != nullptr) on_layer_end(layers_.current()->name);
-  layers_.end(at);
-  timeline.begin(text, at);
+}
+
+bool Simulation::mark_phase(Address name, Cycles at) {
+  const std::optional<std::string> text = name_at(name);
+  if (!text || phases_.totals().size() == kMaxNames) return false;
+  end_layers(at);
+  phases_.begin(*text, at);
   return true;
+}
+
+bool Simulation::mark_layer(std::size_t engine, Address name, Cycles at) {
+  const std::optional<std::string> text = name_at(name);
+  if (name != 0 && (!text || layers_.totals().size() == kMaxNames)) return false;
+  end_layer(engine, at);
+  if (text) layers_.begin(engine, *text, at, platform_.counters(engine));
+  return true;
+}
+
+void Simulation::end_layer(std::size_t engine, Cycles at) {
+  if (!layers_.is_open(engine)) return;
+  const LayerTotals& ended = layers_.end(engine, at, platform_.counters(engine));
+  if (on_layer_end) on_layer_end(ended);
+}
+
+void Simulation::end_layers(Cycles at) {
+  for (std::size_t engine = 0; engine < RVDLA_MARKER_ENGINE_LAYER_COUNT; ++engine)
+    end_layer(engine, at);
 }
 
 }  // namespace rvdla::tools

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "tools/formats/elf.hpp"
+#include "tools/host/layer_log.hpp"
 #include "tools/host/progress.hpp"
 #include "tools/host/semihosting.hpp"
 #include "tools/report/run_record.hpp"
@@ -15,7 +16,7 @@ struct RunOptions {
   std::vector<std::string> arguments;  // For semihosting, like the folder.
   std::string folder = ".";
   bool show_console = true;
-  std::uint64_t inputs = 0;  // For progress, if known.
+  std::uint64_t inputs = 0;  // If known, for progress and for the steady state.
 };
 
 // One run of firmware on a platform, with the host's side of it: console, files, marks, progress.
@@ -29,14 +30,20 @@ class Simulation : private sim::Host {
   RunRecord run();
 
   // Called when a marked layer ends, while its output is still in memory.
-  std::function<void(const std::string& name)> on_layer_end;
+  std::function<void(const LayerTotals&)> on_layer_end;
 
  private:
   void console(char letter) override;
   sim::HostReply host_call(std::uint32_t operation, std::uint32_t argument, Cycles at) override;
-  bool mark(sim::MarkKind kind, Address name, Cycles at) override;
+  bool mark_phase(Address name, Cycles at) override;
+  bool mark_layer(std::size_t engine, Address name, Cycles at) override;
+  void saturated(std::uint32_t count) override { layers_.add_saturations(count); }
   void input_done() override { progress_.input_done(); }
   void progress(Cycles now) override { progress_.update(now); }
+
+  std::optional<std::string> name_at(Address address) const;
+  void end_layer(std::size_t engine, Cycles at);
+  void end_layers(Cycles at);
 
   const Settings& settings_;
   sim::Boot boot_;
@@ -46,7 +53,7 @@ class Simulation : private sim::Host {
   Semihosting semihosting_;
   Progress progress_;
   Timeline phases_;
-  Timeline layers_;
+  LayerLog layers_;
 };
 
 }  // namespace rvdla::tools

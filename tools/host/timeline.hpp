@@ -22,7 +22,6 @@ class Timeline {
   void begin(std::string_view name, Cycles at);
   void end(Cycles at);
 
-  const Interval* current() const { return current_ ? &totals_[*current_] : nullptr; }
   const std::vector<Interval>& totals() const { return totals_; }
 
  private:

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <memory>
 
-#include "compiler/graph/fixed_point.hpp"
 #include "compiler/importers/weights.hpp"
 #include "compiler/loadable_file.hpp"
 #include "spec/job.h"
@@ -20,12 +20,13 @@ namespace rvdla::tools {
 namespace {
 
 using Shape = std::vector<std::uint64_t>;
-using Quantiser = compiler::Quantiser<std::int16_t>;
+using compiler::Reals;
 
-constexpr double kFullScale = 255;
+constexpr int kFullScale = 255;
 
-std::string describe(const rvdla_loadable_tensor& tensor) {
-  return fmt::format("{} x {} x {}", tensor.height, tensor.width, tensor.channels);
+std::string describe(const InputSpec& spec) {
+  const bool batch_of_one = spec.dims.size() > 1 && spec.dims[0] == 1;
+  return fmt::to_string(fmt::join(spec.dims.begin() + batch_of_one, spec.dims.end(), " x "));
 }
 
 Shape squeezed(Shape shape) {
@@ -34,46 +35,69 @@ Shape squeezed(Shape shape) {
 }
 
 // A tensor or a batch of them, either whole or flattened. Dimensions of 1 make no difference.
-void check_shape(const Array& array, const rvdla_loadable_tensor& tensor, const std::string& path) {
+void check_shape(const Array& array, const InputSpec& spec, const std::string& path) {
   const Shape given = squeezed(array.shape);
   const auto ends_with = [&given](const Shape& one) {
     return given.size() >= one.size() && given.size() <= one.size() + 1 &&
            std::equal(one.rbegin(), one.rend(), given.rbegin());
   };
   if (array.size() == 0) throw InputError("{}: it holds no input", path);
-  if (ends_with(squeezed({tensor.height, tensor.width, tensor.channels})) ||
-      ends_with({compiler::elements_of(tensor)})) {
+  const std::uint64_t elements = spec.shape.elements();
+  const Shape row(spec.dims.begin() + (spec.dims.size() > 1), spec.dims.end());
+  if (ends_with(squeezed(spec.dims)) || ends_with({elements}) ||
+      (ends_with(squeezed(row)) && array.size() % elements == 0))
     return;
-  }
-  const bool channels_first = ends_with(squeezed({tensor.channels, tensor.height, tensor.width}));
-  throw InputError("{}: its shape is ({}), but the network takes {} (height x width x channels){}",
-                   path, fmt::join(array.shape, ", "), describe(tensor),
-                   channels_first ? "; it looks like NCHW, so transpose it" : "");
+  const char* own = spec.channels_first ? "channels x height x width" : "height x width x channels";
+  const Shape other = spec.channels_first ? Shape{spec.height(), spec.width(), spec.colours()}
+                                          : Shape{spec.colours(), spec.height(), spec.width()};
+  const bool is_image = spec.dims.size() == 4 && spec.dims[0] == 1;
+  throw InputError(
+      "{}: its shape is ({}), but the network takes {}{}{}", path, fmt::join(array.shape, ", "),
+      describe(spec), is_image ? fmt::format(" ({})", own) : "",
+      is_image && ends_with(squeezed(other)) ? fmt::format("; it looks like {}, so transpose it",
+                                                           spec.channels_first ? "NHWC" : "NCHW")
+                                             : "");
 }
 
-void check_takes_pictures(const rvdla_loadable_tensor& tensor, const std::string& path) {
-  if (tensor.channels == 1 || tensor.channels == 3) return;
+void check_takes_pictures(const InputSpec& spec, const std::string& path) {
+  if ((spec.colours() == 1 || spec.colours() == 3) && spec.shape[compiler::kBatch] == 1) return;
   throw InputError("{}: a picture has 1 or 3 channels, but the network takes {}", path,
-                   describe(tensor));
+                   describe(spec));
 }
 
-std::vector<std::int16_t> from_picture(const camera::Picture& picture,
-                                       const rvdla_loadable_tensor& tensor) {
-  const camera::Picture scaled =
-      camera::resample(picture, camera::area_inside(picture, tensor.width, tensor.height),
-                       tensor.width, tensor.height);
-  Quantiser quantise(tensor.fractional_bits);
-  std::vector<std::int16_t> values;
-  for (std::size_t i = 0; i < scaled.rgb.size(); i += 3 / tensor.channels) {
-    const std::uint8_t* rgb = &scaled.rgb[i];
-    const int level = tensor.channels == 1 ? camera::luma(rgb[0], rgb[1], rgb[2]) : rgb[0];
-    values.push_back(quantise(level / kFullScale));
+Reals from_picture(const camera::Picture& picture, const camera::Area& area,
+                   const InputSpec& spec) {
+  const camera::Picture scaled = camera::resample(picture, area, spec.width(), spec.height());
+  const std::size_t pixels = scaled.rgb.size() / 3;
+  const std::size_t colours = spec.colours();
+  Reals values(pixels * colours);
+  for (std::size_t pixel = 0; pixel < pixels; ++pixel) {
+    const std::uint8_t* rgb = &scaled.rgb[3 * pixel];
+    for (std::size_t c = 0; c < colours; ++c) {
+      const int level = colours == 1 ? camera::luma(rgb[0], rgb[1], rgb[2]) : rgb[c];
+      values[spec.channels_first ? c * pixels + pixel : pixel * colours + c] =
+          static_cast<float>(level * spec.gain + spec.offset);
+    }
   }
   return values;
 }
 
-Array find_array(std::string_view bytes, const rvdla_loadable_tensor& tensor,
-                 const std::string& path) {
+// What turns a number in a file into a real input: a factor, and then an offset.
+std::pair<double, double> meaning_of(const ElementType& type, bool from_npy,
+                                     const InputSpec& spec) {
+  const auto is = [&](char kind, unsigned bytes, std::uint32_t host_type) {
+    return from_npy && type.kind == kind && type.bytes == bytes && spec.host_type == host_type;
+  };
+  if (is('i', 2, RVDLA_HOST_TYPE_FIXED) || is('i', 1, RVDLA_HOST_TYPE_INT8) ||
+      is('u', 1, RVDLA_HOST_TYPE_UINT8)) {
+    const compiler::Format& format = spec.format.value();
+    return {format.step(), format.step() * ((type.kind == 'u' ? INT8_MIN : 0) - format.zero_point)};
+  }
+  return type.kind == 'u' && type.bytes == 1 ? std::pair(spec.gain, spec.offset)
+                                             : std::pair(1.0, 0.0);
+}
+
+Array find_array(std::string_view bytes, const InputSpec& spec, const std::string& path) {
   if (is_npy(bytes)) return parse_npy(bytes, path);
   // As a raw float, an IDX signature is a number below 1e-35, which no real input starts with.
   if (const std::optional<Array> idx = parse_idx(bytes)) {
@@ -91,60 +115,123 @@ Array find_array(std::string_view bytes, const rvdla_loadable_tensor& tensor,
                   [](char letter) { return (letter & 0x80) == 0; })) {
     throw InputError("{}: this is text; an input is .npy, raw float32, IDX or a picture", path);
   }
-  const std::uint64_t elements = compiler::elements_of(tensor);
+  const std::uint64_t elements = spec.shape.elements();
   const Bytes each = elements * sizeof(float);
   if (bytes.size() % each != 0) {
     throw InputError(
         "{}: it is not .npy, IDX or a picture, and as raw float32 its {} bytes are no multiple of "
         "the {} of an input of {}",
-        path, bytes.size(), each, describe(tensor));
+        path, bytes.size(), each, describe(spec));
   }
   return {{bytes.size() / each, elements}, {'f', sizeof(float), false}, false, bytes};
 }
 
 }  // namespace
 
-std::vector<std::int16_t> read_inputs(const std::string& path, const rvdla_loadable_tensor& tensor,
-                                      const Warn& warn) {
-  const std::string bytes = gunzip_if_needed(read_file(path, "input"), path);
-  if (is_picture(bytes)) {
-    check_takes_pictures(tensor, path);
-    return from_picture(decode_picture(bytes, path), tensor);
-  }
-  const Array array = find_array(bytes, tensor, path);
-  check_shape(array, tensor, path);
-
-  const bool is_pixels = array.type.kind == 'u' && array.type.bytes == 1;
-  const bool is_quantised = is_npy(bytes) && array.type.kind == 'i' && array.type.bytes == 2;
-  Quantiser quantise(is_quantised ? 0 : tensor.fractional_bits);
-  std::vector<std::int16_t> values(array.size());
-  for (std::size_t i = 0; i < values.size(); ++i) {
-    const double value = array.at(i);
-    if (!std::isfinite(value)) throw InputError("{}: value {} is not a finite number", path, i + 1);
-    values[i] = quantise(is_pixels ? value / kFullScale : value);
-  }
-  if (quantise.saturated() != 0) {
-    warn(fmt::format("{}: {} of {} values saturate at the precision's limit of +-{}", path,
-                     quantise.saturated(), values.size(), quantise.limit()));
-  }
-  return values;
+InputSpec::InputSpec(const compiler::Graph& graph, const PixelSettings& pixels)
+    : dims(graph.input.shape.begin(), graph.input.shape.end()),
+      shape(graph.tensors[graph.input.tensor].shape),
+      channels_first(graph.input.channels_first),
+      host_type(graph.input.host_type),
+      format(graph.tensors[graph.input.tensor].format) {
+  set_levels(pixels);
 }
 
-std::vector<std::int16_t> random_input(const rvdla_loadable_tensor& tensor) {
-  std::mt19937 generator(1);
-  Quantiser quantise(tensor.fractional_bits);
-  std::vector<std::int16_t> values(compiler::elements_of(tensor));
-  for (std::int16_t& value : values) value = quantise(compiler::unit_random(generator));
-  return values;
+InputSpec::InputSpec(const rvdla_loadable_port& port, const PixelSettings& pixels)
+    : dims(port.shape, port.shape + port.rank),
+      shape(compiler::shape_of(port.tensor)),
+      channels_first(port.channels_first != 0),
+      host_type(port.host_type),
+      format(compiler::format_of(port.tensor)) {
+  set_levels(pixels);
+}
+
+void InputSpec::set_levels(const PixelSettings& pixels) {
+  const bool is_integer = host_type == RVDLA_HOST_TYPE_INT8 || host_type == RVDLA_HOST_TYPE_UINT8;
+  gain = pixels.gain.value_or(is_integer ? format.value().step() : 1.0 / kFullScale);
+  offset = pixels.offset.value_or(
+      is_integer ? format.value().step() * (INT8_MIN - format.value().zero_point) : 0);
+}
+
+compiler::Samples read_inputs(const std::string& path, const InputSpec& spec) {
+  const auto bytes =
+      std::make_shared<const std::string>(gunzip_if_needed(read_file(path, "input"), path));
+  if (is_picture(*bytes)) {
+    check_takes_pictures(spec, path);
+    const camera::Picture picture = decode_picture(*bytes, path);
+    return {1, [values =
+                    from_picture(picture, camera::area_inside(picture, spec.width(), spec.height()),
+                                 spec)](std::size_t) { return values; }};
+  }
+  const Array array = find_array(*bytes, spec, path);
+  check_shape(array, spec, path);
+  const std::size_t elements = spec.shape.elements();
+  return {array.size() / elements,
+          [bytes, array, path, elements,
+           meaning = meaning_of(array.type, is_npy(*bytes), spec)](std::size_t index) {
+            constexpr double kLargest = std::numeric_limits<float>::max();
+            Reals values(elements);
+            for (std::size_t i = 0; i < elements; ++i) {
+              const double value = array.at(index * elements + i);
+              if (!std::isfinite(value))
+                throw InputError("{}: value {} is not a finite number", path,
+                                 index * elements + i + 1);
+              values[i] = static_cast<float>(
+                  std::clamp(value * meaning.first + meaning.second, -kLargest, kLargest));
+            }
+            return values;
+          }};
+}
+
+compiler::Samples random_inputs(std::size_t count, const InputSpec& spec) {
+  return {count, [spec](std::size_t index) {
+            std::mt19937_64 seeds(index);
+            compiler::RandomReals random(seeds());
+            Reals values(spec.shape.elements());
+            for (float& value : values)
+              value = static_cast<float>(random() * kFullScale * spec.gain + spec.offset);
+            return values;
+          }};
+}
+
+compiler::Samples inputs_from(const std::vector<camera::Picture>& scenes, const InputSpec& spec) {
+  return {scenes.size(), [&scenes, spec](std::size_t index) {
+            // The firmware crops the sensor's view, which holds the whole picture.
+            camera::Area area =
+                camera::area_around(scenes[index], RVDLA_SENSOR_WIDTH, RVDLA_SENSOR_HEIGHT);
+            const double zoom = std::min(area.width / spec.width(), area.height / spec.height());
+            area = {area.left + (area.width - zoom * spec.width()) / 2,
+                    area.top + (area.height - zoom * spec.height()) / 2, zoom * spec.width(),
+                    zoom * spec.height()};
+            return from_picture(scenes[index], area, spec);
+          }};
+}
+
+std::string quantise_inputs(const compiler::Samples& inputs, const compiler::Format& format,
+                            const std::string& origin, const Warn& warn) {
+  std::string elements;
+  std::uint64_t saturated = 0;
+  for (std::size_t i = 0; i < inputs.count; ++i) {
+    const Reals values = inputs.get(i);
+    if (i == 0) elements.reserve(inputs.count * values.size() * format.bytes());
+    saturated += quantise(values.data(), values.size(), format, format.step(), elements);
+  }
+  if (saturated != 0) {
+    warn(fmt::format("{}: {} of {} values saturate: the input's format holds {:g} to {:g}", origin,
+                     saturated, elements.size() / format.bytes(),
+                     format.step() * (format.min() - format.zero_point),
+                     format.step() * (format.max() - format.zero_point)));
+  }
+  return elements;
 }
 
 std::vector<camera::Picture> read_scenes(const std::vector<std::string>& paths,
-                                         const rvdla_loadable_tensor& tensor) {
+                                         const InputSpec& spec) {
   constexpr unsigned kWidth = RVDLA_SENSOR_WIDTH;
   constexpr unsigned kHeight = RVDLA_SENSOR_HEIGHT;
   std::vector<camera::Picture> scenes;
   for (const std::string& path : paths) {
-    check_takes_pictures(tensor, path);
+    check_takes_pictures(spec, path);
     camera::Picture picture = decode_picture(read_file(path, "picture"), path);
     if (picture.rgb.size() > std::size_t{3} * kWidth * kHeight) {
       picture =

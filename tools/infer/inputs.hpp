@@ -1,24 +1,51 @@
 #pragma once
 
-#include <cstdint>
 #include <string>
 #include <vector>
 
+#include "compiler/compilation.hpp"
 #include "models/camera/picture.hpp"
-#include "spec/loadable.h"
-#include "support/error.hpp"
+#include "tools/settings/settings.hpp"
 
 namespace rvdla::tools {
 
-// A batch of quantised input tensors, one after the other. docs/networks.md lists the formats.
-std::vector<std::int16_t> read_inputs(const std::string& path, const rvdla_loadable_tensor& tensor,
-                                      const Warn& warn);
+// What a network takes.
+struct InputSpec {
+  InputSpec(const compiler::Graph& graph, const PixelSettings& pixels);
+  InputSpec(const rvdla_loadable_port& port, const PixelSettings& pixels);
 
-// One tensor, uniform in [0, 1), and the same on every run.
-std::vector<std::int16_t> random_input(const rvdla_loadable_tensor& tensor);
+  // As a picture.
+  std::uint32_t height() const { return shape[channels_first ? 2 : 1]; }
+  std::uint32_t width() const { return shape[channels_first ? 3 : 2]; }
+  std::uint32_t colours() const { return shape[channels_first ? 1 : 3]; }
+
+  std::vector<std::uint64_t> dims;  // In the model.
+  compiler::Shape shape;
+  bool channels_first;
+  std::uint32_t host_type;
+  std::optional<compiler::Format> format;  // Unless calibration is to choose it.
+  // A level of a picture stands for level * gain + offset.
+  double gain = 0;
+  double offset = 0;
+
+ private:
+  void set_levels(const PixelSettings& pixels);
+};
+
+// docs/networks.md lists the formats.
+compiler::Samples read_inputs(const std::string& path, const InputSpec& spec);
+
+// Uniform over the levels of a picture, and the same on every run.
+compiler::Samples random_inputs(std::size_t count, const InputSpec& spec);
 
 // Pictures for the camera, none larger than the sensor can resolve.
 std::vector<camera::Picture> read_scenes(const std::vector<std::string>& paths,
-                                         const rvdla_loadable_tensor& tensor);
+                                         const InputSpec& spec);
+// Nearly what the firmware will make of them. The scenes must outlive the result.
+compiler::Samples inputs_from(const std::vector<camera::Picture>& scenes, const InputSpec& spec);
+
+// All the tensors, one after the other.
+std::string quantise_inputs(const compiler::Samples& inputs, const compiler::Format& format,
+                            const std::string& origin, const Warn& warn);
 
 }  // namespace rvdla::tools

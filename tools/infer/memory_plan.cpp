@@ -21,12 +21,21 @@ void size_memory(Bytes used, Bytes usual, Bytes largest, std::string_view settin
 
 }  // namespace
 
+Bytes shared_arena_bytes(const compiler::Loadable& loadable) {
+  Bytes bytes = loadable.stages.front().arena_bytes;
+  for (const rvdla_loadable_stage& stage : loadable.stages) {
+    if (loadable.header.reconfigured != 0) bytes = std::max<Bytes>(bytes, stage.arena_bytes);
+  }
+  return bytes;
+}
+
 Placement choose_placement(const Settings& settings, Bytes reserved_ram,
-                           const rvdla_loadable& loadable, const Warn& warn) {
+                           const compiler::Loadable& loadable, const Warn& warn) {
   const Bytes fixed = settings.platform.ram.bytes;
   const Bytes ram = fixed != 0 ? fixed : RVDLA_RAM_MAX_BYTES;
   Bytes used = MemoryPlan::block_bytes(reserved_ram);
-  if (settings.weights_in == MemoryKind::Ram) used += MemoryPlan::block_bytes(loadable.total_bytes);
+  if (settings.weights_in == MemoryKind::Ram)
+    used += MemoryPlan::block_bytes(loadable.header.total_bytes);
 
   const auto place = [&](std::optional<MemoryKind> stated, Bytes bytes, std::string_view what) {
     const MemoryKind kind =
@@ -39,8 +48,8 @@ Placement choose_placement(const Settings& settings, Bytes reserved_ram,
     return kind;
   };
   Placement placement;
-  placement.arena = place(settings.activations_in, loadable.arena_bytes, "activations");
-  placement.loadable = place(settings.weights_in, loadable.total_bytes, "weights");
+  placement.arena = place(settings.activations_in, shared_arena_bytes(loadable), "activations");
+  placement.loadable = place(settings.weights_in, loadable.header.total_bytes, "weights");
   return placement;
 }
 
@@ -49,6 +58,12 @@ Address MemoryPlan::allocate(MemoryKind memory, Bytes bytes) {
   const Bytes offset = block_bytes(used);
   used = offset + bytes;
   return (memory == MemoryKind::Ram ? RVDLA_RAM_BASE : RVDLA_EXTERNAL_BASE) + offset;
+}
+
+Bytes MemoryPlan::room(MemoryKind memory, Bytes size) const {
+  const bool is_ram = memory == MemoryKind::Ram;
+  if (size == 0) size = is_ram ? RVDLA_RAM_MAX_BYTES : RVDLA_EXTERNAL_MAX_BYTES;
+  return size - std::min(size, block_bytes(is_ram ? ram_used_ : external_used_));
 }
 
 void MemoryPlan::size_memories(sim::PlatformConfig& platform) const {

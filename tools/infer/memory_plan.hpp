@@ -1,6 +1,6 @@
 #pragma once
 
-#include "spec/loadable.h"
+#include "compiler/loadable_file.hpp"
 #include "support/error.hpp"
 #include "tools/settings/settings.hpp"
 
@@ -11,9 +11,12 @@ struct Placement {
   MemoryKind arena = MemoryKind::Ram;
 };
 
+// The arena in the system's memory. Engines after the first have theirs in their own.
+Bytes shared_arena_bytes(const compiler::Loadable& loadable);
+
 // What the settings leave open goes in RAM if it fits there, activations first.
 Placement choose_placement(const Settings& settings, Bytes reserved_ram,
-                           const rvdla_loadable& loadable, const Warn& warn);
+                           const compiler::Loadable& loadable, const Warn& warn);
 
 // Hands out target memory from the bottom up.
 class MemoryPlan {
@@ -25,6 +28,9 @@ class MemoryPlan {
   static Bytes block_bytes(Bytes bytes) { return round_up(bytes, 4096); }
 
   Address allocate(MemoryKind memory, Bytes bytes);
+
+  // What is still free of a memory of this size, or of the largest if that is 0.
+  Bytes room(MemoryKind memory, Bytes size) const;
 
   // Sizes the memories that the settings left open, and checks those that they fixed.
   void size_memories(sim::PlatformConfig& platform) const;

@@ -1,32 +1,54 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 
-#include "compiler/loadable_file.hpp"
-#include "compiler/target.hpp"
-#include "support/error.hpp"
+#include "compiler/backend.hpp"
+#include "tools/infer/inputs.hpp"
 #include "tools/infer/memory_plan.hpp"
 
 namespace rvdla::tools {
 
 struct NetworkOptions {
   std::string path;
-  std::string weights;  // Empty: the descriptor's folder.
+  std::string contents;  // Empty: those of the file.
+  std::string weights;   // Empty: the descriptor's folder.
   bool random_weights = false;
   std::string classes;  // Empty: classes.txt beside the weights, if there is one.
   std::optional<compiler::Unit> backend;
+  std::optional<std::uint32_t> element_type;
+  std::string calibrate;
+  std::vector<std::string> skipped_passes;
+  std::string dump_folder;
+};
+
+// What loading a network needs to know of its use.
+struct NetworkUse {
+  // Called once. Returns the inputs, if there are any, which calibration may need.
+  std::function<compiler::Samples(const InputSpec&)> open_inputs;
+  // What the firmware needs of RAM.
+  std::function<Bytes(const InputSpec&)> reserved_ram;
 };
 
 struct PlacedNetwork {
   compiler::Loadable loadable;
   Placement placement;
+  std::optional<compiler::Graph> reference;           // In floating point, if it was calibrated.
+  std::map<std::string, compiler::TensorId> outputs;  // Of its layers, in that graph.
 };
 
-// Compiles a descriptor or opens a loadable, and chooses its memories. `reserved_ram` is what the
-// firmware needs of RAM for a network with this input. Completes the accelerator of `settings`.
-PlacedNetwork load_network(const NetworkOptions& options,
-                           const std::function<Bytes(const rvdla_loadable_tensor&)>& reserved_ram,
-                           Settings& settings, const Warn& warn);
+// Compiles a model or opens a loadable, and chooses its memories. Adds its accelerators to
+// `settings`.
+PlacedNetwork load_network(const NetworkOptions& options, const NetworkUse& use, Settings& settings,
+                           const Warn& warn);
+
+// The target for a network whose data are in these memories.
+compiler::Target target_for(const Settings& settings, Hertz accelerator_hz,
+                            const Placement& placement);
+
+// Compiles a model for the core alone, with another backend. Returns its output.
+std::string compile_with(compiler::Backend& backend, const NetworkOptions& options,
+                         const Settings& settings, const Warn& warn);
 
 }  // namespace rvdla::tools

@@ -38,14 +38,74 @@ json::value or_null(const std::optional<T>& value) {
   return value ? json::value(*value) : json::value();
 }
 
-json::object accelerator(const sim::PlatformConfig& platform) {
-  const rvdla_dla_build& build = platform.accelerator;
+json::object engine_of(const rvdla_dla_build& build) {
   return {{"multipliers", dla::array_size(build)},
           {"scratchpad_bytes", dla::scratchpad_bytes(build)},
-          {"port_bits", platform.bus.port_bytes * 8},
           {"array", json::array{build.workers, build.convolvers, build.multipliers}},
           {"pool_lanes", build.pool_lanes},
+          {"weight_lines", build.weight_lines},
           {"window_buffer_bytes", dla::window_buffer_bytes(build)}};
+}
+
+// Engines exist together, so their sizes add up. Bitstreams do not, so the largest counts.
+json::object accelerator(const sim::PlatformConfig& platform) {
+  const sim::AcceleratorConfig& all = platform.accelerator;
+  json::object result = engine_of(*std::max_element(
+      all.builds.begin(), all.builds.end(),
+      [](const auto& a, const auto& b) { return dla::array_size(a) < dla::array_size(b); }));
+  const auto combine = [&](const char* key, Bytes (*size_of)(const rvdla_dla_build&)) {
+    Bytes total = 0;
+    for (const rvdla_dla_build& build : all.builds)
+      total = all.reconfigured ? std::max(total, size_of(build)) : total + size_of(build);
+    result[key] = total;
+  };
+  combine("multipliers", dla::array_size);
+  combine("scratchpad_bytes", dla::scratchpad_bytes);
+  combine("window_buffer_bytes", dla::window_buffer_bytes);
+  result["port_bits"] = platform.bus.port_bytes * 8;
+  result["clock_hz"] = platform.clocks().engine;
+  result["engines"] = all.engines();
+  result["bitstreams"] = all.builds.size() / all.engines();
+  return result;
+}
+
+json::object layer_of(const RunRecord& record, const LayerRecord& layer) {
+  const rvdla_dla_counters& counters = layer.measured.all.counters;
+  json::object result{{"name", layer.measured.name},
+                      {"unit", nullptr},
+                      {"cycles", layer.measured.all.cycles},
+                      {"macs", nullptr}};
+  if (layer.compiled) {
+    const compiler::LoadableLayer& compiled = *layer.compiled;
+    result["unit"] = compiled.on_accelerator() ? "dla" : "cpu";
+    result["macs"] = compiled.record.macs * record.inputs;
+    result["reason"] = compiled.on_accelerator() ? json::value() : json::value(compiled.reason);
+    result["stage"] = compiled.stage;
+    result["format"] = to_string(compiler::format_of(compiled.record.output));
+    if (compiled.record.estimate != 0)
+      result["fpgaconvnet_cycles"] = compiled.record.estimate * record.inputs;
+  }
+#define RVDLA_COUNTER(name) result[#name] = counters.name;
+  RVDLA_FIELDS_dla_counters(RVDLA_COUNTER);
+  if (layer.error)
+    result["error"] = {{"largest", layer.error->largest},
+                       {"relative_rms", layer.error->relative_rms()}};
+  return result;
+}
+
+void add_throughput(const RunRecord& record, const Throughput& throughput, json::object& top) {
+  const auto rate = [&record](const std::optional<double>& cycles) {
+    return cycles ? json::value(1 / record.seconds(*cycles)) : json::value();
+  };
+  top["latency_cycles"] = throughput.latency;
+  top["interval_cycles"] = or_null(throughput.interval);
+  top["inputs_per_second"] = rate(throughput.interval);
+  if (!throughput.estimate) return;
+  json::object causes;
+  for (const Throughput::Cause& cause : throughput.causes) causes[cause.name] = cause.cycles;
+  top["fpgaconvnet"] = {{"interval_cycles", *throughput.estimate},
+                        {"inputs_per_second", rate(throughput.estimate)},
+                        {"difference", causes}};
 }
 
 json::object core_of(const RunRecord& record) {
@@ -82,12 +142,10 @@ std::string format_json(const RunRecord& record) {
     phases.push_back(json::object{{"name", phase.name}, {"cycles", phase.cycles}});
   }
   json::array layers;
-  for (const LayerRecord& layer : record.layers) {
-    layers.push_back(json::object{{"name", layer.name},
-                                  {"unit", or_null(layer.unit)},
-                                  {"cycles", layer.cycles},
-                                  {"macs", or_null(layer.macs)}});
-  }
+  for (const LayerRecord& layer : record.layers) layers.push_back(layer_of(record, layer));
+  json::array stages;
+  for (const rvdla_dla_build& build : record.settings.platform.accelerator.builds)
+    stages.push_back(engine_of(build));
   std::optional<std::int32_t> exit_code;
   if (outcome.ending == sim::Ending::Exit) exit_code = static_cast<std::int32_t>(outcome.code);
 
@@ -107,9 +165,11 @@ std::string format_json(const RunRecord& record) {
       {"class_names", json::array(record.class_names.begin(), record.class_names.end())},
       {"core", core_of(record)},
       {"accelerator", accelerator(record.settings.platform)},
+      {"stages", stages},
       {"rtl", rtl_blocks(record.settings.platform.rtl)},
       {"platform", record.settings.text},
   };
+  if (record.throughput) add_throughput(record, *record.throughput, top);
   if (record.crosscheck) {
     json::array& rows = top["crosscheck"].emplace_array();
     for (const Comparison& row : record.crosscheck->rows) {

@@ -1,21 +1,53 @@
 #pragma once
 
+#include <algorithm>
+#include <cmath>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "compiler/loadable_file.hpp"
 #include "tlm/host.hpp"
+#include "tools/host/layer_log.hpp"
 #include "tools/host/timeline.hpp"
 #include "tools/settings/settings.hpp"
 
 namespace rvdla::tools {
 
+// How far a layer's outputs lie from those of the network in floating point.
+struct LayerError {
+  double largest = 0;
+  double error_energy = 0;  // Sums of squares.
+  double signal_energy = 0;
+
+  double relative_rms() const {
+    return error_energy == 0
+               ? 0
+               : std::sqrt(error_energy / std::max(signal_energy, error_energy * 1e-12));
+  }
+};
+
 struct LayerRecord {
-  std::string name;
-  Cycles cycles = 0;
+  LayerTotals measured;
   // Known for the layers of a loadable, but not for those that other firmware marks.
-  std::optional<std::string> unit;
-  std::optional<std::uint64_t> macs;
+  std::optional<compiler::LoadableLayer> compiled;
+  std::optional<LayerError> error;
+};
+
+// How fast inputs go through a network, in cycles of the system.
+struct Throughput {
+  struct Cause {
+    std::string name;
+    std::string explanation;
+    double cycles;
+  };
+
+  Cycles latency = 0;              // Of the first input.
+  std::optional<double> interval;  // Between outputs, in the steady state.
+  // fpgaConvNet's interval, and what makes up the difference from ours or, if none, from the
+  // latency.
+  std::optional<double> estimate;
+  std::vector<Cause> causes;
 };
 
 // Cycles of the model beside those of the RTL.
@@ -44,14 +76,26 @@ struct RunRecord {
   double host_seconds = 0;
   std::vector<Interval> phases;
   std::vector<LayerRecord> layers;
+  std::uint64_t inputs = 0;
+  std::optional<Throughput> throughput;
   std::vector<std::uint32_t> predictions;
   std::vector<std::string> class_names;
   std::optional<CrosscheckRecord> crosscheck;
 
-  double seconds(Cycles cycles) const {
+  template <typename Count>
+  double seconds(Count cycles) const {
     return static_cast<double>(cycles) / static_cast<double>(settings.platform.clock_hz);
   }
+  // 0 if there is no such phase.
+  Cycles phase(std::string_view name) const {
+    const auto found = std::find_if(phases.begin(), phases.end(),
+                                    [name](const Interval& each) { return each.name == name; });
+    return found != phases.end() ? found->cycles : 0;
+  }
 };
+
+// From the marks of an inference. Nothing if other firmware marked other layers.
+std::optional<Throughput> measure_throughput(const RunRecord& record);
 
 // docs/formats.md describes the keys.
 std::string format_json(const RunRecord& record);

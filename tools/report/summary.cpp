@@ -1,47 +1,107 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
 #include "tools/report/run_record.hpp"
 
 namespace rvdla::tools {
+namespace {
 
-std::string format_summary(const RunRecord& record) {
+std::string notes_on(const LayerRecord& layer) {
+  std::vector<std::string> notes;
+  if (const std::uint64_t count = layer.measured.all.counters.saturations)
+    notes.push_back(fmt::format("{} saturated", count));
+  if (layer.error) notes.push_back(fmt::format("error {:.3f}%", 100 * layer.error->relative_rms()));
+  if (layer.compiled && !layer.compiled->reason.empty()) notes.push_back(layer.compiled->reason);
+  return fmt::to_string(fmt::join(notes, "; "));
+}
+
+std::string format_table(const RunRecord& record) {
+  // The layers of a pipeline overlap, so they cannot stand in place of their phase.
+  const bool overlapping = record.settings.platform.accelerator.engines() > 1;
+  const std::string indent(overlapping ? 2 : 0, ' ');
   std::size_t width = std::string_view("sensor_setup").size();
-  for (const LayerRecord& layer : record.layers) width = std::max(width, layer.name.size());
+  for (const Interval& phase : record.phases) width = std::max(width, phase.name.size());
+  for (const LayerRecord& layer : record.layers)
+    width = std::max(width, indent.size() + layer.measured.name.size());
 
   std::string text = fmt::format("\n{:<{}}  {:<4}  {:>14}  {:>12}  {:>14}\n", "step", width, "unit",
                                  "cycles", "ms", "MACs");
   const auto row = [&](std::string_view name, std::string_view unit, Cycles cycles,
-                       std::uint64_t macs) {
-    text += fmt::format("{:<{}}  {:<4}  {:>14}  {:>12.3f}", name, width, unit, cycles,
-                        record.seconds(cycles) * 1e3);
-    text += macs != 0 ? fmt::format("  {:>14}\n", macs) : "\n";
+                       std::uint64_t macs, std::string_view notes) {
+    text += fmt::format("{:<{}}  {:<4}  {:>14}  {:>12.3f}  {:>14}  {}", name, width, unit, cycles,
+                        record.seconds(cycles) * 1e3, macs != 0 ? std::to_string(macs) : "", notes);
+    text.erase(text.find_last_not_of(' ') + 1);
+    text += '\n';
   };
-  Cycles inference = 0;
   for (const Interval& phase : record.phases) {
-    if (phase.name != "inference") {
-      row(phase.name, "", phase.cycles, 0);
-      continue;
-    }
-    inference = phase.cycles;
+    if (phase.name != "inference" || overlapping || record.layers.empty())
+      row(phase.name, "", phase.cycles, 0, "");
+    if (phase.name != "inference") continue;
     for (const LayerRecord& layer : record.layers) {
-      row(layer.name, layer.unit.value_or(""), layer.cycles, layer.macs.value_or(0));
+      const auto& compiled = layer.compiled;
+      row(indent + layer.measured.name,
+          !compiled                    ? ""
+          : compiled->on_accelerator() ? "dla"
+                                       : "cpu",
+          layer.measured.all.cycles, compiled ? compiled->record.macs * record.inputs : 0,
+          notes_on(layer));
     }
   }
-  row("total", "", record.outcome.hart.counters.cycles, 0);
+  row("total", "", record.outcome.hart.counters.cycles, 0, "");
+  return text;
+}
 
+std::string format_throughput(const RunRecord& record, const Throughput& throughput) {
+  const auto rate = [&record](double cycles) {
+    return fmt::format("{:.0f} cycles an input, {:.1f} inputs a second", cycles,
+                       1 / record.seconds(cycles));
+  };
+  std::string text = fmt::format("Latency of the first input: {} cycles, {:.3f} ms.\n",
+                                 throughput.latency, record.seconds(throughput.latency) * 1e3);
+  text +=
+      fmt::format("Steady throughput: {}.\n", throughput.interval ? rate(*throughput.interval)
+                                                                  : "not measured, with one input");
+  if (!throughput.estimate) return text;
+  text += fmt::format("fpgaConvNet's estimate: {}. The {} differs by:\n",
+                      rate(*throughput.estimate), throughput.interval ? "steady state" : "latency");
+  for (const Throughput::Cause& cause : throughput.causes) {
+    if (std::abs(cause.cycles) >= 0.5)
+      text += fmt::format("  {:>+12.0f}  {}\n", cause.cycles, cause.explanation);
+  }
+  return text;
+}
+
+std::string format_system(const RunRecord& record) {
   const sim::PlatformConfig& platform = record.settings.platform;
-  const std::size_t inputs = std::max<std::size_t>(record.predictions.size(), 1);
-  return text + fmt::format(
-                    "\nInference alone: {} cycles, {:.3f} ms{}.\n"
-                    "Core {}{} at {} MHz; accelerator array {} x {} x {}{}.\n",
-                    inference / inputs, record.seconds(inference / inputs) * 1e3,
-                    inputs > 1 ? fmt::format(" (the mean of {} inputs)", inputs) : "",
-                    record.settings.profile, platform.rtl.core ? " (RTL)" : "",
-                    static_cast<double>(platform.clock_hz) / 1e6, platform.accelerator.workers,
-                    platform.accelerator.convolvers, platform.accelerator.multipliers,
-                    platform.rtl.dla ? " (RTL)" : "");
+  const auto megahertz = [](Hertz clock) {
+    return fmt::format("{} MHz", static_cast<double>(clock) / 1e6);
+  };
+  std::vector<std::string> arrays;
+  arrays.reserve(platform.accelerator.builds.size());
+  for (const rvdla_dla_build& build : platform.accelerator.builds)
+    arrays.push_back(
+        fmt::format("{} x {} x {}", build.workers, build.convolvers, build.multipliers));
+  return fmt::format("Core {}{} at {}; {} {}{}{}.\n", record.settings.profile,
+                     platform.rtl.core ? " (RTL)" : "", megahertz(platform.clock_hz),
+                     arrays.size() == 1                  ? "accelerator array"
+                     : platform.accelerator.reconfigured ? "bitstreams"
+                                                         : "engines",
+                     fmt::join(arrays, ", "),
+                     platform.clocks().differ() ? " at " + megahertz(platform.clocks().engine) : "",
+                     platform.rtl.dla ? " (RTL)" : "");
+}
+
+}  // namespace
+
+std::string format_summary(const RunRecord& record) {
+  const Cycles each = record.phase("inference") / record.inputs;
+  return format_table(record) +
+         fmt::format(
+             "\nInference alone: {} cycles, {:.3f} ms{}.\n", each, record.seconds(each) * 1e3,
+             record.inputs > 1 ? fmt::format(" (the mean of {} inputs)", record.inputs) : "") +
+         (record.throughput ? format_throughput(record, *record.throughput) : "") +
+         format_system(record);
 }
 
 std::string format_crosscheck(const CrosscheckRecord& check) {

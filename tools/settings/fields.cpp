@@ -4,6 +4,7 @@
 #include <google/protobuf/text_format.h>
 
 #include <charconv>
+#include <cmath>
 #include <optional>
 
 #include "spec/platform.pb.h"
@@ -72,6 +73,13 @@ void assign(pb::Message& message, const Field& field, std::string_view value,
   if (field.cpp_type() == Field::CPPTYPE_STRING) {
     return reflection.SetString(&message, &field, std::string(value));
   }
+  if (field.cpp_type() == Field::CPPTYPE_DOUBLE) {
+    double real = 0;
+    const auto [end, error] = std::from_chars(value.begin(), value.end(), real);
+    if (error != std::errc() || end != value.end())
+      throw InputError("{}: the value must be a number", origin);
+    return reflection.SetDouble(&message, &field, real);
+  }
   const std::optional<std::uint64_t> number = parse_number(value);
   if (!number) throw InputError("{}: the value must be a whole number, 0 or more", origin);
   if (field.cpp_type() == Field::CPPTYPE_UINT64) {
@@ -97,6 +105,15 @@ void check_number(const Field& field, std::uint64_t value, const std::string& na
   }
 }
 
+void check_real(const Field& field, double value, const std::string& name) {
+  if (!std::isfinite(value)) throw InputError("{} is {}, but must be a finite number", name, value);
+  const auto min = static_cast<double>(field.options().GetExtension(settings::min));
+  const auto max = static_cast<double>(field.options().GetExtension(settings::max));
+  if (field.options().HasExtension(settings::max) && (value < min || value > max)) {
+    throw InputError("{} is {}, but must be from {} to {}", name, value, min, max);
+  }
+}
+
 void check_message(const pb::Message& message, const std::string& prefix) {
   const pb::Reflection& reflection = *message.GetReflection();
   std::vector<const Field*> fields;
@@ -114,6 +131,8 @@ void check_message(const pb::Message& message, const std::string& prefix) {
       check_number(*field, reflection.GetUInt32(message, field), name);
     } else if (field->cpp_type() == Field::CPPTYPE_UINT64) {
       check_number(*field, reflection.GetUInt64(message, field), name);
+    } else if (field->cpp_type() == Field::CPPTYPE_DOUBLE) {
+      check_real(*field, reflection.GetDouble(message, field), name);
     }
   }
 }

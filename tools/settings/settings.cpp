@@ -1,7 +1,5 @@
 #include "tools/settings/settings.hpp"
 
-#include <array>
-
 #include "models/dla/timing/geometry.hpp"
 #include "spec/job.h"
 #include "support/error.hpp"
@@ -14,24 +12,6 @@ namespace rvdla::tools {
 namespace {
 
 constexpr std::uint32_t kVersion = 1;
-
-struct BuildField {
-  const char* name;
-  std::uint32_t rvdla_dla_build::*member;
-};
-
-constexpr std::array<BuildField, 10> kBuildFields{{
-    {"workers", &rvdla_dla_build::workers},
-    {"convolvers", &rvdla_dla_build::convolvers},
-    {"multipliers", &rvdla_dla_build::multipliers},
-    {"pool_lanes", &rvdla_dla_build::pool_lanes},
-    {"input_bytes", &rvdla_dla_build::input_bytes},
-    {"weight_lines", &rvdla_dla_build::weight_lines},
-    {"channel_bytes", &rvdla_dla_build::channel_bytes},
-    {"output_bytes", &rvdla_dla_build::output_bytes},
-    {"sum_entries", &rvdla_dla_build::sum_entries},
-    {"window_entries", &rvdla_dla_build::window_entries},
-}};
 
 void check_version(const settings::Platform& platform, const std::string& origin) {
   if (platform.version() >= 1 && platform.version() <= kVersion) return;
@@ -103,18 +83,21 @@ sim::PlatformConfig platform_config(const settings::Platform& platform) {
   config.external.timing.kind = memory::PortTiming::Kind::External;
   config.external.timing.latency = platform.external_memory().latency_cycles();
   config.external.timing.bytes_per_cycle = platform.external_memory().bytes_per_cycle();
+  config.accelerator.clock_hz = platform.accelerator().clock_hz();
+  config.accelerator.reconfiguration =
+      first_tick_at(platform.reconfiguration().microseconds(), 1000000, config.clock_hz);
+  config.accelerator.link = {memory::PortTiming::Kind::External, 0,
+                             platform.link().latency_cycles(), platform.link().bytes_per_cycle()};
   return config;
 }
 
-void read_accelerator(const settings::Accelerator& accelerator, Settings& result) {
-  const auto& reflection = *settings::Accelerator::GetReflection();
-  for (const auto& [name, member] : kBuildFields) {
-    const auto* field = settings::Accelerator::descriptor()->FindFieldByName(name);
-    result.platform.accelerator.*member = reflection.GetUInt32(accelerator, field);
-    if (reflection.HasField(accelerator, field)) {
-      result.stated_accelerator.*member = result.platform.accelerator.*member;
-    }
+rvdla_dla_build stated_build(const settings::Accelerator& accelerator) {
+  rvdla_dla_build build{};
+  for (const auto& [name, member] : compiler::kBuildFields) {
+    build.*member = settings::Accelerator::GetReflection()->GetUInt32(
+        accelerator, settings::Accelerator::descriptor()->FindFieldByName(name));
   }
+  return build;
 }
 
 CameraSettings camera_settings(const settings::Camera& camera) {
@@ -144,21 +127,29 @@ Settings load_settings(const std::string& path, const std::vector<std::string>& 
 
   Settings result;
   result.platform = platform_config(platform);
-  read_accelerator(platform.accelerator(), result);
+  result.stated_accelerator = stated_build(platform.accelerator());
+  const settings::Device& device = platform.device();
+  result.device = {static_cast<double>(device.dsp_blocks()), device.multipliers_per_dsp(),
+                   device.memory_blocks(), device.block_bits(), device.block_width()};
+  if (platform.reconfiguration().has_batch())
+    result.reconfiguration_batch = platform.reconfiguration().batch();
+  if (platform.pixels().has_gain()) result.pixels.gain = platform.pixels().gain();
+  if (platform.pixels().has_offset()) result.pixels.offset = platform.pixels().offset();
   result.isa = platform.core().isa();
   result.profile = platform.core().profile() + (platform.core().has_timing() ? " (changed)" : "");
   result.camera = camera_settings(platform.camera());
   const settings::Placement& placement = platform.placement();
   result.weights_in = memory_kind(placement.has_weights(), placement.weights());
   result.activations_in = memory_kind(placement.has_activations(), placement.activations());
+  if (placement.has_slice_buffer_bytes())
+    result.slice_buffer_bytes = placement.slice_buffer_bytes();
   google::protobuf::TextFormat::PrintToString(platform, &result.text);
   return result;
 }
 
-void adopt_accelerator(const rvdla_dla_build& build, const std::string& origin,
-                       Settings& settings) {
+void add_accelerator(const rvdla_dla_build& build, const std::string& origin, Settings& settings) {
   settings::Platform as_settings;
-  for (const auto& [name, member] : kBuildFields) {
+  for (const auto& [name, member] : compiler::kBuildFields) {
     const std::uint32_t stated = settings.stated_accelerator.*member;
     if (stated != 0 && stated != build.*member) {
       throw InputError("{}: it was compiled for accelerator.{} = {}, but the platform has {}",
@@ -167,17 +158,14 @@ void adopt_accelerator(const rvdla_dla_build& build, const std::string& origin,
     override_field(as_settings, fmt::format("accelerator.{}={}", name, build.*member));
   }
   check_limits(as_settings, origin);
-  settings.platform.accelerator = build;
-}
-
-void check_accelerator(const rvdla_dla_build& build) {
   constexpr Bytes kMaxWeightBytes = Bytes{1} << 30;
-  if (build.weight_lines * dla::line_stride(build) <= kMaxWeightBytes) return;
-  throw InputError(
-      "an array of {} x {} x {} with accelerator.weight_lines = {} needs a weight scratchpad of "
-      "more "
-      "than 1 GiB",
-      build.workers, build.convolvers, build.multipliers, build.weight_lines);
+  if (build.weight_lines * dla::line_stride(build) > kMaxWeightBytes) {
+    throw InputError(
+        "{}: an array of {} x {} x {} with accelerator.weight_lines = {} needs a weight scratchpad "
+        "of more than 1 GiB",
+        origin, build.workers, build.convolvers, build.multipliers, build.weight_lines);
+  }
+  settings.platform.accelerator.builds.push_back(build);
 }
 
 }  // namespace rvdla::tools

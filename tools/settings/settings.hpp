@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "compiler/target.hpp"
 #include "tlm/platform.hpp"
 
 namespace rvdla::tools {
@@ -16,16 +17,25 @@ struct CameraSettings {
   std::uint32_t clock_divider = 0;  // As in the job: 0 leaves it to the firmware.
 };
 
+struct PixelSettings {
+  std::optional<double> gain;
+  std::optional<double> offset;
+};
+
 // The platform file and its overrides, checked.
 struct Settings {
-  // A memory's size or an axis of the array is zero while it is still to be chosen.
+  // A memory's size is zero, and there are no accelerators, while they are still to be chosen.
   sim::PlatformConfig platform;
   rvdla_dla_build stated_accelerator{};  // Zero where the user gave no value.
+  compiler::Device device;
   std::string isa;
   std::string profile;
   CameraSettings camera;
   std::optional<MemoryKind> weights_in;
   std::optional<MemoryKind> activations_in;
+  std::optional<Bytes> slice_buffer_bytes;
+  std::optional<std::uint32_t> reconfiguration_batch;
+  PixelSettings pixels;
   std::string text;  // As a platform file.
 };
 
@@ -35,10 +45,8 @@ inline constexpr Bytes kDefaultExternalBytes = Bytes{256} << 20;
 // `path` may be empty. Each override is KEY=VALUE.
 Settings load_settings(const std::string& path, const std::vector<std::string>& overrides);
 
-// Takes the accelerator from a loadable, unless that contradicts the user.
-void adopt_accelerator(const rvdla_dla_build& build, const std::string& origin, Settings& settings);
-
-// Refuses an array that the host could not hold.
-void check_accelerator(const rvdla_dla_build& build);
+// Adds an accelerator to the platform, unless it contradicts the user or the host could not hold
+// it.
+void add_accelerator(const rvdla_dla_build& build, const std::string& origin, Settings& settings);
 
 }  // namespace rvdla::tools

@@ -1,11 +1,20 @@
 #include "models/dla/timing/equations.hpp"
 
+#include <deque>
+
 namespace rvdla::dla {
 namespace {
 
 // After the last step is issued: address, window write, window read, multiply, [adder tree],
-// accumulate, bias, round, clamp, and two cycles to write.
-constexpr Cycles kConvolutionStages = 10;
+// accumulate, bias, three to rescale, clamp, and two to write.
+constexpr Cycles kConvolutionStages = 12;
+// Address, read, square, add, limit, two to find the segment, its first coefficient, the last step
+// of the polynomial, multiply, clamp, write.
+constexpr Cycles kNormalisationStages = 12;
+// Address, read, zero point, three to rescale, add, three to rescale, clamp, write.
+constexpr Cycles kAdditionStages = 12;
+// Each way between two clocks.
+constexpr Cycles kSynchroniserStages = 2;
 // Address, scratchpad read, compare or add, [divider], clamp, write.
 constexpr Cycles kPoolingStages = 5;
 // One for each bit of the quotient, and one to round.
@@ -24,28 +33,86 @@ Cycles positions_inside(const Axis& axis) {
   return count;
 }
 
+// A convolution's work for each pixel.
+struct PixelWork {
+  explicit PixelWork(const rvdla_dla_convolve& command) {
+    const Steps steps(command);
+    const Axis y = vertical(command.window);
+    const Axis x = horizontal(command.window);
+    rows = steps.groups * y.outputs();
+    columns = x.outputs();
+    compute = steps.output * std::max<Cycles>(steps.reduction, has_wide_results(command) ? 2 : 1);
+    window = steps.window_entries();
+    slide = y.kernel * (x.dilation == 1 ? std::min(x.stride, x.kernel) : x.kernel) * steps.input;
+  }
+
+  std::uint64_t rows;
+  std::uint64_t columns;
+  Cycles compute;
+  Cycles window;
+  Cycles slide;
+};
+
 }  // namespace
 
 Cycles engine_cycles(const rvdla_dla_build& build, const rvdla_dla_convolve& command) {
-  const Steps steps(command);
-  const Axis y = vertical(command.window);
-  const Axis x = horizontal(command.window);
-  const Cycles drain = command.result == RVDLA_DLA_RESULT_RAW32 ? 2 : 1;
-  const Cycles compute = steps.output * std::max(steps.input * steps.tap, drain);
-  const Cycles full = steps.window_entries();
-  const Cycles new_columns = x.dilation == 1 ? std::min(x.stride, x.kernel) : x.kernel;
-  const Cycles slide = y.kernel * new_columns * steps.input;
-  const Cycles rows = steps.groups * y.outputs();
-  return full + (rows - 1) * std::max(full, compute) +
-         rows * (x.outputs() - 1) * std::max(slide, compute) + compute + kConvolutionStages +
-         adder_tree_stages(build);
+  const PixelWork work(command);
+  // Entries are counted from the command's first. Those from `blocked` on wait for a pixel's end.
+  struct Unfinished {
+    std::uint64_t blocked;
+    Cycles end;
+  };
+  std::deque<Unfinished> pixels;
+  std::uint64_t entries = 0;
+  Cycles waited = 0;  // By the gatherer, in all.
+  Cycles end = 0;
+  for (std::uint64_t row = 0; row < work.rows; ++row) {
+    for (std::uint64_t column = 0; column < work.columns; ++column) {
+      entries += column == 0 ? work.window : work.slide;
+      for (; !pixels.empty() && pixels.front().blocked < entries; pixels.pop_front()) {
+        const Unfinished& oldest = pixels.front();
+        if (oldest.end > oldest.blocked + waited) waited = oldest.end - oldest.blocked;
+      }
+      end = std::max(end, entries + waited) + work.compute;
+      pixels.push_back({entries - work.window + build.window_entries, end});
+    }
+  }
+  return end + kConvolutionStages + adder_tree_stages(build);
 }
 
-Cycles engine_cycles(const rvdla_dla_pool& command) {
+Cycles estimate_engine_cycles(const rvdla_dla_build& build, const rvdla_dla_convolve& command) {
+  const PixelWork work(command);
+  const Cycles gather = work.rows * (work.window + (work.columns - 1) * work.slide);
+  return std::max(work.window + work.rows * work.columns * work.compute, gather + work.compute) +
+         kConvolutionStages + adder_tree_stages(build);
+}
+
+Cycles engine_cycles(const rvdla_dla_build& /*build*/, const rvdla_dla_pool& command) {
   const Cycles pixels =
       positions_inside(vertical(command.window)) * positions_inside(horizontal(command.window));
   return ceil_div(command.channels, command.lanes) * pixels + kPoolingStages +
          (command.kind == RVDLA_POOL_AVERAGE ? kDividerStages : 0);
+}
+
+Cycles engine_cycles(const rvdla_dla_build& /*build*/, const rvdla_dla_normalise& command) {
+  const Axis y = vertical(command.window);
+  const Axis x = horizontal(command.window);
+  const Cycles each =
+      std::max<Cycles>(y.kernel * x.kernel * command.lrn.span, command.lrn.degree + 1);
+  return command.lrn.coefficients +
+         ceil_div(command.channels, command.lanes) * y.outputs() * x.outputs() * each +
+         command.lrn.degree + kNormalisationStages;
+}
+
+Cycles engine_cycles(const rvdla_dla_build& /*build*/, const rvdla_dla_add& command) {
+  return 2 * ceil_div(command.elements, command.lanes) + kAdditionStages;
+}
+
+// Of two edges that fall together, the engine's counts as the earlier.
+Cycles Clocks::engine_free(Cycles start, Cycles work) const {
+  if (!differ()) return start + work;
+  const Cycles begun = convert_ticks(start + 1, system, engine) + kSynchroniserStages;
+  return first_tick_at(begun + work + 1, engine, system) + kSynchroniserStages - 1;
 }
 
 Cycles estimate_fetch_cycles(const memory::BusShape& bus, const memory::PortTiming& memory,

@@ -4,19 +4,23 @@
 // hardware that these equations stand for.
 //
 // Convolution. The gatherer copies one vector of `workers` channels a cycle from the input
-// scratchpad to the window buffer, for the next pixel while the array works on this one.
+// scratchpad to the window buffer, and runs as far ahead of the array as that has room. The array
+// starts a pixel when its window is gathered and the pixel before is done. For each pixel:
 //
-//   compute = output steps * max(input steps * tap steps, drain)     for each pixel
-//   full    = kernel taps * input steps                              first pixel of a row
-//   slide   = kernel height * min(stride, kernel width) * input steps    the others
-//   cycles  = full + sum over later pixels of max(its gather, compute) + compute + pipeline
+//   compute = output steps * max(input steps * tap steps, drain)
+//   gather  = kernel taps * input steps                                  the first of a row
+//   gather  = kernel height * min(stride, kernel width) * input steps    the others
 //
 // The results of an output step drain in 1 cycle, or 2 if they are 32 bits wide. With horizontal
-// dilation no column is reused, and slide = full.
+// dilation no column is reused. Steps::reduction has the depthwise and packed forms of `compute`.
 //
-// Pooling reads one pixel of `lanes` channels a cycle.
+// The other units read `lanes` elements a cycle. With vectors = ceil(channels / lanes):
 //
-//   cycles = ceil(channels / lanes) * input pixels under all the windows + pipeline
+//   pooling        vectors * input pixels under all the windows
+//   normalisation  coefficients + vectors * pixels * max(taps * span, degree + 1) + degree
+//   addition       2 * ceil(elements / lanes)
+//
+// Each then takes the depth of its pipeline.
 
 #include "models/dla/timing/geometry.hpp"
 #include "models/memory/timing/port_timing.hpp"
@@ -31,9 +35,24 @@ inline constexpr Cycles kResponseCycles = 1;
 inline constexpr Cycles kMoveDecodeCycles = 2;
 inline constexpr Cycles kComputationDecodeCycles = 23;
 
-// How long the engine is busy with a valid command.
+// How long the engine is busy with a valid command, in cycles of its own clock.
 Cycles engine_cycles(const rvdla_dla_build& build, const rvdla_dla_convolve& command);
-Cycles engine_cycles(const rvdla_dla_pool& command);
+Cycles engine_cycles(const rvdla_dla_build& build, const rvdla_dla_pool& command);
+Cycles engine_cycles(const rvdla_dla_build& build, const rvdla_dla_normalise& command);
+Cycles engine_cycles(const rvdla_dla_build& build, const rvdla_dla_add& command);
+
+// The engine may have a clock of its own. The sequencer and the bus port are on the system's.
+struct Clocks {
+  Hertz system = 1;
+  Hertz engine = 1;
+
+  bool differ() const { return system != engine; }
+  // The first cycle in which the sequencer sees the engine idle, if it starts it in cycle `start`.
+  Cycles engine_free(Cycles start, Cycles work) const;
+};
+
+// For planning: a convolution's engine_cycles if the window buffer is never full, in constant time.
+Cycles estimate_engine_cycles(const rvdla_dla_build& build, const rvdla_dla_convolve& command);
 
 // For planning: the sequencer's time to fetch a command, and to move `runs` runs that start on a
 // burst's boundary, if nothing competes for the port. In a simulation the arbiter decides.

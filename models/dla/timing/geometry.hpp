@@ -10,8 +10,21 @@
 
 namespace rvdla::dla {
 
-inline constexpr Bytes kElementBytes = sizeof(std::int16_t);
-inline constexpr Bytes kBiasBytes = sizeof(std::int32_t);
+// The widest element, which is what the array and its memories are built for.
+inline constexpr Bytes kLaneBytes = sizeof(std::int16_t);
+
+constexpr Bytes element_bytes(std::uint32_t type) {
+  return type == RVDLA_TYPE_SA8 ? 1 : type == RVDLA_TYPE_FX16 ? 2 : 4;
+}
+
+// Of the channel scratchpad, for each output channel of a convolution.
+constexpr Bytes channel_record_bytes(std::uint32_t type) {
+  return type == RVDLA_TYPE_SA8 ? sizeof(rvdla_dla_channel) : sizeof(std::int32_t);
+}
+
+constexpr bool has_wide_results(const rvdla_dla_convolve& command) {
+  return command.result == RVDLA_DLA_RESULT_RAW32 || command.result == RVDLA_DLA_RESULT_LOW32;
+}
 
 // One axis of a window.
 struct Axis {
@@ -34,6 +47,8 @@ struct Axis {
   std::int64_t position(std::int64_t output, std::int64_t tap) const {
     return output * stride + tap * dilation - pad_before;
   }
+
+  bool holds(std::int64_t at) const { return at >= 0 && at < input; }
 
   // The part of an undilated window that lies inside the input.
   std::int64_t first_inside(std::int64_t output) const {
@@ -62,34 +77,51 @@ inline rvdla_window window_of(const Axis& y, const Axis& x) {
 
 // How a convolution is folded onto the array: the steps along each of its axes, for one group.
 struct Steps {
+  // Where a vector of the window meets its weights, within an output step.
+  struct Slot {
+    std::uint64_t line;
+    std::uint64_t multiplier;
+  };
+
   explicit Steps(const rvdla_dla_convolve& command)
-      : kernel_taps(std::uint64_t{command.window.kernel_height} * command.window.kernel_width),
+      : depthwise((command.flags & RVDLA_DLA_FLAG_DEPTHWISE) != 0),
+        packed(command.packed_steps != 0),
+        multipliers(command.multipliers),
+        kernel_taps(std::uint64_t{command.window.kernel_height} * command.window.kernel_width),
         groups(command.groups),
         input(ceil_div(command.input_channels, command.workers)),
         output(ceil_div(command.output_channels, command.convolvers)),
-        tap(ceil_div(kernel_taps, command.multipliers)) {}
+        tap(ceil_div(kernel_taps, multipliers)),
+        reduction(packed ? command.packed_steps : tap * (depthwise ? 1 : input)) {}
 
   // Each cycle of a pixel takes one line of weights.
-  std::uint64_t weight_lines() const { return groups * output * input * tap; }
-  std::uint64_t line(std::uint64_t group, std::uint64_t output_step, std::uint64_t input_step,
-                     std::uint64_t tap_step) const {
-    return ((group * output + output_step) * input + input_step) * tap + tap_step;
+  std::uint64_t weight_lines() const { return groups * output * reduction; }
+  std::uint64_t first_line(std::uint64_t group, std::uint64_t output_step) const {
+    return (group * output + output_step) * reduction;
+  }
+  Slot slot(std::uint64_t kernel_tap, std::uint64_t input_step) const {
+    const std::uint64_t vector = packed ? kernel_tap * input + input_step : kernel_tap;
+    return {vector / multipliers + (packed ? 0 : input_step * tap), vector % multipliers};
   }
   // Of the window buffer, for one pixel.
   std::uint64_t window_entries() const { return kernel_taps * input; }
 
+  bool depthwise;
+  bool packed;
+  std::uint64_t multipliers;
   std::uint64_t kernel_taps;
   std::uint64_t groups;
   std::uint64_t input;
   std::uint64_t output;
   std::uint64_t tap;
+  std::uint64_t reduction;  // For one output step.
 };
 
 inline std::uint64_t array_size(const rvdla_dla_build& build) {
   return std::uint64_t{build.workers} * build.convolvers * build.multipliers;
 }
 
-inline Bytes line_bytes(const rvdla_dla_build& build) { return array_size(build) * kElementBytes; }
+inline Bytes line_bytes(const rvdla_dla_build& build) { return array_size(build) * kLaneBytes; }
 
 // From one line of the weight scratchpad to the next, so that an address splits into line and byte.
 inline Bytes line_stride(const rvdla_dla_build& build) {
@@ -97,11 +129,19 @@ inline Bytes line_stride(const rvdla_dla_build& build) {
                          Bytes{1} << (64 - __builtin_clzll(line_bytes(build) - 1)));
 }
 
-// The place of a multiplier's weight in a line, in elements.
-inline std::uint64_t lane(const rvdla_dla_build& build, std::uint64_t multiplier,
-                          std::uint64_t convolver, std::uint64_t worker) {
-  return (multiplier * build.convolvers + convolver) * build.workers + worker;
-}
+// The order of the weights in a line.
+struct LineLayout {
+  LineLayout(const rvdla_dla_build& build, const Steps& steps)
+      : convolvers(build.convolvers), workers(steps.depthwise ? 1 : build.workers) {}
+
+  // In elements.
+  std::uint64_t place(std::uint64_t multiplier, std::uint64_t convolver) const {
+    return (multiplier * convolvers + convolver) * workers;
+  }
+
+  std::uint64_t convolvers;
+  std::uint64_t workers;
+};
 
 inline Bytes scratchpad_bytes(const rvdla_dla_build& build) {
   constexpr Bytes kSumBytes = 6;
@@ -111,7 +151,7 @@ inline Bytes scratchpad_bytes(const rvdla_dla_build& build) {
 
 // Each tap lane of the array reads its own copy.
 inline Bytes window_buffer_bytes(const rvdla_dla_build& build) {
-  return Bytes{build.window_entries} * build.workers * build.multipliers * kElementBytes;
+  return Bytes{build.window_entries} * build.workers * build.multipliers * kLaneBytes;
 }
 
 }  // namespace rvdla::dla

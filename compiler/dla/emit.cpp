@@ -1,0 +1,169 @@
+#include <map>
+
+#include "compiler/core/kernel_calls.hpp"
+#include "compiler/dla/command_writer.hpp"
+#include "compiler/loadable_file.hpp"
+#include "support/bytes.hpp"
+
+namespace rvdla::compiler {
+namespace {
+
+class Emitter {
+ public:
+  Emitter(const Compilation& compilation, const Plan& plan)
+      : compilation_(compilation), graph_(compilation.graph), plan_(plan) {}
+
+  std::string run() {
+    rvdla_loadable header{};
+    image_.append(bytes_of(header));
+    std::vector<rvdla_loadable_stage> stages(graph_.stages());
+    std::vector<rvdla_loadable_layer> layers;
+    for (const Node& node : graph_.nodes) {
+      rvdla_loadable_stage& stage = stages[node.stage];
+      if (node.as<Reshape>() != nullptr) continue;
+      if (stage.layer_count++ == 0) stage.first_layer = layers.size();
+      stage.output_bytes = graph_.tensors[node.output].bytes();
+      layers.push_back(emit_layer(node));
+    }
+    for (std::size_t i = 0; i < stages.size(); ++i) {
+      Image::check_size(compilation_.arena_bytes[i]);
+      stages[i].build = plan_.builds[i];
+      stages[i].arena_bytes = compilation_.arena_bytes[i];
+    }
+    std::vector<std::uint32_t> classes;
+    classes.reserve(graph_.class_names.size());
+    for (const std::string& name : graph_.class_names) classes.push_back(image_.append_name(name));
+
+    header.input = port_record(graph_.input);
+    header.output = port_record(graph_.output);
+    header.rows = graph_.rows();
+    header.accelerator_hz = graph_.accelerator_hz;
+    header.reconfigured = graph_.reconfigured;
+    header.stage_count = stages.size();
+    header.stages_offset = image_.append(bytes_of(stages));
+    header.layer_count = layers.size();
+    header.layers_offset = image_.append(bytes_of(layers));
+    header.class_count = classes.size();
+    header.classes_offset = image_.append(bytes_of(classes));
+    std::string bytes = image_.take();
+    seal_loadable(header, bytes);
+    return bytes;
+  }
+
+ private:
+  rvdla_loadable_port port_record(const Port& port) const {
+    rvdla_loadable_port record{whole_view(graph_, port.tensor).record,
+                               port.host_type,
+                               port.channels_first,
+                               static_cast<std::uint32_t>(port.shape.size()),
+                               {}};
+    record.tensor.region = RVDLA_REGION_ARENA;
+    record.tensor.offset = compilation_.arena_offsets[port.tensor];
+    std::copy(port.shape.begin(), port.shape.end(), record.shape);
+    return record;
+  }
+
+  Location locate(const Node& node, TensorId id) {
+    const Tensor& tensor = graph_.tensors[id];
+    if (!tensor.is_constant()) return compilation_.locate(node, id);
+    const auto [entry, is_new] = constants_.try_emplace(id);
+    if (is_new) entry->second = image_.append(tensor.elements);
+    return {RVDLA_REGION_LOADABLE, entry->second};
+  }
+
+  rvdla_loadable_tensor placed(const Node& node, View view) {
+    const Location location = locate(node, view.tensor);
+    view.record.region = location.region;
+    view.record.offset += location.offset;
+    return view.record;
+  }
+
+  rvdla_loadable_layer emit_layer(const Node& node) {
+    const LayerPlan& plan = plan_.layers[node.output];
+    rvdla_loadable_layer layer{};
+    layer.estimate = plan.estimate;
+    layer.name_offset = image_.append_name(node.name);
+    layer.reason_offset = image_.append_name(plan.reason);
+    layer.output = placed(node, whole_view(graph_, node.output));
+    if (node.as<Convolution>() != nullptr) {
+      layer.macs = graph_.tensors[node.output].shape.elements() *
+                   graph_.input_of(node, Convolution::kWeights).shape.stride(0);
+    }
+    if (plan.unit == Unit::Cpu) {
+      emit_calls(node, layer);
+    } else {
+      emit_commands(node, plan, layer);
+    }
+    return layer;
+  }
+
+  void emit_calls(const Node& node, rvdla_loadable_layer& layer) {
+    constexpr Bytes kRecordAlignment = 8;
+    std::vector<rvdla_loadable_call> calls;
+    for (const KernelCall& call : kernel_calls(graph_, node)) {
+      std::vector<rvdla_loadable_tensor> operands;
+      operands.reserve(call.operands.size());
+      for (const View& view : call.operands) operands.push_back(placed(node, view));
+      const std::string_view config =
+          std::visit(Overloaded{[](std::monostate) { return std::string_view(); },
+                                [](const auto& record) { return bytes_of(record); }},
+                     call.config);
+      calls.push_back({call.kernel, static_cast<std::uint32_t>(operands.size()),
+                       image_.append(bytes_of(operands), kRecordAlignment),
+                       image_.append(config, kRecordAlignment)});
+    }
+    layer.unit = RVDLA_UNIT_CPU;
+    layer.body_offset = image_.append(bytes_of(calls), kRecordAlignment);
+    layer.body_count = calls.size();
+  }
+
+  // What a layer has in the channel scratchpad.
+  std::string records_of(const Node& node) const {
+    if (node.as<Lrn>() != nullptr) return graph_.input_of(node, 1).elements;
+    if (node.as<Convolution>() == nullptr) return {};
+    const std::string& bias = graph_.input_of(node, Convolution::kBias).elements;
+    if (node.inputs.size() <= Convolution::kScales) return bias;
+    const auto scales =
+        values_of<rvdla_scale>(graph_.input_of(node, Convolution::kScales).elements);
+    std::string records;
+    for (std::size_t i = 0; i < scales.size(); ++i) {
+      records += bytes_of(
+          rvdla_dla_channel{record_at<std::int32_t>(bias, i * sizeof(std::int32_t)), scales[i]});
+    }
+    return records;
+  }
+
+  void emit_commands(const Node& node, const LayerPlan& plan, rvdla_loadable_layer& layer) {
+    SlicedLayer sliced{plan,
+                       plan_.builds[node.stage],
+                       graph_.tensors[node.output].shape[kBatch],
+                       {},
+                       locate(node, node.output),
+                       {},
+                       records_of(node)};
+    for (std::size_t i = 0; i < plan.problem.operands(); ++i)
+      sliced.inputs.push_back(locate(node, node.inputs[i]));
+    if (node.as<Convolution>() != nullptr)
+      sliced.weights = graph_.input_of(node, Convolution::kWeights).elements;
+    const CommandLists lists = write_commands(sliced, image_);
+    layer.unit = RVDLA_UNIT_DLA;
+    layer.body_offset = image_.append(lists.first);
+    layer.body_count = lists.first.size() / RVDLA_DLA_COMMAND_BYTES;
+    layer.warm_offset = image_.append(lists.warm);
+    layer.warm_count = lists.warm.size() / RVDLA_DLA_COMMAND_BYTES;
+  }
+
+  const Compilation& compilation_;
+  const Graph& graph_;
+  const Plan& plan_;
+  Image image_;
+  std::map<TensorId, std::uint32_t> constants_;
+};
+
+}  // namespace
+
+void emit_loadable(Compilation& compilation, const Plan& plan) {
+  compilation.output = Emitter(compilation, plan).run();
+}
+
+}  // namespace rvdla::compiler

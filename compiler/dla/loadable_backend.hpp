@@ -1,0 +1,22 @@
+#pragma once
+
+#include "compiler/backend.hpp"
+#include "compiler/dla/plan.hpp"
+
+namespace rvdla::compiler {
+
+// Makes a loadable, whose layers are command lists for the accelerator or calls for the core.
+class LoadableBackend : public Backend {
+ public:
+  std::string describe(const Compilation& compilation) const override;
+
+ protected:
+  void add_select(PassManager& passes) override;
+  void add_schedule(PassManager& passes) override;
+  void add_emit(PassManager& passes) override;
+
+ private:
+  Plan plan_;
+};
+
+}  // namespace rvdla::compiler

@@ -1,0 +1,90 @@
+#include <algorithm>
+#include <set>
+
+#include "compiler/passes/passes.hpp"
+
+namespace rvdla::compiler {
+namespace {
+
+// Which tensors are alive, as nodes run in some order.
+class Lifetimes {
+ public:
+  explicit Lifetimes(const Graph& graph)
+      : graph_(graph),
+        owners_(graph.find_owners()),
+        uses_(graph.tensors.size()),
+        alive_(size_of(graph.input.tensor)) {
+    const std::vector<std::size_t> uses = graph.count_uses();
+    for (TensorId id = 0; id < uses.size(); ++id) uses_[owners_[id]] += uses[id];
+  }
+
+  // How many more bytes are alive after the node than before it.
+  std::int64_t growth(const Node& node) const {
+    std::int64_t bytes = size_of(node.output);
+    std::multiset<TensorId> read;
+    for (const TensorId id : node.inputs) {
+      read.insert(owners_[id]);
+      if (read.count(owners_[id]) == uses_[owners_[id]]) bytes -= size_of(owners_[id]);
+    }
+    return bytes;
+  }
+
+  void run(const Node& node) {
+    peak_ = std::max(peak_, alive_ + size_of(node.output));
+    alive_ += growth(node);
+    for (const TensorId id : node.inputs) --uses_[owners_[id]];
+  }
+
+  std::int64_t peak() const { return peak_; }
+
+ private:
+  std::int64_t size_of(TensorId id) const {
+    const Tensor& tensor = graph_.tensors[id];
+    return tensor.is_constant() || owners_[id] != id ? 0
+                                                     : static_cast<std::int64_t>(tensor.bytes());
+  }
+
+  const Graph& graph_;
+  std::vector<TensorId> owners_;
+  std::vector<std::size_t> uses_;
+  std::int64_t alive_;
+  std::int64_t peak_ = 0;
+};
+
+}  // namespace
+
+// Of the nodes that could run next, takes the one that leaves the least alive. The fewer bytes are
+// alive, the more networks keep them in main RAM. The model's own order stays unless this beats it.
+void order_layers(Compilation& compilation) {
+  Graph& graph = compilation.graph;
+  Lifetimes given(graph);
+  std::vector<std::vector<std::size_t>> readers(graph.tensors.size());
+  std::vector<std::size_t> missing(graph.nodes.size());
+  std::set<std::size_t> ready;
+  for (std::size_t i = 0; i < graph.nodes.size(); ++i) {
+    given.run(graph.nodes[i]);
+    for (const TensorId id : graph.nodes[i].inputs) {
+      readers[id].push_back(i);
+      missing[i] += id != graph.input.tensor && !graph.tensors[id].is_constant();
+    }
+    if (missing[i] == 0) ready.insert(i);
+  }
+
+  Lifetimes greedy(graph);
+  std::vector<Node> order;
+  while (!ready.empty()) {
+    const auto best =
+        std::min_element(ready.begin(), ready.end(), [&](std::size_t a, std::size_t b) {
+          return greedy.growth(graph.nodes[a]) < greedy.growth(graph.nodes[b]);
+        });
+    const Node& node = order.emplace_back(graph.nodes[*best]);
+    ready.erase(best);
+    greedy.run(node);
+    for (const std::size_t reader : readers[node.output]) {
+      if (--missing[reader] == 0) ready.insert(reader);
+    }
+  }
+  if (greedy.peak() < given.peak()) graph.nodes = std::move(order);
+}
+
+}  // namespace rvdla::compiler

@@ -1,0 +1,82 @@
+#include <vector>
+
+#include "models/dla/engine.hpp"
+#include "models/dla/rounding.hpp"
+
+namespace rvdla::dla {
+namespace {
+
+constexpr int kArgumentBits = 24;  // Fractional.
+constexpr int kSegmentBits = 4;    // Of the segments in an octave.
+constexpr int kOctaves = 48;
+
+// `table` is followed by zeros, as far as any sum can reach.
+std::int32_t factor_of(std::uint64_t sum, const rvdla_lrn& lrn, const std::int32_t* table) {
+  const int length = sum == 0 ? 0 : 64 - __builtin_clzll(sum);
+  const int octave = lrn.segmented != 0 ? std::max(length - lrn.argument_shift, 0) : 0;
+  const int shift = lrn.argument_shift + std::max(octave - 1, 0) - kArgumentBits;
+  std::int64_t argument = static_cast<std::int64_t>(shift < 0 ? sum << -shift : sum >> shift) &
+                          ((2 << kArgumentBits) - 1);
+  if (lrn.segmented != 0) {
+    const std::int64_t fraction = argument & ((1 << kArgumentBits) - 1);
+    table += 2 * ((octave << kSegmentBits) + (fraction >> (kArgumentBits - kSegmentBits)));
+    argument = fraction << kSegmentBits & ((1 << kArgumentBits) - 1);
+  }
+  std::int32_t factor = 0;
+  for (int step = 0; step <= lrn.degree; ++step) {
+    factor = static_cast<std::int32_t>((factor * argument >> kArgumentBits) + table[step]);
+  }
+  return factor;
+}
+
+}  // namespace
+
+std::uint64_t execute(const rvdla_dla_build& /*build*/, const rvdla_dla_normalise& command,
+                      Scratchpads& pads) {
+  const Axis y = vertical(command.window);
+  const Axis x = horizontal(command.window);
+  const rvdla_lrn lrn = command.lrn;
+  const std::size_t channels = command.channels;
+  const Clamp clamp = Clamp::of<std::int16_t>(command.output_min, command.output_max, 0);
+  std::vector<std::int32_t> table(2 * kOctaves << kSegmentBits);
+  std::memcpy(table.data(), &pads.channel[command.table_offset],
+              lrn.coefficients * sizeof(std::int32_t));
+
+  // Of each channel over the window, between the zeros that the span reaches.
+  std::vector<std::uint64_t> squares(channels + lrn.span);
+  std::uint64_t* const own = &squares[(lrn.span - 1) / 2];
+  const std::vector<std::uint8_t> padding(channels * sizeof(std::int16_t));
+  std::uint64_t saturations = 0;
+  for (std::int64_t oy = 0, height = y.outputs(); oy < height; ++oy) {
+    for (std::int64_t ox = 0, width = x.outputs(); ox < width; ++ox) {
+      std::fill_n(own, channels, 0);
+      for (std::int64_t iy = y.first_inside(oy); iy < y.end_inside(oy); ++iy) {
+        for (std::int64_t ix = x.first_inside(ox); ix < x.end_inside(ox); ++ix) {
+          const std::uint8_t* input = pixel(pads.input, command.input, iy, ix);
+          for (std::size_t c = 0; c < channels; ++c) {
+            const std::int32_t value = load<std::int16_t>(input, c);
+            own[c] += static_cast<std::uint32_t>(value * value);
+          }
+        }
+      }
+      const std::int64_t cy = y.position(oy, (y.kernel - 1) / 2);
+      const std::int64_t cx = x.position(ox, (x.kernel - 1) / 2);
+      const std::uint8_t* centre =
+          y.holds(cy) && x.holds(cx) ? pixel(pads.input, command.input, cy, cx) : padding.data();
+      std::uint8_t* output = pixel(pads.output, command.output, oy, ox);
+      std::uint64_t sum = 0;
+      for (std::size_t c = 0; c + 1 < lrn.span; ++c) sum += squares[c];
+      for (std::size_t c = 0; c < channels; sum -= squares[c++]) {
+        sum += squares[c + lrn.span - 1];
+        const std::int64_t factor = factor_of(std::min(sum, lrn.limit), lrn, table.data());
+        const std::int64_t result =
+            shift_rounding_up(factor * load<std::int16_t>(centre, c), lrn.result_shift);
+        saturations += (sum > lrn.limit) | clamp.saturates(result);
+        store(output, c, static_cast<std::int16_t>(clamp(result)));
+      }
+    }
+  }
+  return saturations;
+}
+
+}  // namespace rvdla::dla

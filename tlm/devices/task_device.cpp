@@ -1,0 +1,65 @@
+#include "tlm/devices/task_device.hpp"
+
+#include <tuple>
+
+#include "spec/registers.h"
+
+namespace rvdla::sim {
+
+// All are served with the DMA engine's names.
+#define RVDLA_TASK_LAYOUT(device)                                                \
+  std::tuple(RVDLA_##device##_CONTROL, RVDLA_##device##_CONTROL_START,           \
+             RVDLA_##device##_CONTROL_INTERRUPT_ENABLE, RVDLA_##device##_STATUS, \
+             RVDLA_##device##_STATUS_BUSY, RVDLA_##device##_STATUS_DONE,         \
+             RVDLA_##device##_STATUS_ERROR)
+static_assert(RVDLA_TASK_LAYOUT(DLA) == RVDLA_TASK_LAYOUT(DMA));
+static_assert(RVDLA_TASK_LAYOUT(LOADER) == RVDLA_TASK_LAYOUT(DMA));
+
+constexpr std::uint32_t kEnded = RVDLA_DMA_STATUS_DONE | RVDLA_DMA_STATUS_ERROR;
+
+TaskDevice::TaskDevice(const sc_core::sc_module_name& name, const Clock& clock, bool has_queue)
+    : RegisterDevice(name, clock), interrupt("interrupt", clock), has_queue_(has_queue) {
+  add(RVDLA_DMA_STATUS)
+      .reads([this](Access&) { return status_; })
+      .writes([this](Access&, std::uint32_t value) { status_ &= ~(value & kEnded); });
+  add(RVDLA_DMA_CONTROL)
+      .reads([this](Access&) { return control_; })
+      .writes([this](Access& access, std::uint32_t value) {
+        const bool starts = (value & RVDLA_DMA_CONTROL_START) != 0;
+        const bool queues = has_queue_ && (value & RVDLA_DMA_CONTROL_QUEUE) != 0;
+        access.refused = starts && busy() && !(queues && enqueue());
+        if (access.refused) return;
+        control_ = value & RVDLA_DMA_CONTROL_INTERRUPT_ENABLE;
+        if (!starts || busy() || (queues && status_ == RVDLA_DMA_STATUS_ERROR)) return;
+        status_ = RVDLA_DMA_STATUS_BUSY;
+        start(access.at);
+        on_start(access.at);
+      });
+  SC_METHOD(at_finish);
+  sensitive << finished_;
+  dont_initialize();
+}
+
+bool TaskDevice::busy() const { return (status_ & RVDLA_DMA_STATUS_BUSY) != 0; }
+
+memory::OnFinish TaskDevice::finisher() {
+  return [this](Cycles at, bool failed) {
+    failed_ = failed;
+    finished_.notify(clock().until(std::min(at, std::max(clock().now(), clock().limit()))));
+  };
+}
+
+void TaskDevice::reset(Cycles at) {
+  control_ = status_ = 0;
+  update(at);
+}
+
+void TaskDevice::at_finish() {
+  if (finish(failed_)) return on_start(clock().now());
+  status_ = failed_ ? RVDLA_DMA_STATUS_ERROR : RVDLA_DMA_STATUS_DONE;
+  update(clock().now());
+}
+
+void TaskDevice::update(Cycles at) { interrupt.set(control_ != 0 && (status_ & kEnded) != 0, at); }
+
+}  // namespace rvdla::sim

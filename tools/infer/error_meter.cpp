@@ -1,0 +1,28 @@
+#include "tools/infer/error_meter.hpp"
+
+namespace rvdla::tools {
+
+void ErrorMeter::observe(const compiler::LoadableLayer& layer, std::uint64_t input,
+                         std::string_view output) {
+  if (!network_.reference || input >= std::min<std::uint64_t>(kInputs, inputs_.count)) return;
+  if (evaluated_ != input) values_ = evaluate(*network_.reference, inputs_.get(input));
+  evaluated_ = input;
+  // Conversions that quantising added have no counterpart.
+  const compiler::TensorId id = network_.outputs.at(layer.name);
+  if (id >= values_.size()) return;
+  const compiler::Format format = compiler::format_of(layer.record.output);
+  LayerError& error = errors_[layer.name];
+  for (std::size_t i = 0; i < values_[id].size(); ++i) {
+    const double expected = values_[id][i];
+    const double difference = std::abs(format.real(output, i) - expected);
+    error = {std::max(error.largest, difference), error.error_energy + difference * difference,
+             error.signal_energy + expected * expected};
+  }
+}
+
+std::optional<LayerError> ErrorMeter::error_of(const std::string& layer) const {
+  const auto found = errors_.find(layer);
+  return found != errors_.end() ? std::optional(found->second) : std::nullopt;
+}
+
+}  // namespace rvdla::tools

@@ -1,0 +1,174 @@
+#include "tools/infer/job.hpp"
+
+#include <algorithm>
+
+namespace rvdla::tools {
+namespace {
+
+std::uint32_t downsample_log2(const CameraSettings& camera, const InputSpec& input) {
+  std::uint32_t log2 = 2;
+  while (log2 > 0 && (RVDLA_SENSOR_WIDTH >> log2 < input.width() ||
+                      RVDLA_SENSOR_HEIGHT >> log2 < input.height()))
+    --log2;
+  return camera.downsample_log2.value_or(log2);
+}
+
+class Planner {
+ public:
+  Planner(const PlacedNetwork& network, std::uint64_t inputs, Bytes firmware_bytes,
+          const Settings& settings, const Warn& warn)
+      : loadable_(network.loadable),
+        placement_(network.placement),
+        settings_(settings),
+        warn_(warn),
+        inputs_(inputs),
+        plan_(firmware_bytes) {
+    if (inputs > RVDLA_EXTERNAL_MAX_BYTES)
+      throw InputError("{} inputs are more than memory can hold", inputs);
+  }
+
+  Job run(bool from_camera) {
+    rvdla_job& record = job_.record;
+    const InputSpec input(loadable_.header.input, settings_.pixels);
+    const bool staged = loadable_.stages.size() > 1;
+    record.version = RVDLA_JOB_VERSION;
+    record.source = from_camera ? RVDLA_SOURCE_CAMERA : RVDLA_SOURCE_MEMORY;
+    record.input_count = record.batch = inputs_;
+    record.core_hz = settings_.platform.clock_hz;
+    record.xclk_hz = settings_.platform.xclk_hz;
+    if (from_camera) plan_camera(input);
+    job_.stages.assign(loadable_.stages.size(),
+                       {plan_.allocate(placement_.arena, shared_arena_bytes(loadable_)), {}, {}});
+    record.loadable = plan_.allocate(placement_.loadable, loadable_.header.total_bytes);
+    plan_slice_buffer();
+
+    // One stage has each input brought to it from external memory. Several work on the batch in
+    // place.
+    const auto batch_of = [&](const rvdla_loadable_port& port, Address& address) {
+      const Bytes each = compiler::size_of(port.tensor);
+      address = plan_.allocate(staged ? memory_for(inputs_ * each) : MemoryKind::External,
+                               inputs_ * each);
+      return rvdla_ring{address, static_cast<std::uint32_t>(each),
+                        static_cast<std::uint32_t>(inputs_)};
+    };
+    if (staged || !from_camera)
+      job_.stages.front().input = batch_of(loadable_.header.input, record.inputs);
+    job_.stages.back().output = batch_of(loadable_.header.output, record.outputs);
+    record.predictions = plan_.allocate(MemoryKind::External,
+                                        inputs_ * loadable_.header.rows * sizeof(std::uint32_t));
+    const Bytes table = job_.stages.size() * sizeof(rvdla_stage_memory);
+    record.stages = plan_.allocate(memory_for(table), table);
+    if (staged && loadable_.header.reconfigured != 0) plan_batches();
+    if (staged && loadable_.header.reconfigured == 0) plan_links();
+    return job_;
+  }
+
+  const MemoryPlan& memories() const { return plan_; }
+
+ private:
+  Bytes room(MemoryKind memory) const {
+    return plan_.room(
+        memory,
+        (memory == MemoryKind::Ram ? settings_.platform.ram : settings_.platform.external).bytes);
+  }
+
+  MemoryKind memory_for(Bytes bytes) const {
+    return bytes <= room(placement_.arena) ? placement_.arena : MemoryKind::External;
+  }
+
+  void plan_camera(const InputSpec& input) {
+    rvdla_job& record = job_.record;
+    record.frame = plan_.allocate(MemoryKind::Ram, frame_bytes(settings_.camera, input));
+    record.pixel_format = settings_.camera.pixel_format.value_or(
+        input.colours() == 1 ? RVDLA_PIXEL_FORMAT_YUV422 : RVDLA_PIXEL_FORMAT_RGB565);
+    record.downsample_log2 = downsample_log2(settings_.camera, input);
+    record.clock_divider = settings_.camera.clock_divider;
+    record.pixel_gain = static_cast<float>(input.gain);
+    record.pixel_offset = static_cast<float>(input.offset);
+  }
+
+  void plan_slice_buffer() {
+    constexpr Bytes kUsual = 65536;
+    const auto& layers = loadable_.layers;
+    if (std::all_of(layers.begin(), layers.end(),
+                    [](const auto& layer) { return layer.on_accelerator(); }) ||
+        (placement_.arena == MemoryKind::Ram && placement_.loadable == MemoryKind::Ram)) {
+      return;
+    }
+    job_.record.buffer_bytes =
+        settings_.slice_buffer_bytes.value_or(std::min(kUsual, room(MemoryKind::Ram)));
+    if (job_.record.buffer_bytes != 0)
+      job_.record.buffer = plan_.allocate(MemoryKind::Ram, job_.record.buffer_bytes);
+  }
+
+  // Bitstreams hand a whole batch on, through two buffers in turn.
+  void plan_batches() {
+    Bytes each = 0;
+    for (std::size_t i = 0; i + 1 < loadable_.stages.size(); ++i)
+      each = std::max(each, MemoryPlan::block_bytes(loadable_.stages[i].output_bytes));
+    const std::uint64_t most = std::max<std::uint64_t>(
+        std::max(room(placement_.arena), room(MemoryKind::External)) / (2 * each), 1);
+    const std::uint32_t batch = job_.record.batch =
+        std::min<std::uint64_t>(inputs_, settings_.reconfiguration_batch.value_or(most));
+    const MemoryKind memory = memory_for(2 * batch * each);
+    if (memory != placement_.arena)
+      warn_("the batch between bitstreams does not fit RAM, so it is in external memory");
+    const Address start = plan_.allocate(memory, 2 * batch * each);
+    for (std::size_t i = 1; i < job_.stages.size(); ++i) {
+      job_.stages[i - 1].output =
+          job_.stages[i].input = {static_cast<Address>(start + i % 2 * batch * each),
+                                  static_cast<std::uint32_t>(each), batch};
+    }
+  }
+
+  // An engine's own memory holds two inputs, one of which may be arriving, and then its arena.
+  void plan_links() {
+    constexpr std::uint32_t kSlots = 2;
+    for (std::uint32_t i = 1; i < job_.stages.size(); ++i) {
+      const auto each =
+          static_cast<std::uint32_t>(MemoryPlan::block_bytes(loadable_.stages[i - 1].output_bytes));
+      if (const Bytes needed = Bytes{kSlots} * each + loadable_.stages[i].arena_bytes;
+          needed > RVDLA_LINK_BYTES) {
+        throw InputError(
+            "{}: its engine needs {} bytes for activations, and has {}; change fpga_id",
+            loadable_.layers[loadable_.stages[i].first_layer].name, needed, RVDLA_LINK_BYTES);
+      }
+      job_.stages[i - 1].output = {RVDLA_LINK_REMOTE_BASE + i * RVDLA_LINK_BYTES, each, kSlots};
+      job_.stages[i].input = {RVDLA_LINK_LOCAL_BASE + i * RVDLA_LINK_BYTES, each, kSlots};
+      job_.stages[i].arena = job_.stages[i].input.address + kSlots * each;
+    }
+  }
+
+  const compiler::Loadable& loadable_;
+  const Placement& placement_;
+  const Settings& settings_;
+  const Warn& warn_;
+  const std::uint64_t inputs_;
+  MemoryPlan plan_;
+  Job job_;
+};
+
+}  // namespace
+
+Address Job::output_of(const compiler::LoadableLayer& layer, std::uint64_t input) const {
+  const rvdla_stage_memory& stage = stages[layer.stage];
+  const rvdla_loadable_tensor& tensor = layer.record.output;
+  return tensor.offset +
+         (tensor.region == RVDLA_REGION_ARENA
+              ? stage.arena
+              : stage.output.address + input % stage.output.slots * stage.output.stride);
+}
+
+Bytes frame_bytes(const CameraSettings& camera, const InputSpec& input) {
+  return Bytes{2} * RVDLA_SENSOR_WIDTH * RVDLA_SENSOR_HEIGHT >> 2 * downsample_log2(camera, input);
+}
+
+Job plan_job(const PlacedNetwork& network, bool from_camera, std::uint64_t inputs,
+             Bytes firmware_bytes, Settings& settings, const Warn& warn) {
+  Planner planner(network, inputs, firmware_bytes, settings, warn);
+  Job job = planner.run(from_camera);
+  planner.memories().size_memories(settings.platform);
+  return job;
+}
+
+}  // namespace rvdla::tools

@@ -1,0 +1,61 @@
+#pragma once
+
+// The choices that `rvdla optimize` makes, and their way into and out of a descriptor.
+
+#include <array>
+#include <optional>
+#include <tuple>
+#include <vector>
+
+#include "compiler/graph/graph.hpp"
+#include "compiler/target.hpp"
+#include "spec/fpgaconvnet.pb.h"
+
+namespace rvdla::tools {
+
+using Network = fpgaconvnet::protos::Network;
+
+// Workers, convolvers and multipliers, or else lanes and two ones.
+using Factors = std::array<std::uint32_t, 3>;
+
+struct LayerChoice {
+  Factors factors{1, 1, 1};
+  std::uint32_t stage = 0;
+  std::uint32_t bram_factor = 0;  // 0: the weights stay on chip.
+  std::uint32_t look_ahead = 1;
+
+  auto key() const { return std::tie(factors, stage, bram_factor, look_ahead); }
+  bool operator<(const LayerChoice& other) const { return key() < other.key(); }
+};
+
+using Design = std::vector<LayerChoice>;
+
+// What designs are made for, and must keep within.
+struct Space {
+  compiler::Graph graph;    // With no weights.
+  compiler::Target target;  // Its device is the share that one stage may use.
+  std::size_t max_stages = 1;
+  std::uint64_t max_multipliers = UINT64_MAX;  // Of all the engines.
+  bool for_throughput = false;
+  double reconfiguration = 0;  // Cycles of one, for each input.
+
+  bool convolves(std::size_t layer) const {
+    return graph.nodes[layer].as<compiler::Convolution>() != nullptr;
+  }
+  // The largest factors that a layer can use, on what the platform allows.
+  Factors most(std::size_t layer) const;
+  // As the compiler will build it, but for the sizes that on-chip weights and look_ahead raise.
+  rvdla_dla_build build_of(const Design& design, std::uint32_t stage) const;
+  // Each lane of LRN needs three multipliers beside the array.
+  double dsp_blocks_of(const Design& design, std::uint32_t stage) const;
+  std::uint64_t multipliers_of(const Design& design) const;
+  bool has_multipliers_for(const Design& design) const;
+};
+
+// The descriptor's own design, if it states the factors of every convolution.
+std::optional<Design> stated_design(const Space& space);
+
+// A copy of the descriptor that states the design.
+Network with_design(Network network, const Space& space, const Design& design);
+
+}  // namespace rvdla::tools
