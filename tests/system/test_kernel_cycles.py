@@ -1,0 +1,83 @@
+"""The cycles in docs/kernels.md are those that the kernels take. With -s, this prints them."""
+
+import re
+import struct
+
+import numpy as np
+import pytest
+
+from harness import ROOT
+from kernel_job import OK, Format, Job, Tensor, window_config
+
+IMAGE = (16, 16, 32)
+
+
+def typical_call(job, name, kind):
+    """Returns the arguments, and how many multiply-accumulates or elements they stand for."""
+    form = Format(kind, 12) if kind == "fx16" else Format(kind, 0, 1 / 32, 3 * (kind == "sa8"))
+
+    def tensor(*shape, form=form, most=100 if kind == "sa8" else 8000):
+        return Tensor(job, form, shape, job.rng.integers(-most, most, shape), "none")
+
+    def constants(*shape):
+        weights = tensor(*shape, form=Format(kind, 18 * (kind == "fx16"), 2**-11))
+        return [weights, tensor(shape[0], form=Format("int32", 30 * (kind == "fx16")))]
+
+    scales = [Tensor(job, Format("int32"), [1, 2], [2**30, -11], "none")] * (kind == "sa8")
+    x, out, elements = tensor(*IMAGE), tensor(*IMAGE), np.prod(IMAGE)
+    bounds = b"" if kind == "int32" else struct.pack("<2h", *form.limits)
+    same = window_config(IMAGE, (3, 3), before=(1, 1), after=(1, 1))[:24] + bounds
+    if "conv2d" in name:
+        inputs = 1 if "depthwise" in name else 16 if "group" in name else 32
+        return [x, *constants(32, 3, 3, inputs), *scales, same, out], elements * 9 * inputs
+    if "fully" in name:
+        return [tensor(1, 256), *constants(64, 256), *scales, bounds, tensor(1, 64)], 256 * 64
+    if "matmul" in name:
+        sums = tensor(1, 64, form=Format("int32", 2 * form.bits))
+        return [tensor(1, 256), tensor(64, 256), sums], 256 * 64
+    if "cell" in name:
+        rows = 64 * {"rnn": 1, "gru": 3, "lstm": 4}[name.split("_")[0]]
+        cell = [tensor(64, form=Format("fx16", 12))] * ("lstm" in name)
+        return [tensor(4, 64), tensor(64), constants(rows, 64) * 2, struct.pack("<2I", 0, 2),
+                *cell, tensor(4, 64)], 4 * rows * 128
+    if "pool" in name:
+        return [x, window_config(IMAGE, (2, 2), (2, 2), bounds=form.limits),
+                tensor(8, 8, 32)], elements
+    if "argmax" in name:
+        return [x, out.data], elements
+    lrn = struct.pack("<Q2H4B", 2**32, 3, 5, 2, 0, 32, 26) + window_config(IMAGE, (1, 1))
+    middle = {"eltwise": [tensor(*IMAGE), bounds], "convert": [bounds], "prelu": [tensor(1, 1, 32)],
+              "leaky": [struct.pack("<f", 0.1)], "softmax": [struct.pack("<f", 1)],
+              "permute": [bytes([1, 0, 2, 0])], "lrn": [tensor(3, form=Format("int32")), lrn]}
+    return [x, *middle.get(name.split("_")[0], []), out], elements
+
+
+def measure(kernels, profile):
+    job, calls = Job(), {}
+    for name in kernels:
+        arguments, work = typical_call(job, name, re.search("fx16|sa8|int32", name)[0])
+        calls[name] = job.call(f"rvdla_krn_{name}", *arguments), work
+    job.run(f"core.profile={profile}")
+    assert {call.status for call, _ in calls.values()} == {OK}
+    return {name: call.cycles / work for name, (call, work) in calls.items()}
+
+
+def test_the_tuned_convolution_meets_its_targets():
+    cycles = measure(["conv2d_nhwc_sa8", "conv2d_nhwc_sa8_xdot"], "ibex-maxperf")
+    assert cycles["conv2d_nhwc_sa8"] <= 4 and cycles["conv2d_nhwc_sa8_xdot"] <= 1.2
+
+
+def test_the_manual_lists_every_kernel_with_its_cycles():
+    kernels = re.findall(r"rvdla_krn_(\w+)", (ROOT / "firmware/kernels/kernels.h").read_text())
+    small, maxperf = (measure(kernels, f"ibex-{name}") for name in ("small", "maxperf"))
+    measured = {name: (small[name], maxperf[name]) for name in kernels}
+    for name, pair in measured.items():
+        print(f"{name:<32}{pair[0]:8.3g}{pair[1]:8.3g}")
+    listed = {}
+    for name, cells in re.findall(r"^\| `(\w*\*?\w*)` \|.*?\|(.*/.*)\|$",
+                                  (ROOT / "docs/kernels.md").read_text(), re.MULTILINE):
+        for kind, cell in zip(("fx16", "sa8"), cells.split("|")):
+            if cell.strip():
+                listed[name.replace("*", kind)] = pytest.approx(
+                    tuple(map(float, cell.split("/"))), rel=0.05)
+    assert measured == listed
