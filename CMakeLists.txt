@@ -39,6 +39,7 @@ add_subdirectory(rtl)
 add_subdirectory(tlm)
 add_subdirectory(compiler)
 add_subdirectory(tools)
+add_subdirectory(examples/backend)
 
 include(ExternalProject)
 ExternalProject_Add(firmware

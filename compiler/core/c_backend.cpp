@@ -76,6 +76,7 @@ class Emitter {
  * The network itself is at the end, after the kernels that it calls. Those are weak, so that several
  * networks and the board support can share one copy. */
 
+#pragma GCC diagnostic ignored "-Wunused-function"
 #define RVDLA_LIBRARY __attribute__((weak))
 {library}
 /* ---- The network ---- */

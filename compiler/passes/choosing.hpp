@@ -19,7 +19,9 @@ inline Range covering(const float* values, std::size_t count, Range range = {0, 
   return range;
 }
 
-inline double magnitude_of(const Range& range) { return std::max(-range.min, range.max); }
+inline double magnitude_of(const Range& range) {
+  return std::max(std::abs(range.min), std::abs(range.max));
+}
 
 // The most with which `magnitude` fits an integer of `bits` bits, within what kernels take.
 inline std::int32_t fractional_bits_for(double magnitude, int bits) {

@@ -173,8 +173,8 @@ compiler::Samples read_inputs(const std::string& path, const InputSpec& spec) {
             Reals values(elements);
             for (std::size_t i = 0; i < elements; ++i) {
               const double value = array.at(index * elements + i);
-              if (!std::isfinite(value))
-                throw InputError("{}: value {} is not a finite number", path,
+              if (!(std::abs(value) <= kLargest))
+                throw InputError("{}: value {} is not a finite number in float32", path,
                                  index * elements + i + 1);
               values[i] = static_cast<float>(
                   std::clamp(value * meaning.first + meaning.second, -kLargest, kLargest));

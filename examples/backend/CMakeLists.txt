@@ -1,0 +1,2 @@
+add_executable(listing_backend listing_backend.cpp)
+target_link_libraries(listing_backend PRIVATE rvdla_compiler rvdla_warnings)
