@@ -8,7 +8,7 @@ rvdla_library(compiler
           importers/builder.cpp importers/builder_operators.cpp importers/descriptor_file.cpp
           importers/fpgaconvnet.cpp importers/onnx.cpp importers/onnx_arithmetic.cpp
           importers/onnx_arrays.cpp importers/onnx_node.cpp importers/tflite.cpp
-          importers/weights.cpp
+          importers/tflite_tensors.cpp importers/weights.cpp
           passes/allocate.cpp passes/fold.cpp passes/formats.cpp passes/fuse.cpp passes/lrn.cpp
           passes/order.cpp passes/quantise.cpp
   PUBLIC rvdla_dla_timing rvdla_schemas rvdla_support

@@ -73,19 +73,39 @@ Operand conv(const OnnxNode& node) {
   return convolution(node, x, weights, node.optional_value(2));
 }
 
+// An integer bias is in steps of the product of the scales that inputs 1 and 4 give.
+std::optional<Value> qlinear_bias(const OnnxNode& node, std::size_t position) {
+  if (!node.has(position)) return std::nullopt;
+  const std::vector<double>& scales = node.literal(4).values;
+  std::vector<float> real;
+  for (const double value : node.literal(position).values)
+    real.push_back(
+        static_cast<float>(value * node.scalar(1) * scales[real.size() % scales.size()]));
+  return node.build.constant(node.dims(position), real);
+}
+
 Operand qlinear_conv(const OnnxNode& node) {
   const Value x = dequantised(node, 0, 1);
   const Value weights = dequantised(node, 3, 0);
-  std::optional<Value> bias;
-  if (node.has(8)) {
-    const std::vector<double>& scales = node.literal(4).values;
-    std::vector<float> real;
-    for (const double value : node.literal(8).values)
-      real.push_back(
-          static_cast<float>(value * node.scalar(1) * scales[real.size() % scales.size()]));
-    bias = node.build.constant(node.dims(8), real);
-  }
-  return quantised(node, convolution(node, x, weights, bias), 6);
+  return quantised(node, convolution(node, x, weights, qlinear_bias(node, 8)), 6);
+}
+
+Operand qlinear_gemm(const OnnxNode& node) {
+  if (node.real("alpha", 1) != 1 || node.integer("transA", 0) != 0)
+    throw Unsupported("it scales its product, or transposes its first operand");
+  const bool transposed = node.integer("transB", 0) != 0;
+  const Value x = dequantised(node, 0, 0);
+  const Value weights = node.build.transpose(dequantised(node, 3, transposed ? 0 : 1),
+                                             transposed ? Dims{1, 0} : Dims{0, 1});
+  const Value sums = node.build.matmul(x, weights, qlinear_bias(node, 6));
+  return node.has(7) ? quantised(node, sums, 7) : sums;
+}
+
+Operand qlinear_concatenate(const OnnxNode& node) {
+  std::vector<Value> parts;
+  for (std::size_t first = 2; first < node.input_count(); first += 3)
+    parts.push_back(dequantised(node, first, 1));
+  return quantised(node, node.build.concatenate(parts, node.integer("axis", 1)), 0);
 }
 
 Operand qlinear_matmul(const OnnxNode& node) {
@@ -315,6 +335,8 @@ void add_arithmetic_operators(OnnxOperators& operators) {
       {"Sum", elementwise(RVDLA_KERNEL_ELTWISE_ADD, std::plus<>())},
       {"Tanh",
        [](Node node) { return node.build.transform(RVDLA_KERNEL_TANH, real_value(node, 0)); }},
+      {"com.microsoft.QGemm", qlinear_gemm},
+      {"com.microsoft.QLinearConcat", qlinear_concatenate},
       {"com.microsoft.QLinearAdd", qlinear_elementwise(RVDLA_KERNEL_ELTWISE_ADD)},
       {"com.microsoft.QLinearMul", qlinear_elementwise(RVDLA_KERNEL_ELTWISE_MUL)},
   });

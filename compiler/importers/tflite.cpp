@@ -4,181 +4,52 @@
 
 #include <map>
 
-#include "compiler/importers/builder.hpp"
-#include "spec/tflite_generated.h"
-#include "support/bytes.hpp"
+#include "compiler/importers/tflite_tensors.hpp"
 
 namespace rvdla::compiler {
 namespace {
 
 using Code = tflite::BuiltinOperator;
-using Type = tflite::TensorType;
 
-// The verifier checks that a vector lies within the file, but not that wide elements are aligned.
-template <typename T>
-std::vector<T> vector_of(const flatbuffers::Vector<T>* vector) {
-  if (vector == nullptr) return {};
-  return values_of<T>({reinterpret_cast<const char*>(vector->Data()), vector->size() * sizeof(T)});
-}
-
-Dims dims_of(const flatbuffers::Vector<std::int32_t>* vector) {
-  const std::vector<std::int32_t> sizes = vector_of(vector);
-  return {sizes.begin(), sizes.end()};
-}
-
-std::string name_of(const tflite::Tensor& tensor) {
-  return tensor.name() != nullptr ? tensor.name()->str() : "";
+bool makes_shapes(Code code) {
+  return code == Code::SHAPE || code == Code::PACK || code == Code::CONCATENATION ||
+         code == Code::REDUCE_PROD || code == Code::GATHER || code == Code::STRIDED_SLICE;
 }
 
 class Importer {
  public:
   Importer(const tflite::Model& model, const std::string& path)
-      : model_(model), path_(path), builder_(path) {
+      : model_(model),
+        path_(path),
+        builder_(path),
+        graph_(item(builder_, model.subgraphs(), 0, "subgraph")),
+        tensors_(model, graph_, builder_) {
     builder_.require(model.version() == 3,
                      "it has version {} of TensorFlow Lite's schema, and rvdla reads version 3",
                      model.version());
-    graph_ = &item(model.subgraphs(), 0, "subgraph");
   }
 
   Graph import() {
-    const Dims inputs = dims_of(graph_->inputs());
-    const Dims outputs = dims_of(graph_->outputs());
-    const std::size_t count = graph_->operators() != nullptr ? graph_->operators()->size() : 0;
+    const Dims inputs = dims_of(graph_.inputs());
+    const Dims outputs = dims_of(graph_.outputs());
+    const std::size_t count = graph_.operators() != nullptr ? graph_.operators()->size() : 0;
     builder_.require(count <= kMaxNodes, "it has {} operators, and the limit is {}", count,
                      kMaxNodes);
     builder_.require(inputs.size() == 1 && outputs.size() == 1,
                      "it has {} inputs and {} outputs, and rvdla runs models with one of each",
                      inputs.size(), outputs.size());
     try {
-      define(inputs[0], builder_.input(dims_of(tensor(inputs[0]).shape()), false));
+      tensors_.define(inputs[0], builder_.input(tensors_.stated_dims(inputs[0]), false));
     } catch (const Unsupported& cause) {
       throw InputError("{}: its input is not supported: {}", path_, cause.what());
     }
     for (std::size_t index = 0; index < count; ++index) add_operator(index);
     refusals_.throw_if_any(path_);
-    builder_.require(values_.count(outputs[0]) != 0, "no operator writes its output");
-    return builder_.finish(values_.at(inputs[0]), values_.at(outputs[0]));
+    builder_.require(tensors_.is_defined(outputs[0]), "no operator writes its output");
+    return builder_.finish(tensors_.value(inputs[0]), tensors_.value(outputs[0]));
   }
 
  private:
-  template <typename T>
-  const T& item(const flatbuffers::Vector<flatbuffers::Offset<T>>* table, std::int64_t index,
-                std::string_view what) const {
-    builder_.require(table != nullptr && index >= 0 && index < table->size(), "there is no {} {}",
-                     what, index);
-    return *table->Get(index);
-  }
-
-  const tflite::Tensor& tensor(std::int64_t index) const {
-    return item(graph_->tensors(), index, "tensor");
-  }
-
-  std::string_view data_of(const tflite::Tensor& source, std::size_t element_bytes) const {
-    const tflite::Buffer& buffer = item(model_.buffers(), source.buffer(), "buffer");
-    if (buffer.offset() > 1 || source.sparsity() != nullptr)
-      throw Unsupported("a constant is sparse, or lies outside the FlatBuffer");
-    const std::size_t bytes = buffer.data() != nullptr ? buffer.data()->size() : 0;
-    const std::uint64_t expected = builder_.count(dims_of(source.shape())) * element_bytes;
-    builder_.require(bytes != 0, "nothing has written tensor \"{}\"", printable(name_of(source)));
-    builder_.require(bytes == expected, "tensor \"{}\" has {} bytes, but its shape needs {}",
-                     printable(name_of(source)), bytes, expected);
-    return {reinterpret_cast<const char*>(buffer.data()->data()), bytes};
-  }
-
-  static Unsupported unsupported_type(const tflite::Tensor& source) {
-    const std::string name = tflite::EnumNameTensorType(source.type());
-    return Unsupported("a tensor is of type " +
-                       (name.empty() ? std::to_string(static_cast<int>(source.type())) : name));
-  }
-
-  struct Quantisation {
-    std::vector<float> scales;
-    std::vector<std::int64_t> zero_points;
-    std::int64_t axis;
-  };
-
-  Quantisation quantisation_of(const tflite::Tensor& source) const {
-    const tflite::QuantizationParameters* stated = source.quantization();
-    builder_.require(stated != nullptr && stated->scale() != nullptr &&
-                         stated->scale()->size() != 0 && stated->details_type() == 0,
-                     "tensor \"{}\" has no scale", printable(name_of(source)));
-    Quantisation result{vector_of(stated->scale()), vector_of(stated->zero_point()),
-                        stated->quantized_dimension()};
-    result.zero_points.resize(result.scales.size());
-    for (std::size_t i = 0; i < result.scales.size(); ++i) {
-      builder_.require(result.scales[i] > 0 && std::isfinite(result.scales[i]) &&
-                           result.zero_points[i] >= INT8_MIN && result.zero_points[i] <= UINT8_MAX,
-                       "tensor \"{}\" has a scale or zero point that is out of range",
-                       printable(name_of(source)));
-    }
-    return result;
-  }
-
-  // Gives a computed value what the model says of its tensor.
-  void define(std::int64_t index, Value value) {
-    const tflite::Tensor& stated = tensor(index);
-    const Dims dims = dims_of(stated.shape());
-    builder_.require(builder_.count(dims) == builder_.count(value.dims) &&
-                         (dims.size() != value.dims.size() || dims == value.dims),
-                     "its output should be ({}), but the model says ({})",
-                     fmt::join(value.dims, ", "), fmt::join(dims, ", "));
-    value = builder_.reshape(value, dims);
-    value.host_type = RVDLA_HOST_TYPE_FLOAT32;
-    if (stated.type() == Type::INT8 || stated.type() == Type::UINT8) {
-      const bool is_unsigned = stated.type() == Type::UINT8;
-      const Quantisation format = quantisation_of(stated);
-      value = builder_.quantised(
-          value, Format::sa8(format.scales[0], static_cast<std::int32_t>(format.zero_points[0]) +
-                                                   is_unsigned * INT8_MIN));
-      value.host_type = is_unsigned ? RVDLA_HOST_TYPE_UINT8 : RVDLA_HOST_TYPE_INT8;
-    } else if (stated.type() != Type::FLOAT32) {
-      throw unsupported_type(stated);
-    }
-    builder_.require(values_.emplace(index, value).second, "tensor {} is written twice", index);
-  }
-
-  Value constant(const tflite::Tensor& source) {
-    const Dims dims = dims_of(source.shape());
-    if (source.type() == Type::FLOAT32)
-      return builder_.constant(dims, values_of<float>(data_of(source, sizeof(float))));
-    const bool is_bias = source.type() == Type::INT32;
-    const bool is_unsigned = source.type() == Type::UINT8;
-    if (!is_bias && !is_unsigned && source.type() != Type::INT8) throw unsupported_type(source);
-    const Format raw = is_bias ? Format::int32() : Format::sa8(1, 0);
-    const std::string_view data = data_of(source, raw.bytes());
-    Quantisation format = quantisation_of(source);
-    // Some models give a vector's scales along a fourth dimension, and boards accept that.
-    if (dims.size() == 1) format.axis = 0;
-    const std::size_t channels = format.scales.size();
-    builder_.require(
-        channels == 1 || dims[builder_.axis(format.axis, static_cast<std::int64_t>(dims.size()))] ==
-                             static_cast<std::int64_t>(channels),
-        "tensor \"{}\" has {} scales, which is not its size", printable(name_of(source)), channels);
-    const std::int64_t axis =
-        channels == 1 ? -1 : builder_.axis(format.axis, static_cast<std::int64_t>(dims.size()));
-    const std::size_t stride = builder_.count({dims.begin() + axis + 1, dims.end()});
-
-    std::vector<float> real(data.size() / raw.bytes());
-    for (std::size_t i = 0; i < real.size(); ++i) {
-      const std::size_t channel = i / stride % channels;
-      const std::int64_t element =
-          is_unsigned ? static_cast<std::uint8_t>(data[i]) : raw.element(data, i);
-      real[i] = static_cast<float>(element - format.zero_points[channel]) * format.scales[channel];
-    }
-    Value value = builder_.constant(dims, std::move(real));
-    if (is_bias) {
-      builder_.tensor(value).elements = data;
-    } else if (channels == 1) {
-      value = builder_.quantised(
-          value, Format::sa8(format.scales[0], static_cast<std::int32_t>(format.zero_points[0]) +
-                                                   is_unsigned * INT8_MIN));
-    } else if (format.zero_points == Dims(channels) && !is_unsigned) {
-      value.scales = format.scales;
-      value.scale_axis = axis;
-    }
-    return value;
-  }
-
   // The operands of the operator in hand.
   bool has(std::size_t position) const {
     return position < inputs_.size() && inputs_[position] >= 0;
@@ -190,21 +61,15 @@ class Importer {
   }
 
   Value input(std::size_t position) {
-    const auto found = values_.find(index_of(position));
-    return found != values_.end() ? found->second : constant(tensor(inputs_[position]));
+    if (deferred_.count(index_of(position)) != 0)
+      throw Unsupported("it follows a SPACE_TO_BATCH_ND that makes no dilated convolution");
+    return tensors_.value(inputs_[position]);
   }
+
+  Dims integers(std::size_t position) const { return tensors_.integers(index_of(position)); }
 
   std::optional<Value> optional_input(std::size_t position) {
     return has(position) ? std::optional(input(position)) : std::nullopt;
-  }
-
-  Dims integers(std::size_t position) const {
-    const tflite::Tensor& source = tensor(index_of(position));
-    if (source.type() == Type::INT64)
-      return values_of<std::int64_t>(data_of(source, sizeof(std::int64_t)));
-    if (source.type() != Type::INT32) throw unsupported_type(source);
-    const auto values = values_of<std::int32_t>(data_of(source, sizeof(std::int32_t)));
-    return {values.begin(), values.end()};
   }
 
   template <typename Options>
@@ -238,19 +103,84 @@ class Importer {
              {width, stated.stride_w(), dilation_x, 0, 0, padding}}};
   }
 
+  // `outer` has the dilation and pads of the operators around it, if there are any.
   template <typename Options>
-  Value convolution(const Value& weights) {
+  Value convolution(const Value& weights, const std::optional<Sweeps>& outer) {
     const Value x = input(0);
     builder_.require(x.rank() == 4 && weights.rank() == 4,
                      "its input and weights need 4 dimensions");
     Convolution operation;
     operation.groups = x.dims[kChannels] / weights.dims[kChannels];
     const auto& stated = options<Options>();
-    return activated<Options>(builder_.convolution(
-        x, weights, optional_input(2),
-        sweeps<Options>(weights.dims[kHeight], weights.dims[kWidth], stated.dilation_h_factor(),
-                        stated.dilation_w_factor()),
-        operation));
+    Sweeps own = sweeps<Options>(weights.dims[kHeight], weights.dims[kWidth],
+                                 stated.dilation_h_factor(), stated.dilation_w_factor());
+    for (std::size_t i = 0; outer && i < own.size(); ++i) {
+      if (own[i].stride != 1 || own[i].dilation != 1 || own[i].padding != Sweep::Padding::Given)
+        throw Unsupported("the convolution before it has a stride, dilation or padding");
+      own[i] = {own[i].kernel, 1, (*outer)[i].dilation, (*outer)[i].before, (*outer)[i].after};
+    }
+    return activated<Options>(builder_.convolution(x, weights, optional_input(2), own, operation));
+  }
+
+  Value any_convolution(const std::optional<Sweeps>& outer = std::nullopt) {
+    if (code_of(*operator_) == Code::CONV_2D)
+      return convolution<tflite::Conv2DOptions>(input(1), outer);
+    return convolution<tflite::DepthwiseConv2DOptions>(builder_.transpose(input(1), {3, 1, 2, 0}),
+                                                       outer);
+  }
+
+  // Where the batch is left open, converters write a dilated convolution as SPACE_TO_BATCH_ND, a
+  // plain one and BATCH_TO_SPACE_ND. The first two wait for the last.
+  bool must_wait(Code code) const {
+    return code == Code::SPACE_TO_BATCH_ND ||
+           ((code == Code::CONV_2D || code == Code::DEPTHWISE_CONV_2D) &&
+            deferred_.count(index_of(0)) != 0);
+  }
+
+  Value dilated_convolution() {
+    const Dims block = integers(1);
+    const Dims crops = integers(2);
+    const auto go_back = [this](bool to_first) {
+      const auto found = deferred_.find(index_of(0));
+      if (found == deferred_.end() ||
+          (code_of(*found->second) == Code::SPACE_TO_BATCH_ND) != to_first)
+        throw Unsupported("it ends no dilated convolution");
+      take(*found->second);
+      return found->second;
+    };
+    const tflite::Operator* middle = go_back(false);
+    go_back(true);
+    const Dims pads = integers(2);
+    if (block.size() != 2 || block != integers(1) || pads.size() != 4 || crops.size() != 4)
+      throw Unsupported("its block is not two-dimensional, or not that of the operator before");
+    Sweeps outer;
+    for (std::size_t i = 0; i < outer.size(); ++i)
+      outer[i] = {1, 1, block[i], pads[2 * i] - crops[2 * i], pads[2 * i + 1] - crops[2 * i + 1]};
+    const std::int64_t image = index_of(0);
+    take(*middle);
+    inputs_[0] = image;
+    return any_convolution(outer);
+  }
+
+  Value global_max_pool(bool keep_dims) {
+    const Value x = input(0);
+    std::set<std::int64_t> axes;
+    for (const std::int64_t each : integers(1)) axes.insert(builder_.axis(each, x.rank()));
+    if (x.rank() != 4 || axes != std::set<std::int64_t>{kHeight, kWidth})
+      throw Unsupported("it is not over the rows and columns of an image");
+    const Value result =
+        builder_.pooling(x, RVDLA_POOL_MAX, {{{x.dims[kHeight]}, {x.dims[kWidth]}}});
+    return keep_dims ? result : builder_.reshape(result, {x.dims[kBatch], x.dims[kChannels]});
+  }
+
+  Value reshape(const Dims& stated) {
+    const Value x = input(0);
+    Dims dims = has(1) && !stated.empty() ? integers(1) : stated;
+    if (const auto open = std::find(dims.begin(), dims.end(), -1); open != dims.end()) {
+      *open = 1;
+      *open = static_cast<std::int64_t>(builder_.count(x.dims) / builder_.count(dims));
+    }
+    return builder_.reshape(x, dims);
   }
 
   Value pooling(std::uint32_t kind) {
@@ -315,19 +245,18 @@ class Importer {
     return builder_.elementwise(kernel, first, input(1));
   }
 
-  Value translate(Code code, const tflite::Tensor& output) {
+  Value translate(Code code, const Dims& output) {
     switch (code) {
-      case Code::CONV_2D: return convolution<tflite::Conv2DOptions>(input(1));
-      case Code::DEPTHWISE_CONV_2D:
-        return convolution<tflite::DepthwiseConv2DOptions>(
-            builder_.transpose(input(1), {3, 1, 2, 0}));
+      case Code::CONV_2D:
+      case Code::DEPTHWISE_CONV_2D: return any_convolution();
+      case Code::BATCH_TO_SPACE_ND: return dilated_convolution();
       case Code::FULLY_CONNECTED: return fully_connected();
       case Code::BATCH_MATMUL: return batch_matmul();
       case Code::MAX_POOL_2D: return pooling(RVDLA_POOL_MAX);
       case Code::AVERAGE_POOL_2D: return pooling(RVDLA_POOL_AVERAGE);
+      case Code::REDUCE_MAX: return global_max_pool(output.size() == input(0).dims.size());
       case Code::MEAN:
-        return builder_.mean(input(0), integers(1),
-                             dims_of(output.shape()).size() == input(0).dims.size());
+        return builder_.mean(input(0), integers(1), output.size() == input(0).dims.size());
       case Code::ADD: return activated<tflite::AddOptions>(binary(RVDLA_KERNEL_ELTWISE_ADD));
       case Code::SUB: return activated<tflite::SubOptions>(binary(RVDLA_KERNEL_ELTWISE_SUB));
       case Code::MUL: return activated<tflite::MulOptions>(binary(RVDLA_KERNEL_ELTWISE_MUL));
@@ -337,9 +266,9 @@ class Importer {
       case Code::PAD:
       case Code::PADV2: return pad();
       case Code::TRANSPOSE: return builder_.transpose(input(0), integers(1));
-      case Code::RESHAPE:
+      case Code::RESHAPE: return reshape(output);
       case Code::SQUEEZE:
-      case Code::EXPAND_DIMS: return builder_.reshape(input(0), dims_of(output.shape()));
+      case Code::EXPAND_DIMS: return builder_.reshape(input(0), output);
       case Code::QUANTIZE:
       case Code::DEQUANTIZE: return input(0);
       case Code::RELU: return builder_.clamp(input(0), Range::relu());
@@ -361,54 +290,92 @@ class Importer {
     }
   }
 
-  // Converters work out a reshape's sizes with these. The result's own shape has them too.
-  bool only_makes_a_shape(Code code, const tflite::Tensor& output) const {
-    return (code == Code::SHAPE || code == Code::STRIDED_SLICE || code == Code::PACK) &&
-           output.type() == Type::INT32;
+  // Converters work out a reshape's sizes with these, on vectors of integers.
+  Dims work_out_shape(Code code) {
+    if (code == Code::SHAPE) return input(0).dims;
+    const Dims first = integers(0);
+    const auto size = static_cast<std::int64_t>(first.size());
+    Dims result;
+    if (code == Code::PACK || code == Code::CONCATENATION) {
+      for (std::size_t i = 0; i < inputs_.size(); ++i) {
+        for (const std::int64_t each : integers(i)) result.push_back(each);
+      }
+      builder_.require(result.size() <= RVDLA_LOADABLE_MAX_RANK, "it makes too long a shape");
+    } else if (code == Code::REDUCE_PROD) {
+      result = {static_cast<std::int64_t>(builder_.count(first))};
+    } else if (code == Code::GATHER) {
+      for (const std::int64_t each : integers(1))
+        result.push_back(first[builder_.axis(each, size)]);
+    } else if (code == Code::STRIDED_SLICE && integers(1).size() == 1 && integers(2).size() == 1 &&
+               integers(3) == Dims{1}) {
+      const auto& masks = options<tflite::StridedSliceOptions>();
+      const auto place = [&](std::size_t position) {
+        const std::int64_t given = integers(position)[0];
+        return std::clamp<std::int64_t>(given < 0 ? given + size : given, 0, size);
+      };
+      const std::int64_t begin = masks.begin_mask() != 0 ? 0 : place(1);
+      const std::int64_t end = masks.shrink_axis_mask() != 0 ? std::min(begin + 1, size)
+                               : masks.end_mask() != 0       ? size
+                                                             : std::max(begin, place(2));
+      result.assign(first.begin() + begin, first.begin() + end);
+    } else {
+      throw Unsupported("it computes on plain integers");
+    }
+    return result;
+  }
+
+  const tflite::OperatorCode& entry_of(const tflite::Operator& each) const {
+    return item(builder_, model_.operator_codes(), each.opcode_index(), "operator code");
+  }
+
+  Code code_of(const tflite::Operator& each) const {
+    const tflite::OperatorCode& entry = entry_of(each);
+    return std::max(entry.builtin_code(), static_cast<Code>(entry.deprecated_builtin_code()));
+  }
+
+  void take(const tflite::Operator& each) {
+    operator_ = &each;
+    inputs_ = dims_of(each.inputs());
   }
 
   // After a refusal, operators go on with stand-ins of the stated shapes, so that all are tried.
-  void stand_in_for(const Dims& outputs) {
-    for (const std::int64_t index : outputs) {
-      const Dims dims = dims_of(tensor(index).shape());
-      values_[index] =
-          builder_.input(std::count(dims.begin(), dims.end(), 0) == 0 ? dims : Dims{}, false);
-    }
-  }
-
   void add_operator(std::size_t index) {
-    operator_ = graph_->operators()->Get(index);
-    const tflite::OperatorCode& entry =
-        item(model_.operator_codes(), operator_->opcode_index(), "operator code");
-    const Code code =
-        std::max(entry.builtin_code(), static_cast<Code>(entry.deprecated_builtin_code()));
-    std::string kind = code == Code::CUSTOM && entry.custom_code() != nullptr
-                           ? entry.custom_code()->str()
+    take(*graph_.operators()->Get(index));
+    const Code code = code_of(*operator_);
+    const flatbuffers::String* custom = entry_of(*operator_).custom_code();
+    std::string kind = code == Code::CUSTOM && custom != nullptr
+                           ? custom->str()
                            : tflite::EnumNameBuiltinOperator(code);
     if (kind.empty()) kind = fmt::format("operator {}", static_cast<int>(code));
-    inputs_ = dims_of(operator_->inputs());
     const Dims outputs = dims_of(operator_->outputs());
-    const std::string label = outputs.empty() ? "" : name_of(tensor(outputs[0]));
+    const std::string label = outputs.empty() ? "" : name_of(tensors_.stated(outputs[0]));
     builder_.begin(kind, index, label);
     try {
       if (outputs.size() != 1) throw Unsupported("");
-      if (!only_makes_a_shape(code, tensor(outputs[0])))
-        define(outputs[0], translate(code, tensor(outputs[0])));
+      if (must_wait(code)) {
+        deferred_[outputs[0]] = operator_;
+      } else if (tensors_.stated(outputs[0]).type() == tflite::TensorType::INT32 &&
+                 makes_shapes(code)) {
+        tensors_.define(outputs[0], work_out_shape(code));
+      } else {
+        tensors_.define(outputs[0], translate(code, tensors_.stated_dims(outputs[0])));
+      }
+      return;
     } catch (const Unsupported& cause) {
       refusals_.add(kind, index, label, cause.what());
       refused_ = true;
-      stand_in_for(outputs);
     } catch (const InputError&) {
       if (!refused_) throw;
-      stand_in_for(outputs);
     }
+    for (const std::int64_t output : outputs) tensors_.stand_in_for(output);
   }
 
   const tflite::Model& model_;
   const std::string& path_;
   Builder builder_;
-  const tflite::SubGraph* graph_ = nullptr;
-  std::map<std::int64_t, Value> values_;
+  const tflite::SubGraph& graph_;
+  TfliteTensors tensors_;
+  std::map<std::int64_t, const tflite::Operator*> deferred_;  // By the tensor that it writes.
   Refusals refusals_;
   bool refused_ = false;
   const tflite::Operator* operator_ = nullptr;

@@ -11,12 +11,14 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 EXAMPLE = ROOT / "examples/fashion"
-PUBLISHED = ROOT.parent / "shared/data/fpgaconvnet"
+PUBLISHED = ROOT.parent / "shared/data"
+EDGE256 = ROOT / "examples/platforms/edge256.txtpb"
 BUSY_CORE = ROOT / "build/firmware/tests/infer_busy.elf"
 
 AXES = ("workers", "convolvers", "multipliers", "pool_lanes")
 SIZES = ("input_bytes", "weight_lines", "output_bytes", "sum_entries", "window_entries")
 # The array, its memories, and the port's bits. The first two are those that the unit tests build.
+# Every second one has a clock of its own.
 SHAPES = [((8, 8, 4, 8), (32768, 128, 16384, 2048, 256), 64),
           ((3, 5, 2, 7), (1000, 21, 408, 50, 40), 64),
           ((1, 1, 1, 1), (512, 64, 256, 16, 64), 32),
@@ -43,23 +45,33 @@ def crosscheck(arguments: Sequence[object]) -> Errors:
     return total, layer, done.returncode == 0
 
 
-def random_descriptor(rng: random.Random, array: Sequence[int]) -> str:
-    """A convolution and a pooling layer, with folding factors that the array can take."""
-    def factor(name: str, axis: int) -> str:
-        return f"{name}_factor: {rng.randint(1, array[axis])}" if rng.random() < 0.8 else ""
+def random_descriptor(rng: random.Random, array: Sequence[int], own_clock: bool) -> str:
+    """A convolution, a pooling layer and often an LRN, with factors that the array can take."""
+    def factor(name: str, axis: int, size: int) -> str:
+        value = rng.randint(1, min(array[axis], size))
+        return f"{name}_factor: {value}" if rng.random() < 0.8 else ""
 
     groups, kernel, dim = rng.choice([1, 1, 2, 3]), rng.randint(1, 5), rng.randint(1, 3)
-    stride = rng.randint(1, 3)
+    stride, inputs, outputs = rng.randint(1, 3), *(groups * rng.randint(1, 12) for _ in range(2))
     least = kernel + 2 * stride
-    return f"""layer {{
+    lrn = f"""layer {{ lrn {{ local_size: {rng.choice([1, 3, 5])} alpha: 0.5 beta: 0.75
+          norm_region: {rng.choice(["WITHIN_CHANNEL", "ACROSS_CHANNELS"])}
+          {rng.choice(["approx_method: LUT", "approx_degree: 2", "approx_degree: 9"])}
+          {factor("channel_folding", 3, outputs)} }} }}"""
+    placement = rng.choice(["", "", "", "fpga_id: 1", "bitstream_id: 1"])
+    return f"""frequency: {rng.choice([33, 75, 150, 200]) if own_clock else 100}
+        {"allow_runtime_reconfiguration: true" if "bit" in placement else "num_fpga_available: 2"}
+        layer {{
           input_height: {least + rng.randint(0, 9)} input_width: {least + rng.randint(0, 9)}
-          num_inputs: {groups * rng.randint(1, 12)} num_outputs: {groups * rng.randint(1, 12)}
-          activation: {rng.choice(["None", "Relu"])}
+          num_inputs: {inputs} num_outputs: {outputs} activation: {rng.choice(["None", "Relu"])}
           conv {{ kernel_size: {kernel} stride: {stride} pad: {rng.randint(0, 2)} group: {groups}
-                  {factor("worker", 0)} {factor("conv_folding", 1)} {factor("kernel_folding", 2)} }}
+                  {factor("worker", 0, inputs)} {factor("conv_folding", 1, outputs)}
+                  {factor("kernel_folding", 2, kernel * kernel)} }}
         }}
-        layer {{ pool {{ type: {rng.choice(["Max", "Average"])} dim: {dim}
-                         stride: {rng.randint(1, dim)} {factor("channel_folding", 3)} }} }}"""
+        {lrn if rng.random() < 0.4 else ""}
+        layer {{ {placement}
+                 pool {{ type: {rng.choice(["Max", "Average"])} dim: {dim}
+                         stride: {rng.randint(1, dim)} {factor("channel_folding", 3, outputs)} }} }}"""
 
 
 def random_combination(seed: int, shapes: int) -> Errors:
@@ -67,12 +79,12 @@ def random_combination(seed: int, shapes: int) -> Errors:
     array, sizes, port_bits = SHAPES[seed % shapes]
     settings = [f"accelerator.{name}={value}" for name, value in zip(AXES + SIZES, array + sizes)]
     settings += [f"accelerator.channel_bytes={120 if seed % shapes == 1 else 4096}",
-                 f"bus.port_bits={port_bits}",
+                 f"bus.port_bits={port_bits}", "reconfiguration.microseconds=10",
                  f"external_memory.latency_cycles={rng.choice([0, 1, 7, 20, 60])}",
                  f"external_memory.bytes_per_cycle={rng.choice([1, 3, 4, 16])}",
                  f"placement.weights={rng.choice(['ram', 'external'])}",
                  f"placement.activations={rng.choice(['ram', 'ram', 'external'])}"]
-    arguments: list[object] = ["--random-weights", "--random-input"]
+    arguments: list[object] = ["--random-weights", "--random-input", "--count", rng.randint(1, 3)]
     if rng.random() < 0.25:
         # The model core stands in here: wait states on fetches are a known difference.
         settings.append(f"ram.wait_states={rng.randint(1, 3)}")
@@ -81,7 +93,7 @@ def random_combination(seed: int, shapes: int) -> Errors:
         arguments += ["--firmware", BUSY_CORE]
     with tempfile.TemporaryDirectory() as folder:
         net = Path(folder, "net.prototxt")
-        net.write_text(random_descriptor(rng, array))
+        net.write_text(random_descriptor(rng, array, own_clock=seed % 2 == 1))
         return crosscheck([net, *arguments, *(f"--set={setting}" for setting in settings)])
 
 
@@ -105,8 +117,12 @@ def main() -> None:
                                         EXAMPLE / "pictures/ankle_boot.png"])])
         if not PUBLISHED.is_dir():
             print(f"{PUBLISHED} is absent, so the published cases are skipped.")
-        for net in sorted(PUBLISHED.glob("*/net.prototxt")):
+        for net in sorted(PUBLISHED.glob("fpgaconvnet/*/net.prototxt")):
             report(net.parent.name, [crosscheck([net, "--input", net.parent / "data_input.bin"])])
+        for net in sorted(PUBLISHED.glob("tflite/*.tflite")):
+            model = [net, "--input", net.with_suffix(".input.npy")]
+            report(net.stem, [crosscheck(model),
+                              crosscheck([*model, "--platform", EDGE256, "--rtl", "dla"])])
     shapes = 2 if args.quick else len(SHAPES)
     report("random combinations",
            [random_combination(seed, shapes) for seed in range(args.combinations)])

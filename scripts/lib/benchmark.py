@@ -16,6 +16,7 @@ BIN = ROOT / "build/bin"
 WORKLOADS = ROOT / "tests/workloads"
 EXAMPLE = ROOT / "examples/fashion"
 LENET = ROOT.parent / "shared/data/fpgaconvnet/lenet"
+DESCRIPTORS = LENET.parent / "descriptors"
 QEMU = "qemu-system-riscv32 -M virt -bios none -nographic".split()
 BASELINE = "qemu -icount"
 
@@ -82,6 +83,7 @@ def measure_core(repeat: int, rounds: int) -> list[Verdict]:
 def measure_arithmetic(rounds: int) -> list[Verdict]:
     print(f"\n{'Billions of multiply-accumulates a second':<44}{'model':>8}{'scalar':>8}")
     results = run(BIN / "arithmetic_benchmark", "--benchmark_format=json",
+                  "--benchmark_filter=model|scalar",
                   "--benchmark_min_time=0.2", f"--benchmark_repetitions={rounds}",
                   "--benchmark_enable_random_interleaving=true").stdout
     rates: dict[str, dict[str, float]] = {}
@@ -128,12 +130,34 @@ def compare_with_rtl(name: str, arguments: Sequence[object], warm_up: Sequence[o
     return f"model / RTL, {name}, at least {target}", rtl / model, rtl / model >= target
 
 
+def peak_megabytes(*arguments: object) -> float:
+    usage = run("/usr/bin/time", "-f", "%M", BIN / "rvdla", "infer", *arguments).stderr.split()
+    return int(usage[-1]) * 1024 / 1e6
+
+
 def measure_demo() -> list[Verdict]:
-    usage = run("/usr/bin/time", "-f", "%e %M", BIN / "rvdla", "infer", EXAMPLE / "net.prototxt",
-                "--camera", EXAMPLE / "pictures/ankle_boot.png").stderr.split()
-    megabytes = int(usage[-1]) * 1024 / 1e6
-    print(f"\nThe demo takes {usage[-2]} s.")
+    megabytes = peak_megabytes(EXAMPLE / "net.prototxt", "--camera",
+                               EXAMPLE / "pictures/ankle_boot.png")
     return [("the demo's peak memory in MB, under 200", megabytes, megabytes < 200)]
+
+
+def measure_large_networks(rounds: int) -> list[Verdict]:
+    if not DESCRIPTORS.is_dir():
+        print(f"{DESCRIPTORS} is absent, so AlexNet and VGG-16 are not measured.")
+        return []
+    random = ["--random-weights", "--random-input"]
+    whole = arithmetic = float("inf")
+    for _ in range(rounds):
+        start = time.perf_counter()
+        run(BIN / "rvdla", "infer", DESCRIPTORS / "alexnet.prototxt", *random)
+        whole = min(whole, time.perf_counter() - start)
+        results = run(BIN / "arithmetic_benchmark", "--benchmark_format=json",
+                      "--benchmark_filter=alexnet").stdout
+        arithmetic = min(arithmetic, json.loads(results)["benchmarks"][0]["real_time"])
+    print(f"\nAlexNet takes {whole:.3f} s, and its convolutions alone {arithmetic:.3f} s.")
+    megabytes = peak_megabytes(DESCRIPTORS / "vgg_16_reconfigured.prototxt", *random)
+    return [("AlexNet / its arithmetic, at most 3", whole / arithmetic, whole <= 3 * arithmetic),
+            ("VGG-16's peak memory in MB, under 1000", megabytes, megabytes < 1000)]
 
 
 def main() -> None:
@@ -143,7 +167,7 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=3, help="runs of each; the best counts")
     args = parser.parse_args()
     verdicts = [*measure_core(args.repeat, args.rounds), *measure_arithmetic(args.rounds),
-                *measure_rtl(args.rounds), *measure_demo()]
+                *measure_rtl(args.rounds), *measure_demo(), *measure_large_networks(args.rounds)]
     print()
     for name, value, met in verdicts:
         print(f"{name:<58}{value:8.2f}  {'met' if met else 'MISSED'}")

@@ -3,6 +3,8 @@
 
 #include <benchmark/benchmark.h>
 
+#include <deque>
+
 #include "tests/support/accelerator_rig.hpp"
 #include "tests/support/random_layer.hpp"
 
@@ -37,6 +39,25 @@ void scalar(benchmark::State& state) {
   count_macs(state);
 }
 
+// AlexNet's five convolutions, once each.
+void alexnet(benchmark::State& state) {
+  Random random(1);
+  std::deque<std::pair<LoadableRig, Values>> layers;
+  for (const auto& [window, groups, inputs, outputs] :
+       {std::tuple(rvdla_window{227, 227, 11, 11, 4, 4, 1, 1, 0, 0, 0, 0}, 1, 3, 96),
+        {square_window(27, 5, 2), 2, 48, 128},
+        {square_window(13, 3, 1), 1, 256, 384},
+        {square_window(13, 3, 1), 2, 192, 192},
+        {square_window(13, 3, 1), 2, 192, 128}}) {
+    const Layer layer = convolution_layer(window, groups, inputs, outputs, random);
+    layers.emplace_back(compile(layer.graph, kDefaultBuild, [](const std::string&) {}),
+                        layer.input);
+  }
+  while (state.KeepRunning()) {
+    for (auto& [rig, input] : layers) benchmark::DoNotOptimize(rig.infer(input));
+  }
+}
+
 // Layers like those of the example, LeNet, CIFAR-10 and VGG.
 void shapes(benchmark::internal::Benchmark* benchmark) {
   benchmark->ArgNames({"size", "kernel", "in", "out"})
@@ -47,6 +68,7 @@ void shapes(benchmark::internal::Benchmark* benchmark) {
       ->Args({28, 3, 256, 256});
 }
 
+BENCHMARK(alexnet)->Unit(benchmark::kSecond);
 BENCHMARK(model)->Apply(shapes);
 BENCHMARK(scalar)->Apply(shapes);
 

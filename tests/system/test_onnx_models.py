@@ -100,6 +100,21 @@ def test_qdq_and_qlinear_convolutions_keep_the_models_own_integers(seed):
                 if layer["unit"] == "dla"} == {"conv"}
 
 
+def test_onnx_runtimes_quantised_operators():
+    m = Model([1, 4])
+    unit, half = (np.float32(1), np.int8(0)), (np.float32(0.5), np.int8(-3))
+    x = m.QuantizeLinear("x", *unit)
+    w, ours = np.arange(-6, 6, dtype=np.int8).reshape(3, 4), dict(domain="com.microsoft")
+    dense = m.QGemm(x, *unit, w, np.float32([1, 2, 0.5]), np.zeros(3, np.int8), np.int32([1, 2, 3]),
+                    *half, transB=1, **ours)
+    doubled = m.QLinearAdd(x, *unit, x, *unit, *unit, **ours)
+    joined = m.QLinearConcat(*half, dense, *half, doubled, *unit, axis=1, **ours)
+    np.save("in.npy", [[1.0, -2, 3, 1]])
+    result = infer(m.save(m.DequantizeLinear(joined, *half)), "--input", "in.npy")
+    assert result.outputs.ravel().tolist() == [*(w @ [1, -2, 3, 1] + [1, 2, 3]) * [1, 2, 0.5],
+                                               2, -4, 6, 2]
+
+
 def test_constants_that_are_all_zero():
     m = Model([1, 3])
     model = m.save(m.Add(m.MatMul("x", np.zeros((3, 3), np.float32)), m.Sub("x", np.float32(0))))
