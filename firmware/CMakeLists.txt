@@ -17,7 +17,8 @@ set(link_script ${PROJECT_SOURCE_DIR}/startup/link.ld)
 foreach(isa rv32i rv32ic rv32im rv32imc)
   add_library(board_${isa} STATIC
     startup/start.S startup/console.c
-    drivers/camera.c drivers/dla.c drivers/dma.c drivers/interrupts.c drivers/sccb.c
+    drivers/camera.c drivers/camera_capture.c drivers/dla.c drivers/dma.c drivers/interrupts.c
+    drivers/sccb.c
     kernels/convolution.c kernels/depthwise.c kernels/diverse.c kernels/eltwise.c kernels/lrn.c
     kernels/matmul.c kernels/pooling.c kernels/rectifiers.c kernels/recurrent.c kernels/squashing.c
     kernels/sums.c kernels/tensor.c kernels/transposed.c
@@ -34,6 +35,9 @@ foreach(isa rv32i rv32ic rv32im rv32imc)
   add_executable(infer-${isa} apps/infer.c)
   target_link_libraries(infer-${isa} board_${isa})
 endforeach()
+
+add_executable(capture apps/capture.c)
+target_link_libraries(capture board_rv32imc)
 
 # These two are RV32I, so they link with any of the boards.
 add_library(venus STATIC venus/serve.c venus/trap.S)

@@ -1,7 +1,7 @@
 set(out ${RVDLA_GENERATED}/spec)
 file(MAKE_DIRECTORY ${out})
 
-set(contracts registers commands kernels loadable job ov7670)
+set(contracts registers commands kernels loadable job ov7670 camera)
 list(TRANSFORM contracts APPEND .toml OUTPUT_VARIABLE contract_files)
 foreach(name IN LISTS contracts)
   add_custom_command(
@@ -36,3 +36,6 @@ target_link_libraries(rvdla_schemas PUBLIC rvdla_spec protobuf::libprotobuf)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS core_profiles.txtpb)
 file(READ core_profiles.txtpb profiles)
 file(CONFIGURE OUTPUT ${out}/core_profiles.inc CONTENT "R\"txtpb(@profiles@)txtpb\"\n" @ONLY)
+
+# Firmware finds all of spec/ among the generated headers.
+configure_file(frame_sizes.h ${out}/frame_sizes.h COPYONLY)

@@ -35,6 +35,10 @@ void Cpu::written(Address address, Bytes bytes) {
   if (core_) core_->written(address, bytes);
 }
 
+void Cpu::watch(Address address, Bytes bytes) {
+  for (Bytes at = address & ~3U; at < address + bytes; at += 4) core_->watch(at);
+}
+
 Outcome Cpu::outcome() const {
   if (error_) std::rethrow_exception(error_);
   return {ending_.value_or(Ending::Fault), code_, core_->hart(), core_->translator_statistics()};
@@ -136,6 +140,7 @@ core::BusReply Cpu::read(Address address, unsigned bytes, Cycles at) {
 
 core::BusReply Cpu::write(Address address, unsigned bytes, std::uint32_t value, Cycles at) {
   const core::BusReply reply = transport(data, tlm::TLM_WRITE_COMMAND, address, &value, bytes, at);
+  on_store(address);
   // By the convention of Spike and riscv-tests, an odd value is an exit code shifted left.
   if (address == boot_.tohost && bytes == 4 && value != 0) {
     if (value % 2 == 1) end(Ending::Exit, value >> 1);

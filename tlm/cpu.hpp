@@ -31,6 +31,8 @@ class Cpu : public sc_core::sc_module, private core::Bus {
   // Ends the run after the current instruction.
   void end(Ending ending, std::uint32_t code = 0);
   void written(Address address, Bytes bytes);
+  // Sends the core's stores to these bytes past on_store.
+  void watch(Address address, Bytes bytes);
   // After sc_start has returned. Rethrows whatever ended the thread.
   Outcome outcome() const;
 
@@ -40,6 +42,7 @@ class Cpu : public sc_core::sc_module, private core::Bus {
   sc_core::sc_in<bool> timer_interrupt{"timer_interrupt"};
   sc_core::sc_in<bool> external_interrupt{"external_interrupt"};
   std::function<std::uint64_t(Cycles)> read_timer;
+  std::function<void(Address)> on_store;
 
  private:
   void thread();

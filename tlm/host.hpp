@@ -7,6 +7,7 @@
 
 #include "models/core/hart.hpp"
 #include "models/core/translator_statistics.hpp"
+#include "spec/camera.h"
 #include "spec/units.hpp"
 
 namespace rvdla::sim {
@@ -48,6 +49,7 @@ class Host {
   virtual bool mark_phase(Address name, Cycles at) = 0;
   virtual bool mark_layer(std::size_t engine, Address name, Cycles at) = 0;
   virtual void saturated(std::uint32_t count) = 0;
+  virtual void frame_captured(const rvdla_frame& frame) = 0;
   virtual void input_done() = 0;
   // Called often while the simulation runs.
   virtual void progress(Cycles now) = 0;

@@ -2,14 +2,17 @@
 
 #include "tlm/platform.hpp"
 
+#include <cstring>
 #include <deque>
 
 #include "models/core/core.hpp"
 #include "models/dla/counters.hpp"
+#include "spec/frame_sizes.h"
 #include "spec/registers.h"
 #include "tlm/cpu.hpp"
 #include "tlm/devices/accelerator.hpp"
-#include "tlm/devices/camera.hpp"
+#include "tlm/devices/alarm.hpp"
+#include "tlm/devices/capture.hpp"
 #include "tlm/devices/clint.hpp"
 #include "tlm/devices/dma.hpp"
 #include "tlm/devices/host_devices.hpp"
@@ -44,7 +47,7 @@ Cpu::MakeCore core_maker(const PlatformConfig& config) {
 
 std::unique_ptr<memory::Arbiter> make_arbiter(const PlatformConfig& config) {
   if (config.rtl.core && config.rtl.dla)
-    return std::make_unique<RtlArbiter>(config.rtl, config.bus, config.accelerator.engines() + 1);
+    return std::make_unique<RtlArbiter>(config.rtl, config.bus, config.accelerator.engines() + 2);
   return std::make_unique<memory::Arbiter>(config.bus);
 }
 
@@ -64,7 +67,9 @@ struct Platform::System {
         marker("marker", clock, host),
         gpio("gpio", clock),
         dma("dma", clock, config.bus),
-        camera(clock, config.xclk_hz) {
+        alarm("alarm", clock),
+        camera(clock, config.camera),
+        capture("capture", clock, config.bus, camera) {
     cpu.data.bind(bus.core_data);
     cpu.instructions.bind(bus.core_fetch);
     bus.on_master_write = [this](Address address, Bytes bytes) { cpu.written(address, bytes); };
@@ -81,6 +86,9 @@ struct Platform::System {
     for (std::size_t i = 0; i < config.accelerator.engines(); ++i) add_engine(config, i);
     add_loader(config.accelerator);
     add_master(dma, {RVDLA_DMA_BASE, RVDLA_DMA_SIZE}, RVDLA_DMA_INTERRUPT);
+    add_master(capture, {RVDLA_CAPTURE_BASE, RVDLA_CAPTURE_SIZE}, RVDLA_CAPTURE_INTERRUPT);
+    bus.map_device(alarm.socket, {RVDLA_ALARM_BASE, RVDLA_ALARM_SIZE});
+    alarm.interrupt.out(plic.source(RVDLA_ALARM_INTERRUPT));
 
     uart.interrupt.out(plic.source(RVDLA_UART_INTERRUPT));
     connect(clint.software_interrupt, core_interrupts[0], cpu.software_interrupt);
@@ -88,9 +96,45 @@ struct Platform::System {
     connect(plic.interrupt, core_interrupts[2], cpu.external_interrupt);
     cpu.read_timer = [this](Cycles at) { return clint.mtime(at); };
 
-    gpio.pins(camera);
-    marker.on_capture_done = [this] { camera.next_picture(); };
+    add_camera(host);
     finisher.on_end = [this](Ending ending, std::uint32_t code) { cpu.end(ending, code); };
+  }
+
+  void add_camera(Host& host) {
+    gpio.pins(camera);
+    camera.before_change = [this](Cycles at) {
+      if (capture.busy()) bus.advance(at);
+    };
+    camera.after_change = [this](Cycles at) {
+      if (!capture.busy()) return;
+      capture.master().look_again(at);
+      bus.reschedule(at);
+    };
+    cpu.on_store = [this](Address address) {
+      if (camera.monitor().is_watching(address)) camera.monitor().stored(address);
+    };
+    marker.on_frame = [this](Address record) {
+      rvdla_frame frame{};
+      const std::uint8_t* place = locate(record, sizeof frame);
+      if (place != nullptr) std::memcpy(&frame, place, sizeof frame);
+      constexpr std::uint32_t kMaxSide = 1024;
+      if (frame.width - 1 >= kMaxSide || frame.width % 2 != 0 || frame.height - 1 >= kMaxSide ||
+          frame.pixel_format > RVDLA_PIXEL_FORMAT_GREY ||
+          locate(frame.address, rvdla_frame_bytes(&frame)) == nullptr) {
+        return false;
+      }
+      cpu.watch(frame.address, rvdla_frame_bytes(&frame));
+      camera.monitor().announce(frame);
+      return true;
+    };
+    marker.on_capture_done = [this, &host](Cycles at) {
+      camera.next_picture(at);
+      if (const auto frame = camera.monitor().done(at)) host.frame_captured(*frame);
+    };
+    marker.on_input_done = [this, &host](Cycles at) {
+      camera.monitor().result(at);
+      host.input_done();
+    };
   }
 
   void add_engine(const PlatformConfig& config, std::size_t index) {
@@ -171,7 +215,9 @@ struct Platform::System {
   std::deque<Memory> local_memories;
   std::unique_ptr<Loader> loader;
   rvdla_dla_counters unloaded{};  // Of the first engine's earlier bitstreams.
+  Alarm alarm;
   Camera camera;
+  Capture capture;
   sc_core::sc_vector<sc_core::sc_signal<bool>> core_interrupts{"core_interrupt", 3};
 };
 
@@ -204,18 +250,20 @@ std::optional<rvdla_dla_counters> Platform::counters(std::size_t engine) {
   return now && engine == 0 ? *now + system_->unloaded : now;
 }
 
-void Platform::show(std::vector<camera::Picture> pictures) {
-  system_->camera.show(std::move(pictures));
-}
+void Platform::show(camera::Scenes scenes) { system_->camera.sensor().show(std::move(scenes)); }
 
-const std::set<std::uint8_t>& Platform::unmodelled_camera_registers() const {
-  return system_->camera.sensor().unmodelled_writes();
+const camera::Ov7670& Platform::sensor() const { return system_->camera.sensor(); }
+
+const camera::CaptureStatistics& Platform::capture_statistics() const {
+  return system_->camera.monitor().statistics();
 }
 
 Outcome Platform::run(const Boot& boot) {
   system_->cpu.set_boot(boot);
   sc_core::sc_start();
-  return system_->cpu.outcome();
+  const Outcome outcome = system_->cpu.outcome();
+  system_->camera.end_waves(outcome.hart.counters.cycles);
+  return outcome;
 }
 
 }  // namespace rvdla::sim

@@ -10,9 +10,10 @@
 #include <string_view>
 #include <vector>
 
-#include "models/camera/picture.hpp"
+#include "models/camera/capture_monitor.hpp"
 #include "models/core/config.hpp"
 #include "models/dla/timing/equations.hpp"
+#include "tlm/camera_config.hpp"
 #include "tlm/host.hpp"
 #include "tlm/rtl/rtl_config.hpp"
 
@@ -37,7 +38,6 @@ struct AcceleratorConfig {
 struct PlatformConfig {
   Hertz clock_hz = 0;
   Hertz timer_hz = 0;
-  Hertz xclk_hz = 0;
   Cycles quantum = 0;
   core::Config core;
   memory::BusShape bus;
@@ -45,6 +45,7 @@ struct PlatformConfig {
   MemoryConfig ram;
   MemoryConfig external;
   AcceleratorConfig accelerator;
+  CameraConfig camera;
   RtlConfig rtl;
 
   dla::Clocks clocks() const {
@@ -67,9 +68,9 @@ class Platform {
   // none.
   std::optional<rvdla_dla_counters> counters(std::size_t engine);
 
-  // What the camera sees: each picture until firmware marks its capture done.
-  void show(std::vector<camera::Picture> pictures);
-  const std::set<std::uint8_t>& unmodelled_camera_registers() const;
+  void show(camera::Scenes scenes);
+  const camera::Ov7670& sensor() const;
+  const camera::CaptureStatistics& capture_statistics() const;
 
   Outcome run(const Boot& boot);
 

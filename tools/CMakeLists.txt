@@ -3,11 +3,12 @@ rvdla_library(tools
           formats/array.cpp formats/elf.cpp formats/gzip.cpp formats/idx.cpp formats/netpbm.cpp
           formats/npy.cpp formats/picture_file.cpp
           host/child.cpp host/ending.cpp host/guest_files.cpp host/layer_log.cpp host/progress.cpp
-          host/semihosting.cpp host/simulation.cpp host/timeline.cpp
+          host/scenes.cpp host/semihosting.cpp host/simulation.cpp host/timeline.cpp
           infer/emitted_code.cpp infer/error_meter.cpp infer/inference.cpp infer/inputs.cpp
           infer/job.cpp infer/memory_plan.cpp infer/network_source.cpp
           optimize/design.cpp optimize/optimize.cpp optimize/proposals.cpp
           report/json.cpp report/summary.cpp report/throughput.cpp
+          report/capture.cpp settings/camera.cpp
           settings/fields.cpp settings/profiles.cpp settings/rtl.cpp settings/settings.cpp
   PUBLIC rvdla_compiler rvdla_support rvdla_tlm
   PRIVATE Boost::json PkgConfig::libelf PkgConfig::stb rvdla_schemas ZLIB::ZLIB)

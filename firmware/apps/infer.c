@@ -8,9 +8,11 @@
 #include "drivers/camera.h"
 #include "drivers/dla.h"
 #include "drivers/dma.h"
+#include "drivers/interrupts.h"
 #include "drivers/marker.h"
 #include "runtime/network.h"
 #include "runtime/preprocess.h"
+#include "spec/job.h"
 
 __attribute__((section(".noinit"), used)) struct rvdla_job job __asm__("rvdla_job");
 
@@ -42,16 +44,22 @@ static const char* explain(rvdla_status status) {
     case RVDLA_NO_CAMERA: return "the camera does not answer";
     case RVDLA_CAMERA_TOO_FAST: return "the core cannot follow the camera; lower camera.xclk_hz";
     case RVDLA_BYTES_MISSED:
-      return "the core missed bytes of the frame; raise camera.clock_divider";
+      return "the capture missed bytes of the frame; raise camera.clock_divider";
+    case RVDLA_BAD_WIRING:
+      return "the data pins are more than two runs, so one read cannot take them; change "
+             "camera.strategy";
+    case RVDLA_TIMED_OUT: return "timed out";
     default: return "a kernel refused its arguments";
   }
 }
 
 static rvdla_network network;
+static rvdla_camera camera;
 
 static void require(rvdla_status status) {
   if (status == RVDLA_OK) return;
   printf("error: %s", explain(status));
+  if (status == RVDLA_TIMED_OUT) printf(" in the phase %s", phases[phase_count - 1].name);
   if (status == RVDLA_DLA_FAILED) {
     printf(" (cause %" PRIu32 " at command %" PRIu32 ")",
            RVDLA_ENGINE_REG(network.engine, ERROR_CAUSE),
@@ -71,12 +79,22 @@ static void copy(void* to, const void* from, const rvdla_tensor* tensor) {
   require(rvdla_dma_wait());
 }
 
-static void capture(const rvdla_frame* frame, void* input) {
+static bool has_input(uint32_t index) {
+  return index < job.input_count &&
+         (job.stream_cycles == 0 || index == 0 || rvdla_cycles() < job.stream_cycles);
+}
+
+/* Returns whether another input follows. With DMA, its frame is then on its way. */
+static bool capture(uint32_t index, void* input) {
+  const bool by_dma = camera.strategy == RVDLA_STRATEGY_DMA;
   begin_phase("frame_wait");
-  rvdla_camera_wait_frame();
-  begin_phase("capture");
-  require(rvdla_camera_read_frame(frame));
-  rvdla_mark_event(RVDLA_MARKER_EVENT_CAPTURE_DONE);
+  if (index == 0 || !by_dma) rvdla_camera_start(&camera, (void*)job.frames[0]);
+  require(rvdla_camera_wait_frame(&camera));
+  if (!by_dma) begin_phase("capture");
+  require(rvdla_camera_finish(&camera));
+  const rvdla_frame frame = camera.frame;
+  const bool more = has_input(index + 1);
+  if (by_dma && more) rvdla_camera_start(&camera, (void*)job.frames[(index + 1) % 2]);
   begin_phase("preprocess");
   rvdla_tensor image = network.input;
   image.data = input;
@@ -86,7 +104,8 @@ static void capture(const rvdla_frame* frame, void* input) {
     image.shape[i] = network.input.shape[dimension];
     image.mem_stride[i] = network.input.mem_stride[dimension];
   }
-  require(rvdla_preprocess(frame, &(rvdla_levels){job.pixel_gain, job.pixel_offset}, &image));
+  require(rvdla_preprocess(&frame, &(rvdla_levels){job.pixel_gain, job.pixel_offset}, &image));
+  return more;
 }
 
 /* Returns the predictions, one for each row of the output. */
@@ -128,22 +147,25 @@ static void report(uint32_t index, void* output) {
   rvdla_mark_event(RVDLA_MARKER_EVENT_INPUT_DONE);
 }
 
-static void run_one(uint32_t index, const rvdla_frame* frame) {
+/* Returns whether another input follows. */
+static bool run_one(uint32_t index) {
+  bool more = index + 1 < job.input_count;
   if (job.source == RVDLA_SOURCE_CAMERA) {
-    capture(frame, network.input.data);
+    more = capture(index, network.input.data);
   } else {
     begin_phase("input");
     copy(network.input.data, in_batch(job.inputs, index, &network.input), &network.input);
   }
   require(rvdla_network_run(&network, begin_phase("inference")));
   report(index, network.output.data);
+  return more;
 }
 
 /* The stages read and write the batch where it is. The first line has the cycles of all of it. */
-static void run_batch(uint32_t first, uint32_t end, const rvdla_frame* frame) {
+static void run_batch(uint32_t first, uint32_t end) {
   for (uint32_t i = first; i < end && job.source == RVDLA_SOURCE_CAMERA; ++i) {
     phase_count = 0;
-    capture(frame, in_batch(job.inputs, i, &network.input));
+    capture(i, in_batch(job.inputs, i, &network.input));
   }
   note_phase("batch");
   require(rvdla_network_run_batch(&network, (const rvdla_stage_memory*)job.stages, first, end));
@@ -159,20 +181,20 @@ int main(void) {
                              (void*)((const rvdla_stage_memory*)job.stages)->arena, &network));
   network.buffer = (void*)job.buffer;
   network.buffer_bytes = job.buffer_bytes;
+  if (job.timeout_ticks != 0) rvdla_timeout_ticks = job.timeout_ticks;
 
-  rvdla_frame frame = {.bytes = (uint8_t*)job.frame};
   if (job.source == RVDLA_SOURCE_CAMERA) {
     begin_phase("sensor_setup");
-    const rvdla_camera_config config = {job.core_hz, job.xclk_hz, job.pixel_format,
-                                        job.downsample_log2, job.clock_divider};
-    require(rvdla_camera_begin(&config, &frame));
+    require(rvdla_camera_begin(&job.camera, &camera));
+    if (job.test_pattern != RVDLA_PATTERN_NONE)
+      require(rvdla_camera_test_pattern(&camera, job.test_pattern));
   }
   if (network.loadable->stage_count == 1) {
-    for (uint32_t i = 0; i < job.input_count; ++i) run_one(i, &frame);
+    for (uint32_t i = 0; run_one(i);) ++i;
     return EXIT_SUCCESS;
   }
   for (uint32_t i = 0; i < job.input_count; i += job.batch) {
-    run_batch(i, job.batch < job.input_count - i ? i + job.batch : job.input_count, &frame);
+    run_batch(i, job.batch < job.input_count - i ? i + job.batch : job.input_count);
   }
   return EXIT_SUCCESS;
 }

@@ -1,106 +1,121 @@
+/* Sets the sensor up. */
+
 #include "drivers/camera.h"
 
 #include "drivers/hardware.h"
-#include "drivers/sccb.h"
 #include "spec/ov7670.h"
 
-#define PCLK (1U << RVDLA_PIN_PCLK)
-#define HREF (1U << RVDLA_PIN_HREF)
-#define VSYNC (1U << RVDLA_PIN_VSYNC)
 #define MAX_DIVIDER (RVDLA_OV7670_CLKRC_DIVIDER + 1)
+#define MAX_INTERNAL_HZ 24000000
 
-/* The cycles of one turn of a loop like read_line's, on this core and bus. */
-static uint32_t measure_poll(void) {
-  enum { TURNS = 32 };
-  volatile uint8_t bytes[TURNS];
-  const uint32_t start = RVDLA_CSR_READ(mcycle);
-#pragma GCC unroll 1
-  for (volatile uint8_t* byte = bytes; byte != bytes + TURNS; ++byte) {
-    *byte = (uint8_t)(RVDLA_REG(GPIO, INPUT) >> 1);
+/* Returns false unless the data pins lie in at most two runs, each in order. */
+static bool find_pins(const rvdla_wiring* wiring, rvdla_camera_pins* pins) {
+  *pins = (rvdla_camera_pins){
+      .pclk = 1U << wiring->pclk, .href = 1U << wiring->href, .vsync = 1U << wiring->vsync};
+  uint32_t runs = 0;
+  for (uint32_t bit = 0; bit < 8; ++bit) {
+    pins->data[bit] = 1U << wiring->data[bit];
+    if (bit == 0 || wiring->data[bit] != wiring->data[bit - 1] + 1) ++runs;
+    if (wiring->data[bit] < bit) runs = 3;
+    if (runs > 2) continue;
+    pins->run_shifts[runs - 1] = wiring->data[bit] - bit;
+    pins->run_masks[runs - 1] |= 1U << bit;
   }
-  return (RVDLA_CSR_READ(mcycle) - start + TURNS - 1) / TURNS;
+  return runs <= 2;
 }
 
-/* Each level of PCLK must be seen, and two reads of the port are never two turns apart. */
-static uint32_t smallest_divider(const rvdla_camera_config* config) {
-  const uint64_t cycles_a_byte = 4 * measure_poll();
-  const uint64_t undivided = (uint64_t)config->core_hz << config->downsample_log2;
-  return (uint32_t)((cycles_a_byte * config->xclk_hz + undivided - 1) / undivided);
+/* A byte must last one turn of the loop that reads it, and one more of the shortest, in which each
+ * level of PCLK is seen. */
+static uint32_t smallest_divider(const rvdla_camera_config* config, const rvdla_camera* camera,
+                                 uint32_t pclk_log2) {
+  rvdla_camera shortest = *camera;
+  if (shortest.strategy == RVDLA_STRATEGY_PINS) shortest.strategy = RVDLA_STRATEGY_PORT;
+  const uint64_t cycles =
+      rvdla_camera_measure(camera).cycles + rvdla_camera_measure(&shortest).cycles;
+  const uint32_t multiplied_hz = config->xclk_hz * config->pll;
+  const uint64_t undivided = (uint64_t)config->core_hz * RVDLA_CAMERA_COST_BYTES << pclk_log2;
+  const uint32_t for_core = (uint32_t)((cycles * multiplied_hz + undivided - 1) / undivided);
+  const uint32_t for_sensor = (multiplied_hz + MAX_INTERNAL_HZ - 1) / MAX_INTERNAL_HZ;
+  return for_core > for_sensor ? for_core : for_sensor;
 }
 
-rvdla_status rvdla_camera_begin(const rvdla_camera_config* config, rvdla_frame* frame) {
-  const uint32_t scale = config->downsample_log2;
-  if (scale > 2 || config->clock_divider > MAX_DIVIDER) return RVDLA_BAD_CONFIG;
-  const uint32_t divider =
-      config->clock_divider != 0 ? config->clock_divider : smallest_divider(config);
-  if (divider > MAX_DIVIDER) return RVDLA_CAMERA_TOO_FAST;
+static bool change(const rvdla_sccb* bus, uint8_t index, uint32_t mask, uint32_t bits) {
+  uint8_t value = 0;
+  return rvdla_sccb_read(bus, index, &value) &&
+         rvdla_sccb_write(bus, index, (uint8_t)((value & ~mask) | bits));
+}
 
-  const rvdla_sccb bus = rvdla_sccb_begin(RVDLA_OV7670_ADDRESS, config->core_hz);
+static bool configure(const rvdla_camera_config* config, const rvdla_camera* camera,
+                      uint32_t pclk_log2) {
+  const uint32_t format = config->pixel_format;
+  const bool rgb = format != RVDLA_PIXEL_FORMAT_YUV422 && format != RVDLA_PIXEL_FORMAT_GREY;
+  const uint32_t layout =
+      format == RVDLA_PIXEL_FORMAT_RGB555 ? RVDLA_OV7670_COM15_RGB555 : RVDLA_OV7670_COM15_RGB565;
+  /* After a reset, the zoom's factors are those for CIF. */
+  const bool zooms = config->resolution >= RVDLA_RESOLUTION_CIF;
+  const uint32_t halvings = config->resolution - zooms * RVDLA_RESOLUTION_CIF;
+  const uint32_t scaled_clock = RVDLA_OV7670_COM14_SCALE_PCLK | RVDLA_OV7670_COM14_MANUAL;
+  const uint8_t settings[][2] = {
+      {RVDLA_OV7670_COM7, rgb ? RVDLA_OV7670_COM7_RGB : 0},
+      {RVDLA_OV7670_COM15, RVDLA_OV7670_COM15_FULL_RANGE | (rgb ? layout : 0)},
+      {RVDLA_OV7670_RGB444, format == RVDLA_PIXEL_FORMAT_RGB444 ? RVDLA_OV7670_RGB444_ENABLE : 0},
+      {RVDLA_OV7670_COM10, RVDLA_OV7670_COM10_GATE_PCLK},
+      {RVDLA_OV7670_COM3,
+       (halvings != 0 ? RVDLA_OV7670_COM3_DOWNSAMPLE : 0) | (zooms ? RVDLA_OV7670_COM3_ZOOM : 0)},
+      {RVDLA_OV7670_COM14, pclk_log2 != 0 ? scaled_clock | pclk_log2 : 0},
+      {RVDLA_OV7670_DOWNSAMPLE, halvings << 4 | halvings},
+      {RVDLA_OV7670_SCALER_CLOCK, RVDLA_OV7670_SCALER_CLOCK_RESERVED | pclk_log2},
+      {RVDLA_OV7670_CLKRC, camera->clock_divider - 1},
+  };
+  for (uint32_t i = 0; i < sizeof settings / sizeof settings[0]; ++i) {
+    if (!rvdla_sccb_write(&camera->bus, settings[i][0], settings[i][1])) return false;
+  }
+  return change(&camera->bus, RVDLA_OV7670_TSLB, RVDLA_OV7670_TSLB_Y_SECOND, 0) &&
+         (config->pll == 1 || change(&camera->bus, RVDLA_OV7670_DBLV, RVDLA_OV7670_DBLV_PLL,
+                                     (config->pll / 2 - 1) << 6));
+}
+
+rvdla_status rvdla_camera_begin(const rvdla_camera_config* config, rvdla_camera* camera) {
+  const uint32_t pll = config->pll;
+  if (config->resolution > RVDLA_RESOLUTION_QCIF ||
+      config->pixel_format > RVDLA_PIXEL_FORMAT_GREY || config->strategy > RVDLA_STRATEGY_DMA ||
+      config->clock_divider > MAX_DIVIDER || (pll != 1 && pll != 4 && pll != 6 && pll != 8) ||
+      config->xclk_hz == 0) {
+    return RVDLA_BAD_CONFIG;
+  }
+  if (!find_pins(&config->wiring, &camera->pins) && config->strategy == RVDLA_STRATEGY_PORT)
+    return RVDLA_BAD_WIRING;
+  camera->frame = rvdla_frame_of(config->resolution, config->pixel_format);
+  camera->strategy = config->strategy;
+  /* The slowest PCLK at which a line's bytes fit in its time. */
+  uint32_t pclk_log2 = 0;
+  while (4 * camera->frame.width << pclk_log2 < RVDLA_OV7670_LINE_CLOCKS) ++pclk_log2;
+  camera->clock_divider = config->clock_divider != 0 ? config->clock_divider
+                                                     : smallest_divider(config, camera, pclk_log2);
+  if (camera->clock_divider > MAX_DIVIDER) return RVDLA_CAMERA_TOO_FAST;
+  /* A frame may have just begun, so a whole one can take two. */
+  const uint64_t three_frames = 3 * RVDLA_OV7670_LINE_CLOCKS * RVDLA_OV7670_FRAME_LINES;
+  camera->timeout_ticks = (uint32_t)(three_frames * camera->clock_divider * config->core_hz /
+                                     (config->xclk_hz * pll) / RVDLA_ALARM_DELAY_TICK_CYCLES) +
+                          1;
+
+  camera->bus = rvdla_sccb_begin(RVDLA_OV7670_ADDRESS, config->wiring.sioc, config->wiring.siod,
+                                 config->core_hz);
   uint8_t product = 0;
-  if (!rvdla_sccb_read(&bus, RVDLA_OV7670_PID, &product) || product != RVDLA_OV7670_PRODUCT ||
-      !rvdla_sccb_write(&bus, RVDLA_OV7670_COM7, RVDLA_OV7670_COM7_RESET)) {
+  if (!rvdla_sccb_read(&camera->bus, RVDLA_OV7670_PID, &product) ||
+      product != RVDLA_OV7670_PRODUCT ||
+      !rvdla_sccb_write(&camera->bus, RVDLA_OV7670_COM7, RVDLA_OV7670_COM7_RESET)) {
     return RVDLA_NO_CAMERA;
   }
   rvdla_delay(config->core_hz / 1000); /* The sensor needs 1 ms after a reset. */
-
-  uint8_t byte_order = 0;
-  if (!rvdla_sccb_read(&bus, RVDLA_OV7670_TSLB, &byte_order)) return RVDLA_NO_CAMERA;
-  const bool rgb = config->pixel_format == RVDLA_PIXEL_FORMAT_RGB565;
-  const uint32_t scaled_clock = RVDLA_OV7670_COM14_SCALE_PCLK | RVDLA_OV7670_COM14_MANUAL | scale;
-  const uint8_t settings[][2] = {
-      {RVDLA_OV7670_COM7, rgb ? RVDLA_OV7670_COM7_RGB : 0},
-      {RVDLA_OV7670_COM15, RVDLA_OV7670_COM15_FULL_RANGE | (rgb ? RVDLA_OV7670_COM15_RGB565 : 0)},
-      {RVDLA_OV7670_TSLB, byte_order & ~RVDLA_OV7670_TSLB_Y_SECOND},
-      {RVDLA_OV7670_COM10, RVDLA_OV7670_COM10_GATE_PCLK},
-      {RVDLA_OV7670_COM3, scale != 0 ? RVDLA_OV7670_COM3_DOWNSAMPLE : 0},
-      {RVDLA_OV7670_COM14, scale != 0 ? scaled_clock : 0},
-      {RVDLA_OV7670_DOWNSAMPLE, scale << 4 | scale},
-      {RVDLA_OV7670_SCALER_CLOCK, RVDLA_OV7670_SCALER_CLOCK_RESERVED | scale},
-      {RVDLA_OV7670_CLKRC, divider - 1},
-  };
-  for (uint32_t i = 0; i < sizeof settings / sizeof settings[0]; ++i) {
-    if (!rvdla_sccb_write(&bus, settings[i][0], settings[i][1])) return RVDLA_NO_CAMERA;
-  }
-  frame->width = RVDLA_SENSOR_WIDTH >> scale;
-  frame->height = RVDLA_SENSOR_HEIGHT >> scale;
-  frame->pixel_format = config->pixel_format;
-  return RVDLA_OK;
+  return configure(config, camera, pclk_log2) ? RVDLA_OK : RVDLA_NO_CAMERA;
 }
 
-/* Returns the first value of the port in which the pins of `mask` differ from `levels`. */
-static inline uint32_t wait_while(uint32_t mask, uint32_t levels) {
-  uint32_t port = 0;
-  do {
-    port = RVDLA_REG(GPIO, INPUT);
-  } while ((port & mask) == levels);
-  return port;
-}
-
-void rvdla_camera_wait_frame(void) {
-  wait_while(VSYNC, 0);
-  wait_while(VSYNC, VSYNC);
-}
-
-/* The waits also end when HREF falls, so a missed byte shows as a last byte outside the line. */
-static bool read_line(uint8_t* byte, const uint8_t* end) {
-  uint32_t port = wait_while(HREF, 0);
-  while (byte != end) {
-    port = wait_while(PCLK | HREF, HREF);
-    *byte++ = (uint8_t)(port >> RVDLA_PIN_D0);
-    wait_while(PCLK, PCLK);
-  }
-  return (port & HREF) != 0 && (RVDLA_REG(GPIO, INPUT) & HREF) == 0;
-}
-
-rvdla_status rvdla_camera_read_frame(const rvdla_frame* frame) {
-  const uint32_t taking_traps = RVDLA_CSR_READ(mstatus) & RVDLA_MSTATUS_MIE;
-  const uint32_t line_bytes = 2 * frame->width;
-  uint8_t* line = frame->bytes;
-  for (uint32_t y = 0; y < frame->height; ++y, line += line_bytes) {
-    RVDLA_CSR_CLEAR(mstatus, RVDLA_MSTATUS_MIE);
-    const bool whole = read_line(line, line + line_bytes);
-    RVDLA_CSR_SET(mstatus, taking_traps);
-    if (!whole) return RVDLA_BYTES_MISSED;
-  }
-  return RVDLA_OK;
+rvdla_status rvdla_camera_test_pattern(const rvdla_camera* camera, uint32_t pattern) {
+  if (pattern > RVDLA_PATTERN_FADING_BARS) return RVDLA_BAD_CONFIG;
+  const uint32_t bit = RVDLA_OV7670_XSC_PATTERN;
+  return change(&camera->bus, RVDLA_OV7670_XSC, bit, pattern % 2 * bit) &&
+                 change(&camera->bus, RVDLA_OV7670_YSC, bit, pattern / 2 * bit)
+             ? RVDLA_OK
+             : RVDLA_NO_CAMERA;
 }

@@ -1,32 +1,51 @@
 #pragma once
 
-/* The OV7670, read by polling its pins. */
+/* The OV7670. docs/camera.md compares the three strategies. */
 
-#include <stdint.h>
-
+#include "drivers/sccb.h"
 #include "drivers/status.h"
-#include "spec/job.h"
+#include "spec/frame_sizes.h"
+
+/* The pins, as masks of the port. For a port-wide read, the data bits are two runs. */
+typedef struct {
+  uint32_t data[8];
+  uint32_t pclk;
+  uint32_t href;
+  uint32_t vsync;
+  uint32_t run_shifts[2];
+  uint32_t run_masks[2];
+} rvdla_camera_pins;
 
 typedef struct {
-  uint32_t core_hz;
-  uint32_t xclk_hz;
-  uint32_t pixel_format;    /* A RVDLA_PIXEL_FORMAT value. YUV422 comes as Y U Y V. */
-  uint32_t downsample_log2; /* 0 for VGA, 1 for QVGA, 2 for QQVGA. */
-  uint32_t clock_divider;   /* 1 to 64, or 0 for the smallest at which the core keeps up. */
-} rvdla_camera_config;
+  rvdla_frame frame; /* Its address is that of the last capture. */
+  uint32_t strategy;
+  uint32_t clock_divider; /* The one in use. */
+  uint32_t timeout_ticks;
+  rvdla_camera_pins pins;
+  rvdla_sccb bus;
+} rvdla_camera;
 
+/* Resets the sensor and sets it up. */
+rvdla_status rvdla_camera_begin(const rvdla_camera_config* config, rvdla_camera* camera);
+
+/* A RVDLA_PATTERN value. */
+rvdla_status rvdla_camera_test_pattern(const rvdla_camera* camera, uint32_t pattern);
+
+/* Captures the next whole frame into rvdla_frame_bytes() of memory. After RVDLA_BYTES_MISSED, that
+ * holds what was read. */
+rvdla_status rvdla_camera_read_frame(rvdla_camera* camera, void* bytes);
+
+/* The same in three steps. With DMA, the core is free between the first and the last. */
+void rvdla_camera_start(rvdla_camera* camera, void* bytes);
+/* If the core reads the bytes, this returns at the end of the next VSYNC pulse. */
+rvdla_status rvdla_camera_wait_frame(const rvdla_camera* camera);
+/* Interrupts are held off while the core reads a line. */
+rvdla_status rvdla_camera_finish(const rvdla_camera* camera);
+
+/* What the core spends on RVDLA_CAMERA_COST_BYTES bytes if it never has to wait. */
+enum { RVDLA_CAMERA_COST_BYTES = 64 };
 typedef struct {
-  uint8_t* bytes; /* Two for each pixel. */
-  uint32_t width;
-  uint32_t height;
-  uint32_t pixel_format;
-} rvdla_frame;
-
-/* Resets the sensor and sets it up. Fills in all of `frame` but its bytes. */
-rvdla_status rvdla_camera_begin(const rvdla_camera_config* config, rvdla_frame* frame);
-
-/* Returns at the end of the next VSYNC pulse. */
-void rvdla_camera_wait_frame(void);
-
-/* Reads the frame that has just begun. Interrupts are held off during each line. */
-rvdla_status rvdla_camera_read_frame(const rvdla_frame* frame);
+  uint32_t instructions;
+  uint32_t cycles;
+} rvdla_camera_cost;
+rvdla_camera_cost rvdla_camera_measure(const rvdla_camera* camera);

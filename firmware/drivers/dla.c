@@ -6,10 +6,6 @@ static void read_words(const volatile uint32_t* registers, uint32_t* words, uint
   for (uint32_t i = 0; i < count; ++i) words[i] = registers[i];
 }
 
-static rvdla_status outcome_of(uint32_t status) {
-  return (status & RVDLA_DLA_STATUS_ERROR) != 0 ? RVDLA_DLA_FAILED : RVDLA_OK;
-}
-
 rvdla_dla_build rvdla_dla_read_build(uint32_t engine) {
   union {
     rvdla_dla_build build;
@@ -36,23 +32,26 @@ void rvdla_dla_start(uint32_t engine, const void* commands, uint32_t count) {
 }
 
 rvdla_status rvdla_dla_wait(uint32_t engine) {
-  return outcome_of(
-      rvdla_wait_for_device(&RVDLA_ENGINE_REG(engine, STATUS), RVDLA_DLA_INTERRUPT + engine));
+  return rvdla_outcome(rvdla_wait_for_device(&RVDLA_ENGINE_REG(engine, STATUS),
+                                             RVDLA_DLA_INTERRUPT + engine, rvdla_timeout_ticks),
+                       RVDLA_DLA_FAILED);
 }
 
 rvdla_status rvdla_dla_wait_any(uint32_t engines, uint32_t* engine) {
   const uint32_t source = rvdla_claim_interrupt(RVDLA_DLA_INTERRUPT, engines);
+  if (source == 0) return RVDLA_TIMED_OUT;
   *engine = source - RVDLA_DLA_INTERRUPT;
   const uint32_t status = RVDLA_ENGINE_REG(*engine, STATUS);
   RVDLA_ENGINE_REG(*engine, STATUS) = status;
   RVDLA_REG(PLIC, CLAIM) = source;
   rvdla_fence();
-  return outcome_of(status);
+  return rvdla_outcome(status, RVDLA_DLA_FAILED);
 }
 
 rvdla_status rvdla_dla_reconfigure(uint32_t bitstream) {
   RVDLA_REG(LOADER, BITSTREAM) = bitstream;
   RVDLA_REG(LOADER, CONTROL) = RVDLA_LOADER_CONTROL_START | RVDLA_LOADER_CONTROL_INTERRUPT_ENABLE;
-  const uint32_t status = rvdla_wait_for_device(&RVDLA_REG(LOADER, STATUS), RVDLA_LOADER_INTERRUPT);
-  return (status & RVDLA_LOADER_STATUS_ERROR) != 0 ? RVDLA_WRONG_ACCELERATOR : RVDLA_OK;
+  return rvdla_outcome(rvdla_wait_for_device(&RVDLA_REG(LOADER, STATUS), RVDLA_LOADER_INTERRUPT,
+                                             rvdla_timeout_ticks),
+                       RVDLA_WRONG_ACCELERATOR);
 }

@@ -4,6 +4,7 @@
  * and those with the same name add up. `cycle` is a value of rvdla_cycles(). */
 
 #include "drivers/hardware.h"
+#include "spec/camera.h"
 
 static inline void rvdla_mark_cycle(uint64_t cycle) {
   RVDLA_REG(MARKER, CYCLE_LOW) = (uint32_t)cycle;
@@ -29,6 +30,12 @@ static inline void rvdla_mark_engine_layer(uint32_t engine, const char* name, ui
 /* Adds to the count of the layer that started last. The accelerator counts its own. */
 static inline void rvdla_mark_saturations(uint32_t count) {
   RVDLA_REG(MARKER, SATURATIONS) = count;
+}
+
+/* Says where the next frame will go, so that the host can count missed bytes and save it. */
+static inline void rvdla_mark_frame(const rvdla_frame* frame) {
+  rvdla_fence();
+  RVDLA_REG(MARKER, FRAME) = (uint32_t)frame;
 }
 
 /* A RVDLA_MARKER_EVENT value. */

@@ -2,8 +2,6 @@
 
 #include "drivers/hardware.h"
 
-#define SIOC (1U << RVDLA_PIN_SIOC)
-#define SIOD (1U << RVDLA_PIN_SIOD)
 #define MAX_HZ 400000
 
 /* The wires are open-drain: a pin is driven low, or released to its pull-up. */
@@ -18,14 +16,14 @@ static void hold_pin(const rvdla_sccb* bus, uint32_t pin, bool high) {
 }
 
 static void start(const rvdla_sccb* bus) {
-  hold_pin(bus, SIOD, false);
-  set_pin(SIOC, false);
+  hold_pin(bus, bus->siod, false);
+  set_pin(bus->sioc, false);
 }
 
 static void stop(const rvdla_sccb* bus) {
-  hold_pin(bus, SIOD, false);
-  hold_pin(bus, SIOC, true);
-  hold_pin(bus, SIOD, true);
+  hold_pin(bus, bus->siod, false);
+  hold_pin(bus, bus->sioc, true);
+  hold_pin(bus, bus->siod, true);
 }
 
 /* Clocks out a byte and a released ninth bit, and returns the nine bits seen on the wire. */
@@ -33,20 +31,22 @@ static uint32_t exchange(const rvdla_sccb* bus, uint8_t byte) {
   const uint32_t sent = (uint32_t)byte << 1 | 1;
   uint32_t seen = 0;
   for (uint32_t bit = 1U << 8; bit != 0; bit >>= 1) {
-    hold_pin(bus, SIOD, (sent & bit) != 0);
-    hold_pin(bus, SIOC, true);
-    if ((RVDLA_REG(GPIO, INPUT) & SIOD) != 0) seen |= bit;
-    set_pin(SIOC, false);
+    hold_pin(bus, bus->siod, (sent & bit) != 0);
+    hold_pin(bus, bus->sioc, true);
+    if ((RVDLA_REG(GPIO, INPUT) & bus->siod) != 0) seen |= bit;
+    set_pin(bus->sioc, false);
   }
   return seen;
 }
 
 static bool send(const rvdla_sccb* bus, uint8_t byte) { return (exchange(bus, byte) & 1) == 0; }
 
-rvdla_sccb rvdla_sccb_begin(uint8_t write_address, uint32_t core_hz) {
-  const rvdla_sccb bus = {write_address, core_hz / (2 * MAX_HZ) + 1};
-  hold_pin(&bus, SIOC | SIOD, true);
-  RVDLA_REG(GPIO, CLEAR) = SIOC | SIOD;
+rvdla_sccb rvdla_sccb_begin(uint8_t write_address, uint32_t sioc_pin, uint32_t siod_pin,
+                            uint32_t core_hz) {
+  const rvdla_sccb bus = {write_address, 1U << sioc_pin, 1U << siod_pin,
+                          core_hz / (2 * MAX_HZ) + 1};
+  hold_pin(&bus, bus.sioc | bus.siod, true);
+  RVDLA_REG(GPIO, CLEAR) = bus.sioc | bus.siod;
   return bus;
 }
 

@@ -14,4 +14,6 @@ typedef enum {
   RVDLA_BYTES_MISSED,    /* A line ended before all of its bytes were read. */
   RVDLA_BAD_FORMAT,      /* Fractional bits, scales or zero points that do not go together. */
   RVDLA_NO_ROOM,         /* No slice fits the buffer. */
+  RVDLA_TIMED_OUT,
+  RVDLA_BAD_WIRING, /* For a port-wide read, the data pins must be at most two runs. */
 } rvdla_status;

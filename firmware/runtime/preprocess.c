@@ -8,11 +8,18 @@ static inline uint32_t to_byte(int32_t value) {
   return value < 0 ? 0 : smaller((uint32_t)value, 255);
 }
 
+/* The top bits are repeated below, so that full scale is 255. */
+static inline uint32_t widen(uint32_t field, uint32_t bits) {
+  const uint32_t top = (uint8_t)(field << (8 - bits));
+  return top | top >> bits;
+}
+
 /* Adds a pixel to the sums of its one or three channels. Colours follow ITU-R BT.601. */
-static inline void add_pixel(const uint8_t* line, uint32_t x, bool is_yuv, bool grey,
-                             uint32_t weight, uint32_t* sums) {
-  const int32_t first = line[2 * x];
-  if (is_yuv && grey) {
+RVDLA_SPECIALISED void add_pixel(const uint8_t* line, uint32_t x, uint32_t format, bool grey,
+                                 uint32_t weight, uint32_t* sums) {
+  const bool is_yuv = format == RVDLA_PIXEL_FORMAT_YUV422;
+  const int32_t first = line[format == RVDLA_PIXEL_FORMAT_GREY ? x : 2 * x];
+  if (format == RVDLA_PIXEL_FORMAT_GREY || (is_yuv && grey)) {
     sums[0] += weight * first;
   } else if (is_yuv) {
     const int32_t u = line[(2 * x & ~3U) + 1] - 128;
@@ -21,11 +28,12 @@ static inline void add_pixel(const uint8_t* line, uint32_t x, bool is_yuv, bool 
     sums[1] += weight * to_byte(first - ((88 * u + 183 * v + 128) >> 8));
     sums[2] += weight * to_byte(first + ((454 * u + 128) >> 8));
   } else {
-    /* The top bits are repeated below, so that full scale is 255. */
     const uint32_t word = first << 8 | line[2 * x + 1];
-    const uint32_t red = (word >> 8 & 0xf8) | word >> 13;
-    const uint32_t green = (word >> 3 & 0xfc) | (word >> 9 & 3);
-    const uint32_t blue = (word << 3 & 0xf8) | (word >> 2 & 7);
+    const uint32_t bits = format == RVDLA_PIXEL_FORMAT_RGB444 ? 4 : 5;
+    const uint32_t green_bits = format == RVDLA_PIXEL_FORMAT_RGB565 ? 6 : bits;
+    const uint32_t red = widen(word >> (green_bits + bits), bits);
+    const uint32_t green = widen(word >> bits, green_bits);
+    const uint32_t blue = widen(word, bits);
     sums[0] += weight * (grey ? (77 * red + 150 * green + 29 * blue + 128) >> 8 : red);
     sums[1] += weight * green;
     sums[2] += weight * blue;
@@ -64,9 +72,14 @@ rvdla_status rvdla_preprocess(const rvdla_frame* frame, const rvdla_levels* leve
       (channels != 1 && channels != 3)) {
     return RVDLA_BAD_TENSOR;
   }
-  const bool is_yuv = frame->pixel_format == RVDLA_PIXEL_FORMAT_YUV422;
-  const uint32_t crop_width = smaller(frame->width, (frame->height * width + height - 1) / height);
-  const uint32_t crop_height = smaller(frame->height, (frame->width * height + width - 1) / width);
+  const uint32_t format = frame->pixel_format;
+  /* A frame shows the whole view, so in CIF its pixels are not square. */
+  const uint32_t across_view = width * RVDLA_SENSOR_HEIGHT / 160;
+  const uint32_t down_view = height * RVDLA_SENSOR_WIDTH / 160;
+  const uint32_t crop_width =
+      smaller(frame->width, (frame->width * across_view + down_view - 1) / down_view);
+  const uint32_t crop_height =
+      smaller(frame->height, (frame->height * down_view + across_view - 1) / across_view);
   /* With 32 fractional bits. */
   const double steps = 0x1p32 / step_of(out);
   const int64_t scale = (int64_t)(levels->gain * steps / (crop_width * crop_height) + 0.5);
@@ -84,7 +97,7 @@ rvdla_status rvdla_preprocess(const rvdla_frame* frame, const rvdla_levels* leve
       axis across = left;
       down = top;
       for (uint32_t rows = crop_height; rows != 0;) {
-        const uint8_t* line = frame->bytes + 2 * frame->width * down.pixel;
+        const uint8_t* line = (const uint8_t*)frame->address + rvdla_line_bytes(frame) * down.pixel;
         const uint32_t row_weight = take(&down, rows);
         rows -= row_weight;
         across = left;
@@ -92,10 +105,11 @@ rvdla_status rvdla_preprocess(const rvdla_frame* frame, const rvdla_levels* leve
           const uint32_t column = across.pixel;
           const uint32_t weight = take(&across, columns);
           columns -= weight;
-          add_pixel(line, column, is_yuv, channels == 1, row_weight * weight, sums);
+          add_pixel(line, column, format, channels == 1, row_weight * weight, sums);
         }
       }
       left = across;
+      if (format == RVDLA_PIXEL_FORMAT_GREY) sums[1] = sums[2] = sums[0];
       for (uint32_t c = 0; c < channels; ++c) {
         store_element(advanced(out, result, (int32_t)c * out->mem_stride[2]),
                       bounded((int32_t)((sums[c] * scale + offset) >> 32), &within),

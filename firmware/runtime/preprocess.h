@@ -1,7 +1,7 @@
 #pragma once
 
-#include "drivers/camera.h"
 #include "kernels/kernels.h"
+#include "spec/frame_sizes.h"
 
 /* The real value of a level from 0 to 255. */
 typedef struct {

@@ -1,48 +1,132 @@
 #include "models/camera/frame.hpp"
 
 #include <algorithm>
-
-#include "spec/job.h"
+#include <array>
 
 namespace rvdla::camera {
 namespace {
 
-void encode_rgb565(const std::uint8_t* rgb, std::uint8_t* out) {
-  out[0] = (rgb[0] & 0xf8) | rgb[1] >> 5;
-  out[1] = (rgb[1] << 3 & 0xe0) | rgb[2] >> 3;
+using Rgb = std::array<int, 3>;
+
+Rgb bits_of(std::uint32_t pixel_format) {
+  if (pixel_format == RVDLA_PIXEL_FORMAT_RGB444) return {4, 4, 4};
+  return {5, pixel_format == RVDLA_PIXEL_FORMAT_RGB565 ? 6 : 5, 5};
+}
+
+std::uint8_t in_range(int value, const FrameFormat& format) {
+  return std::clamp<int>(value, format.least, format.most);
+}
+
+void encode_rgb(const std::uint8_t* rgb, const FrameFormat& format, std::uint8_t* out) {
+  unsigned word = 0;
+  for (const int bits : bits_of(format.pixel_format))
+    word = word << bits | in_range(*rgb++, format) >> (8 - bits);
+  if (format.pixel_format == RVDLA_PIXEL_FORMAT_RGB444 && format.spare_last) word <<= 4;
+  out[0] = word >> 8;
+  out[1] = word;
 }
 
 // Two pixels share their colour.
-void encode_yuv422(const std::uint8_t* rgb, bool y_second, std::uint8_t* out) {
+void encode_yuv422(const std::uint8_t* rgb, const FrameFormat& format, std::uint8_t* out) {
   const int red = rgb[0] + rgb[3];
   const int green = rgb[1] + rgb[4];
   const int blue = rgb[2] + rgb[5];
-  const auto chroma = [](int twice_scaled) {
-    return std::clamp(128 + ((twice_scaled + 256) >> 9), 0, 255);
+  const auto chroma = [&format](int twice_scaled) {
+    return in_range(128 + ((twice_scaled + 256) >> 9), format);
   };
-  const int y = y_second ? 1 : 0;
-  out[y] = luma(rgb[0], rgb[1], rgb[2]);
-  out[1 - y] = chroma(-43 * red - 85 * green + 128 * blue);
-  out[2 + y] = luma(rgb[3], rgb[4], rgb[5]);
-  out[3 - y] = chroma(128 * red - 107 * green - 21 * blue);
+  const int y = format.y_second ? 1 : 0;
+  const int u = 1 - y + (format.v_first ? 2 : 0);
+  out[y] = in_range(luma(rgb[0], rgb[1], rgb[2]), format);
+  out[2 + y] = in_range(luma(rgb[3], rgb[4], rgb[5]), format);
+  out[u] = chroma(-43 * red - 85 * green + 128 * blue);
+  out[u ^ 2] = chroma(128 * red - 107 * green - 21 * blue);
+}
+
+// White, yellow, cyan, green, magenta, red, blue and black. They may fade to grey downwards.
+Picture colour_bars(bool fading) {
+  Picture bars{RVDLA_SENSOR_WIDTH, RVDLA_SENSOR_HEIGHT, {}};
+  for (unsigned y = 0; y < bars.height; ++y) {
+    for (unsigned x = 0; x < bars.width; ++x) {
+      for (const unsigned absent : {2, 4, 1}) {
+        const unsigned level = (8 * x / bars.width & absent) != 0 ? 0 : 255;
+        const unsigned grey = fading ? y : 0;
+        bars.rgb.push_back((level * (bars.height - grey) + 128 * grey) / bars.height);
+      }
+    }
+  }
+  return bars;
+}
+
+Picture seen_through_window(const Picture& picture, const FrameFormat& format) {
+  const Area view = area_around(picture, RVDLA_SENSOR_WIDTH, RVDLA_SENSOR_HEIGHT);
+  const double zoom = view.width / RVDLA_SENSOR_WIDTH;
+  const Area& window = format.window;
+  const double left = format.mirror ? RVDLA_SENSOR_WIDTH - window.left - window.width : window.left;
+  const double top = format.flip ? RVDLA_SENSOR_HEIGHT - window.top - window.height : window.top;
+  const Picture upright = resample(
+      picture,
+      {view.left + zoom * left, view.top + zoom * top, zoom * window.width, zoom * window.height},
+      format.width, format.height);
+  Picture seen = upright;
+  for (std::size_t y = 0; y < seen.height && (format.mirror || format.flip); ++y) {
+    for (std::size_t x = 0; x < seen.width; ++x) {
+      const std::size_t from = (format.flip ? seen.height - 1 - y : y) * seen.width +
+                               (format.mirror ? seen.width - 1 - x : x);
+      std::copy_n(&upright.rgb[3 * from], 3, &seen.rgb[3 * (y * seen.width + x)]);
+    }
+  }
+  return seen;
+}
+
+Rgb decode_pixel(std::uint32_t pixel_format, const std::uint8_t* bytes, std::size_t index) {
+  if (pixel_format == RVDLA_PIXEL_FORMAT_GREY) return {bytes[index], bytes[index], bytes[index]};
+  if (pixel_format == RVDLA_PIXEL_FORMAT_YUV422) {
+    const int y = bytes[2 * index];
+    const int u = bytes[index / 2 * 4 + 1] - 128;
+    const int v = bytes[index / 2 * 4 + 3] - 128;
+    return {y + ((359 * v + 128) >> 8), y - ((88 * u + 183 * v + 128) >> 8),
+            y + ((454 * u + 128) >> 8)};
+  }
+  int word = bytes[2 * index] << 8 | bytes[2 * index + 1];
+  Rgb rgb = bits_of(pixel_format);
+  for (auto component = rgb.rbegin(); component != rgb.rend(); ++component) {
+    const int full = (1 << *component) - 1;
+    *component = (word & full) * 255 / full;
+    word /= full + 1;
+  }
+  return rgb;
 }
 
 }  // namespace
 
-std::vector<std::uint8_t> encode_frame(const Picture& picture, unsigned width, unsigned height,
-                                       Encoding encoding) {
-  const Area view = area_around(picture, RVDLA_SENSOR_WIDTH, RVDLA_SENSOR_HEIGHT);
-  const Picture seen = resample(picture, view, width, height);
-  const std::size_t pixels = std::size_t{width} * height;
+std::vector<std::uint8_t> encode_frame(const Picture& picture, const FrameFormat& format) {
+  const std::size_t pixels = std::size_t{format.width} * format.height;
   std::vector<std::uint8_t> bytes(2 * pixels);
+  if (format.pattern == RVDLA_PATTERN_SHIFTING_ONE) {
+    for (std::size_t i = 0; i < bytes.size(); ++i) bytes[i] = 1 << i % 8;
+    return bytes;
+  }
+  const Picture seen =
+      format.pattern == RVDLA_PATTERN_NONE
+          ? seen_through_window(picture, format)
+          : seen_through_window(colour_bars(format.pattern == RVDLA_PATTERN_FADING_BARS), format);
   for (std::size_t i = 0; i < pixels; ++i) {
-    if (encoding == Encoding::Rgb565) {
-      encode_rgb565(&seen.rgb[3 * i], &bytes[2 * i]);
+    if (format.pixel_format != RVDLA_PIXEL_FORMAT_YUV422) {
+      encode_rgb(&seen.rgb[3 * i], format, &bytes[2 * i]);
     } else if (i % 2 == 0) {
-      encode_yuv422(&seen.rgb[3 * i], encoding == Encoding::Uyvy, &bytes[2 * i]);
+      encode_yuv422(&seen.rgb[3 * i], format, &bytes[2 * i]);
     }
   }
   return bytes;
+}
+
+Picture decode_frame(const rvdla_frame& frame, const std::uint8_t* bytes) {
+  Picture picture{frame.width, frame.height, {}};
+  for (std::size_t i = 0; i < std::size_t{frame.width} * frame.height; ++i) {
+    for (const int level : decode_pixel(frame.pixel_format, bytes, i))
+      picture.rgb.push_back(std::clamp(level, 0, 255));
+  }
+  return picture;
 }
 
 }  // namespace rvdla::camera

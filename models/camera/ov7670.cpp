@@ -1,9 +1,8 @@
 #include "models/camera/ov7670.hpp"
 
 #include <algorithm>
-#include <tuple>
+#include <utility>
 
-#include "spec/job.h"
 #include "spec/ov7670.h"
 
 namespace rvdla::camera {
@@ -11,150 +10,136 @@ namespace {
 
 constexpr unsigned kVsyncLines = 3;
 constexpr unsigned kFirstActiveLine = 20;
-// Time is counted in halves of the internal clock's period, so that every edge is on a tick.
 constexpr std::uint64_t kLineTicks = std::uint64_t{2} * RVDLA_OV7670_LINE_CLOCKS;
-constexpr std::uint64_t kActiveTicks = std::uint64_t{4} * RVDLA_SENSOR_WIDTH;
-
-struct Known {
-  std::uint8_t index;
-  std::uint8_t reset;
-  std::uint8_t modelled;  // Bits that may differ from `reset` and still get the sensor's behaviour.
-  bool read_only = false;
-};
-
-constexpr std::array<Known, 14> kKnown{{
-    {RVDLA_OV7670_PID, RVDLA_OV7670_PRODUCT, 0xff, true},
-    {RVDLA_OV7670_VER, RVDLA_OV7670_REVISION, 0xff, true},
-    {RVDLA_OV7670_MIDH, 0x7f, 0xff, true},
-    {RVDLA_OV7670_MIDL, 0xa2, 0xff, true},
-    {RVDLA_OV7670_COM3, 0x00, RVDLA_OV7670_COM3_DOWNSAMPLE},
-    {RVDLA_OV7670_CLKRC, 0x80, 0xff},
-    {RVDLA_OV7670_COM7, 0x00, RVDLA_OV7670_COM7_RGB},
-    {RVDLA_OV7670_COM10, 0x00, RVDLA_OV7670_COM10_GATE_PCLK},
-    {RVDLA_OV7670_TSLB, 0x0d, RVDLA_OV7670_TSLB_Y_SECOND},
-    {RVDLA_OV7670_COM14, 0x00, 0x1f},
-    {RVDLA_OV7670_COM15, 0xc0, RVDLA_OV7670_COM15_RGB565},
-    {RVDLA_OV7670_DBLV, 0x0a, RVDLA_OV7670_DBLV_PLL},
-    {RVDLA_OV7670_DOWNSAMPLE, 0x11,
-     RVDLA_OV7670_DOWNSAMPLE_VERTICAL | RVDLA_OV7670_DOWNSAMPLE_HORIZONTAL},
-    {RVDLA_OV7670_SCALER_CLOCK, 0x00,
-     RVDLA_OV7670_SCALER_CLOCK_DIVIDER | RVDLA_OV7670_SCALER_CLOCK_RESERVED},
-}};
+constexpr std::uint64_t kFrameTicks = kLineTicks * RVDLA_OV7670_FRAME_LINES;
 
 }  // namespace
 
-bool Ov7670::Mode::operator==(const Mode& other) const {
-  const auto fields = [](const Mode& m) {
-    return std::tie(m.pll, m.divider, m.pclk_log2, m.horizontal_log2, m.vertical_log2, m.encoding);
-  };
-  return fields(*this) == fields(other);
-}
-
 Ov7670::Ov7670(Hertz system_hz, Hertz xclk_hz)
     : system_hz_(system_hz), xclk_hz_(xclk_hz), sccb_(RVDLA_OV7670_ADDRESS, *this) {
-  reset();
-  mode_ = mode_of_registers();
+  apply_registers();
 }
 
-void Ov7670::reset() {
-  registers_.fill(0);
-  for (const Known& known : kKnown) registers_[known.index] = known.reset;
+void Ov7670::show(Scenes scenes) {
+  scenes_ = std::move(scenes);
+  shown_ = 0;
+  bytes_.clear();
 }
 
-void Ov7670::show(const Picture& picture) {
-  picture_ = &picture;
-  frame_.clear();
+void Ov7670::next_picture() {
+  if (scenes_.per_second != 0 || shown_ + 1 >= scenes_.count) return;
+  ++shown_;
+  bytes_.clear();
 }
 
 void Ov7670::set_sccb(bool sioc, bool siod, Cycles at) {
+  if (!std::exchange(sioc_, sioc) && sioc) {
+    if (sioc_rose_) shortest_sccb_period_ = std::min(shortest_sccb_period_, at - *sioc_rose_);
+    sioc_rose_ = at;
+  }
   now_ = at;
   sccb_.set_wires(sioc, siod);
 }
 
 void Ov7670::write_register(std::uint8_t index, std::uint8_t value) {
-  const auto* known = std::find_if(kKnown.begin(), kKnown.end(),
-                                   [index](const Known& entry) { return entry.index == index; });
-  const bool resets = index == RVDLA_OV7670_COM7 && (value & RVDLA_OV7670_COM7_RESET) != 0;
-  if (resets) {
-    reset();
-  } else if (known == kKnown.end() || !known->read_only) {
-    registers_[index] = value;
-    if (known == kKnown.end() || ((value ^ known->reset) & ~known->modelled) != 0) {
-      unmodelled_writes_.insert(index);
-    }
-  }
-  if (const Mode mode = mode_of_registers(); resets || !(mode == mode_)) {
-    origin_tick_ = resets ? 0 : tick_at(now_);
+  if (index == RVDLA_OV7670_COM7 && (value & RVDLA_OV7670_COM7_RESET) != 0) {
+    origin_tick_ = round_up(tick_at(now_), kFrameTicks);
     origin_ = now_;
-    mode_ = mode;
-    frame_.clear();
+    awake_ = now_ + system_hz_ / 1000;
+    registers_.reset();
+  } else {
+    registers_.write(index, value);
+  }
+  apply_registers();
+}
+
+void Ov7670::apply_registers() {
+  const Mode mode = registers_.mode();
+  if (mode.pll != mode_.pll || mode.divider != mode_.divider) {
+    origin_tick_ = tick_at(now_);
+    origin_ = now_;
+  }
+  mode_ = mode;
+  bytes_.clear();
+  rows_.assign(RVDLA_OV7670_FRAME_LINES, -1);
+  for (unsigned row = 0; row < mode.format.height; ++row) {
+    rows_[kFirstActiveLine + mode.first_line + row * mode.lines / mode.format.height] =
+        static_cast<int>(row);
   }
 }
 
-Ov7670::Mode Ov7670::mode_of_registers() const {
-  const auto bits = [this](std::uint8_t index, unsigned mask) {
-    return (registers_[index] & mask) >> __builtin_ctz(mask);
-  };
-  constexpr std::array<std::uint32_t, 4> kPllFactors{1, 4, 6, 8};
-  constexpr unsigned kMaxPclkLog2 = 4;
-  Mode mode;
-  mode.pll = kPllFactors[bits(RVDLA_OV7670_DBLV, RVDLA_OV7670_DBLV_PLL)];
-  if (bits(RVDLA_OV7670_CLKRC, RVDLA_OV7670_CLKRC_UNDIVIDED) == 0) {
-    mode.divider = bits(RVDLA_OV7670_CLKRC, RVDLA_OV7670_CLKRC_DIVIDER) + 1;
+// A frame shows what was in view when it began.
+const std::vector<std::uint8_t>& Ov7670::bytes_of(std::uint64_t frame) {
+  if (scenes_.per_second != 0 && std::exchange(timed_frame_, frame) != frame) {
+    const double seconds = static_cast<double>(start_of(frame)) / static_cast<double>(system_hz_);
+    const auto index = static_cast<std::size_t>(
+        std::min(seconds * scenes_.per_second, static_cast<double>(scenes_.count - 1)));
+    if (std::exchange(shown_, index) != index) bytes_.clear();
   }
-  if (bits(RVDLA_OV7670_COM14, RVDLA_OV7670_COM14_SCALE_PCLK) != 0) {
-    mode.pclk_log2 = std::min(kMaxPclkLog2, bits(RVDLA_OV7670_COM14, RVDLA_OV7670_COM14_DIVIDER));
-  }
-  if (bits(RVDLA_OV7670_COM3, RVDLA_OV7670_COM3_DOWNSAMPLE) != 0) {
-    mode.horizontal_log2 = bits(RVDLA_OV7670_DOWNSAMPLE, RVDLA_OV7670_DOWNSAMPLE_HORIZONTAL);
-    mode.vertical_log2 = bits(RVDLA_OV7670_DOWNSAMPLE, RVDLA_OV7670_DOWNSAMPLE_VERTICAL);
-  }
-  if (bits(RVDLA_OV7670_COM7, RVDLA_OV7670_COM7_RGB) != 0) {
-    mode.encoding = Encoding::Rgb565;
-  } else if (bits(RVDLA_OV7670_TSLB, RVDLA_OV7670_TSLB_Y_SECOND) == 0) {
-    mode.encoding = Encoding::Yuyv;
-  }
-  return mode;
-}
-
-std::uint8_t Ov7670::frame_byte(unsigned row, unsigned index) {
-  if (picture_ == nullptr) return 0;
-  const std::size_t width = RVDLA_SENSOR_WIDTH >> mode_.horizontal_log2;
-  if (frame_.empty()) {
-    frame_ =
-        encode_frame(*picture_, width, RVDLA_SENSOR_HEIGHT >> mode_.vertical_log2, mode_.encoding);
-  }
-  return frame_[2 * width * row + index];
+  if (bytes_.empty())
+    bytes_ = encode_frame(scenes_.count != 0 ? scenes_.get(shown_) : Picture{1, 1, {0, 0, 0}},
+                          mode_.format);
+  return bytes_;
 }
 
 std::uint64_t Ov7670::tick_at(Cycles at) const {
-  return origin_tick_ + convert_ticks(at - origin_, cycle_rate(), tick_rate());
+  return origin_tick_ + convert_ticks(at - std::min(at, origin_), cycle_rate(), tick_rate());
+}
+
+Cycles Ov7670::cycle_of(std::uint64_t tick) const {
+  return origin_ + first_tick_at(tick - std::min(tick, origin_tick_), tick_rate(), cycle_rate());
+}
+
+std::uint64_t Ov7670::frame_at(Cycles at) const { return tick_at(at) / kFrameTicks; }
+
+Cycles Ov7670::start_of(std::uint64_t frame) const { return cycle_of(frame * kFrameTicks); }
+
+double Ov7670::cycles_in(double internal_clocks) const {
+  return 2 * internal_clocks * static_cast<double>(cycle_rate()) / static_cast<double>(tick_rate());
+}
+
+Ov7670::Beam Ov7670::beam_at(Cycles at) const {
+  const std::uint64_t tick = tick_at(at);
+  const auto line = static_cast<unsigned>(tick / kLineTicks % RVDLA_OV7670_FRAME_LINES);
+  if (rows_[line] < 0) return {tick, line, tick % kLineTicks, kLineTicks, kLineTicks};
+  // A line starts as PCLK falls.
+  const std::uint64_t from = 2 * mode_.first_clock >> (mode_.pclk_log2 + 1)
+                                                          << (mode_.pclk_log2 + 1);
+  const std::uint64_t length = std::uint64_t{4} * mode_.format.width << mode_.byte_log2;
+  return {tick, line, tick % kLineTicks, from, std::min(from + length, kLineTicks)};
+}
+
+std::optional<std::pair<Place, Cycles>> Ov7670::byte_at(Cycles at) const {
+  const Beam beam = beam_at(at);
+  if (!beam.in_href() || at >= disconnected_) return std::nullopt;
+  const std::uint64_t index = (beam.column - beam.href_from) >> (mode_.byte_log2 + 1);
+  return std::pair(
+      Place{beam.tick / kFrameTicks, static_cast<unsigned>(rows_[beam.line]),
+            static_cast<unsigned>(index)},
+      cycle_of(beam.tick - beam.column + beam.href_from + ((index + 1) << (mode_.byte_log2 + 1))));
 }
 
 Pins Ov7670::pins(Cycles at) {
-  const std::uint64_t tick = tick_at(at);
-  const auto line = static_cast<unsigned>(tick / kLineTicks % RVDLA_OV7670_FRAME_LINES);
-  const std::uint64_t column = tick % kLineTicks;
-  const unsigned row = line - kFirstActiveLine;
-
+  if (at >= disconnected_) return {0, false, false, false, false, kNever};
+  const Beam beam = beam_at(at);
   Pins pins;
   pins.siod_low = sccb_.pulls_data_low();
-  pins.vsync = line < kVsyncLines;
-  pins.href =
-      row < RVDLA_SENSOR_HEIGHT && row % (1U << mode_.vertical_log2) == 0 && column < kActiveTicks;
-  std::uint64_t next_column = kLineTicks;
-  if (pins.href || (registers_[RVDLA_OV7670_COM10] & RVDLA_OV7670_COM10_GATE_PCLK) == 0) {
-    pins.pclk = (column >> mode_.pclk_log2 & 1) != 0;
-    next_column = ((column >> mode_.pclk_log2) + 1) << mode_.pclk_log2;
+  pins.vsync = (beam.line < kVsyncLines) != mode_.inverts_vsync;
+  pins.href = beam.in_href() != mode_.inverts_href;
+  pins.pclk = mode_.inverts_pclk;
+  std::uint64_t next = beam.column < beam.href_from ? beam.href_from : kLineTicks;
+  if (beam.in_href() || !mode_.gates_pclk) {
+    const std::uint64_t phase = beam.column >> mode_.pclk_log2;
+    pins.pclk = (phase % 2 != 0) != mode_.inverts_pclk;
+    next = std::min(next, (phase + 1) << mode_.pclk_log2);
   }
-  if (pins.href) {
-    // A PCLK that is not divided like the width repeats or skips bytes.
-    pins.data = frame_byte(row >> mode_.vertical_log2, column >> (mode_.horizontal_log2 + 1));
-    const unsigned byte_log2 = mode_.horizontal_log2 + 1;
-    next_column = std::min(next_column, ((column >> byte_log2) + 1) << byte_log2);
+  if (beam.in_href()) {
+    const std::uint64_t index = (beam.column - beam.href_from) >> (mode_.byte_log2 + 1);
+    pins.data = bytes_of(
+        beam.tick / kFrameTicks)[std::size_t{2} * mode_.format.width * rows_[beam.line] + index];
+    next = std::min(next, beam.href_from + ((index + 1) << (mode_.byte_log2 + 1)));
   }
-  pins.stable_until = origin_ + first_tick_at(tick - column + next_column - origin_tick_,
-                                              tick_rate(), cycle_rate());
+  pins.stable_until = std::min(cycle_of(beam.tick - beam.column + next), disconnected_);
   return pins;
 }
 

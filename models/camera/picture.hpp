@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <vector>
 
 namespace rvdla::camera {
@@ -9,6 +10,13 @@ struct Picture {
   unsigned width = 0;
   unsigned height = 0;
   std::vector<std::uint8_t> rgb;  // [y][x][3]
+};
+
+// What the camera is shown. Pictures are made when they are needed.
+struct Scenes {
+  std::size_t count = 0;
+  std::function<Picture(std::size_t index)> get;
+  double per_second = 0;  // 0: each stays until it has been captured.
 };
 
 // A rectangle in a picture's pixels. It may reach beyond the picture, where all is black.

@@ -5,7 +5,8 @@ namespace rvdla::camera {
 void SccbSlave::set_wires(bool clock, bool data) {
   if (clock && clock_ && data != data_ && !pulls_low_) {
     // With the clock high, falling data is a start and rising data a stop.
-    phase_ = data ? Phase::Idle : Phase::Address;
+    phase_ = !data && stopped_ && registers_.is_listening() ? Phase::Address : Phase::Idle;
+    stopped_ = data;
     bits_ = 0;
   } else if (phase_ != Phase::Idle && clock && !clock_) {
     if (bits_ < 8 && phase_ != Phase::Read) shift_ = shift_ << 1 | (data ? 1 : 0);

@@ -6,12 +6,14 @@ namespace rvdla::camera {
 
 // The slave side of SCCB, driven by the levels of its two wires. A write is the address, a register
 // and a value. A read is a write of the register alone, and then the address and one value. Unlike
-// I2C, nothing increments: further bytes are ignored.
+// I2C, nothing increments, so further bytes are ignored, and there is no repeated start: after one,
+// the slave is deaf until the stop.
 class SccbSlave {
  public:
   class Registers {
    public:
     virtual ~Registers() = default;
+    virtual bool is_listening() const = 0;
     virtual std::uint8_t read_register(std::uint8_t index) = 0;
     virtual void write_register(std::uint8_t index, std::uint8_t value) = 0;
   };
@@ -35,6 +37,7 @@ class SccbSlave {
   bool clock_ = true;
   bool data_ = true;
   bool pulls_low_ = false;
+  bool stopped_ = true;
   Phase phase_ = Phase::Idle;
   Phase next_phase_ = Phase::Idle;
   unsigned bits_ = 0;  // Clock pulses so far in this phase, of 9.

@@ -39,9 +39,11 @@ bool step_without_effects(Context& context, Cycles& stable_until) {
 void PollSkipper::after_load(Context& context, Cycles stable_until) {
   const Hart& hart = context.hart;
   const Cycles now = hart.counters.cycles;
-  const bool repeated = std::exchange(last_pc_, hart.pc) == hart.pc;
-  const Cycles turn = now - std::exchange(last_cycle_, now);
-  if (!repeated || std::min(stable_until, hart.deadline) < now + kMinTurns * turn) return;
+  const Load same = loads_[loads_[0].pc == hart.pc ? 0 : 1];
+  loads_ = {{{hart.pc, now}, loads_[0]}};
+  if (same.pc != hart.pc ||
+      std::min(stable_until, hart.deadline) < now + kMinTurns * (now - same.cycle))
+    return;
   if (loads_to_ignore_ > 0) {
     --loads_to_ignore_;
   } else if (!skip(context, stable_until)) {

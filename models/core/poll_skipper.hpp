@@ -15,8 +15,12 @@ class PollSkipper {
  private:
   static bool skip(Context& context, Cycles stable_until);
 
-  Address last_pc_ = 0;
-  Cycles last_cycle_ = 0;
+  // The last two, since a loop may also look at a timer.
+  struct Load {
+    Address pc = 0;
+    Cycles cycle = 0;
+  };
+  std::array<Load, 2> loads_{};
   unsigned loads_to_ignore_ = 0;
 };
 

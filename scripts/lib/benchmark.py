@@ -104,7 +104,8 @@ def measure_arithmetic(rounds: int) -> list[Verdict]:
 def measure_rtl(rounds: int) -> list[Verdict]:
     demo = [EXAMPLE / "net.prototxt", "--camera", EXAMPLE / "pictures/ankle_boot.png"]
     print(f"\n{'Seconds for the whole process':<44}{'model':>8}{'RTL':>8}")
-    verdicts = [compare_with_rtl("the camera demo", demo, demo, 25, rounds)]
+    verdicts = [compare_with_rtl("the camera demo", demo, demo, 25, rounds),
+                compare_with_rtl("its polled capture, --rtl core", demo, demo, 50, rounds, "core")]
     if not LENET.is_dir():
         print(f"{LENET} is absent, so the LeNet batch is not measured.")
         return verdicts
@@ -117,15 +118,15 @@ def measure_rtl(rounds: int) -> list[Verdict]:
 
 
 def compare_with_rtl(name: str, arguments: Sequence[object], warm_up: Sequence[object],
-                     target: int, rounds: int) -> Verdict:
+                     target: int, rounds: int, blocks: str = "all") -> Verdict:
     def seconds(*more: str) -> float:
         start = time.perf_counter()
         run(BIN / "rvdla", "infer", *arguments, *more)
         return time.perf_counter() - start
 
-    run(BIN / "rvdla", "infer", *warm_up, "--rtl", "all")  # Builds the RTL.
+    run(BIN / "rvdla", "infer", *warm_up, "--rtl", blocks)  # Builds the RTL.
     model = min(seconds() for _ in range(rounds))
-    rtl = seconds("--rtl", "all")  # Long enough for one run to do.
+    rtl = seconds("--rtl", blocks)  # Long enough for one run to do.
     print(f"{name:<44}{model:8.2f}{rtl:8.2f}", flush=True)
     return f"model / RTL, {name}, at least {target}", rtl / model, rtl / model >= target
 
@@ -170,7 +171,7 @@ def main() -> None:
                 *measure_rtl(args.rounds), *measure_demo(), *measure_large_networks(args.rounds)]
     print()
     for name, value, met in verdicts:
-        print(f"{name:<58}{value:8.2f}  {'met' if met else 'MISSED'}")
+        print(f"{name:<62}{value:8.2f}  {'met' if met else 'MISSED'}")
     sys.exit(0 if all(met for _, _, met in verdicts) else 1)
 
 

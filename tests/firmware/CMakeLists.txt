@@ -1,9 +1,10 @@
 # Part of the firmware project.
-foreach(name contention devices)
+foreach(name contention devices own_camera_loop)
   add_executable(${name} ${name}.c)
   target_link_libraries(${name} board_rv32imc)
 endforeach()
 target_sources(contention PRIVATE ticker.c)
+target_link_libraries(own_camera_loop semihost)
 
 add_executable(infer_busy ${PROJECT_SOURCE_DIR}/apps/infer.c busy_wait.c)
 target_link_libraries(infer_busy board_rv32imc)

@@ -4,7 +4,8 @@
 #include "drivers/hardware.h"
 #include "drivers/interrupts.h"
 
-uint32_t rvdla_wait_for_device(volatile uint32_t* status, uint32_t source) {
+uint32_t rvdla_wait_for_device(volatile uint32_t* status, uint32_t source, uint32_t timeout_ticks) {
+  (void)timeout_ticks;
   static volatile uint32_t words[16];
   const volatile uint32_t* const external = (const volatile uint32_t*)RVDLA_EXTERNAL_BASE;
   uint32_t result = *status;

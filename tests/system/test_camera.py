@@ -23,7 +23,8 @@ def blocks(rows, columns):
 
 
 @pytest.mark.parametrize("resolution", ["qqvga", "qvga", "vga"])
-@pytest.mark.parametrize("pixel_format, error", [("yuv422", 2.1), ("rgb565", 7.1)])
+@pytest.mark.parametrize("pixel_format, error", [("yuv422", 2.1), ("rgb565", 7.1), ("rgb555", 7.1),
+                                                 ("rgb444", 15.1)])
 @pytest.mark.parametrize("rows, columns", [(10, 10), (6, 20)])
 def test_the_default_crop_recovers_the_picture(rows, columns, pixel_format, error, resolution):
     colours = blocks(rows, columns)
@@ -31,7 +32,7 @@ def test_the_default_crop_recovers_the_picture(rows, columns, pixel_format, erro
     assert np.abs(seen("blocks.png", rows, columns, 3, *settings) - colours).max() <= error
 
 
-@pytest.mark.parametrize("pixel_format, error", [("yuv422", 1.1), ("rgb565", 5)])
+@pytest.mark.parametrize("pixel_format, error", [("grey", 1.1), ("yuv422", 1.1), ("rgb565", 5)])
 def test_a_grey_input_is_the_pictures_luma(pixel_format, error):
     blocks(10, 10)
     luma = np.asarray(Image.open("blocks.png").convert("L"))
@@ -39,13 +40,16 @@ def test_a_grey_input_is_the_pictures_luma(pixel_format, error):
     assert np.abs(got[..., 0] - luma).max() <= error
 
 
-@pytest.mark.parametrize("source", ["--camera", "--input"])
-def test_a_large_picture_is_cropped_and_scaled_as_pillow_would(source):
+@pytest.mark.parametrize("source, settings", [
+    ("--input", []), ("--camera", []), ("--camera", ["camera.resolution=cif"]),
+    ("--camera", ["camera.resolution=qcif"])])
+def test_a_large_picture_is_cropped_and_scaled_as_pillow_would(source, settings):
     y, x = np.mgrid[:900, :1200]
     picture = Image.fromarray((127 + 120 * np.sin(x / 90) * np.cos(y / 70)).astype(np.uint8))
     picture.save("waves.png")
     expected = np.asarray(picture.resize((28, 28), Image.BOX, (150, 0, 1050, 900)))
-    assert np.abs(seen("waves.png", 28, 28, 1, source=source)[..., 0] - expected).max() < 2.5
+    got = seen("waves.png", 28, 28, 1, *settings, source=source)[..., 0]
+    assert np.abs(got - expected).max() < (6 if settings else 2.5)
 
 
 def test_every_picture_format_gives_the_same_frame():
@@ -63,14 +67,6 @@ def test_every_picture_format_gives_the_same_frame():
     result = infer(NET, "--camera", BOOT, *names)
     assert result.report["predictions"] == [9] * 9
     assert all(np.array_equal(scores, result.outputs[0]) for scores in result.outputs[:-1])
-
-
-def test_capture_time_follows_the_sensors_clock():
-    for divider in (3, 5):
-        result = infer(NET, "--camera", BOOT, settings=[f"camera.clock_divider={divider}"])
-        # From the end of VSYNC, at line 3, to the end of the last line of QQVGA, line 496.
-        clocks = (496 - 3) * 784 * 2 + 640 * 2
-        assert result.phase("capture") == pytest.approx(clocks * divider / 24e6 * 100e6, abs=200)
 
 
 @pytest.mark.parametrize("settings", [

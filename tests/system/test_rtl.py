@@ -122,7 +122,7 @@ def test_an_idle_block_is_not_clocked():
     (["--rtl", "all", "--set", "core.profile=ibex-maxperf"], "use --rtl dla"),
     (["--rtl", "core", "--set", "core.isa=rv32imac_zbb"], "beyond rv32imac"),
     (["--set", "rtl_stalls.percent=5"], "needs --rtl dla"),
-    (["--waves", "a.vcd"], "--waves needs --rtl"),
+    (["--waves", "a.vcd"], "--waves needs --rtl or --camera"),
     (["--rtl", "dla", "--waves", "a.txt"], ".fst or .vcd"),
     (["--rtl", "dla", "--waves", "a.vcd", "--waves-window", "9:1"], "FIRST:LAST"),
 ])

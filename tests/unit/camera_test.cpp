@@ -12,7 +12,8 @@ class Sensor {
   // By default a period of XCLK is two cycles, so every edge can be seen.
   explicit Sensor(Hertz system_hz = 48'000'000) : model(system_hz, 24'000'000) {}
 
-  bool send(std::initializer_list<std::uint8_t> bytes, std::uint8_t* reply = nullptr) {
+  bool send(std::initializer_list<std::uint8_t> bytes, std::uint8_t* reply = nullptr,
+            bool stop = true) {
     wires(true, false);
     bool answered = true;
     for (const std::uint8_t byte : bytes) {
@@ -21,7 +22,7 @@ class Sensor {
     }
     for (int bit = 0; reply != nullptr && bit < 8; ++bit) *reply = *reply << 1 | pulse(true);
     if (reply != nullptr) pulse(true);
-    pulse(false);
+    pulse(!stop);
     wires(true, true);
     return answered;
   }
@@ -32,6 +33,19 @@ class Sensor {
     std::uint8_t value = 0;
     EXPECT_TRUE(send({0x42, index}) && send({0x43}, &value));
     return value;
+  }
+
+  void write_all(const std::vector<std::pair<int, int>>& settings) {
+    for (const auto& [index, value] : settings) write(index, value);
+  }
+
+  void choose_window(int left, int right, int top, int bottom) {
+    write_all({{0x17, left >> 3},
+               {0x18, right >> 3},
+               {0x32, 0x80 | right % 8 << 3 | left % 8},
+               {0x19, top >> 2},
+               {0x1a, bottom >> 2},
+               {0x03, bottom % 4 << 2 | top % 4}});
   }
 
   void choose_qqvga() {
@@ -55,10 +69,11 @@ class Sensor {
 
   camera::Ov7670 model;
   Cycles frame_cycles = 0;
+  Cycles now = 0;  // Of SCCB.
 
  private:
   void wires(bool clock, bool data) {
-    model.set_sccb(clock, data, 0);
+    model.set_sccb(clock, data, now);
     data_ = data;
   }
 
@@ -66,7 +81,7 @@ class Sensor {
     wires(false, data_);
     wires(false, data);
     wires(true, data);
-    return data && !model.pins(0).siod_low;
+    return data && !model.pins(now).siod_low;
   }
 
   bool data_ = true;
@@ -87,8 +102,102 @@ TEST(Ov7670, ResetsItsRegistersAndListsThoseItDoesNotModel) {
   sensor.write(0x55, 0x30);
   EXPECT_EQ(sensor.read(0x55), 0x30);
   sensor.write(0x12, 0x80);
+  sensor.now = 47'999;
+  EXPECT_FALSE(sensor.send({0x42, 0x11})) << "it is deaf for 1 ms";
+  sensor.now = 48'000;
   EXPECT_EQ(sensor.read(0x11), 0x80);
   EXPECT_EQ(sensor.model.unmodelled_writes(), std::set<std::uint8_t>{0x55});
+}
+
+TEST(Ov7670, HasNeitherRepeatedStartsNorIncrements) {
+  Sensor sensor;
+  std::uint8_t value = 0;
+  EXPECT_TRUE(sensor.send({0x42, 0x0a}, nullptr, false));
+  EXPECT_FALSE(sensor.send({0x43}, &value));
+  sensor.send({0x42, 0x55, 1, 2});
+  EXPECT_EQ(sensor.read(0x55), 1);
+  EXPECT_EQ(sensor.read(0x56), 0);
+}
+
+// The registers that the Linux, Arduino and Adafruit drivers set for each size.
+TEST(Ov7670, MakesEachSizeAsPublicDriversAskForIt) {
+  struct Case {
+    std::vector<std::pair<int, int>> settings;
+    std::array<int, 4> window;
+    std::size_t width, height;
+  };
+  for (const auto& [settings, window, width, height] :
+       std::vector<Case>{{{}, {158, 14, 10, 490}, 640, 480},
+                         {{{0x12, 0x20}}, {170, 90, 14, 494}, 352, 288},
+                         {{{0x12, 0x10}}, {168, 24, 12, 492}, 320, 240},
+                         // Arduino's QCIF, of which it reads 144 rows.
+                         {{{0x0c, 0x04}, {0x3e, 0x11}, {0x73, 0xf1}}, {456, 24, 14, 494}, 176, 240},
+                         {{{0x0c, 0x04}, {0x3e, 0x1a}, {0x72, 0x22}}, {180, 36, 10, 490}, 160, 120},
+                         {{{0x0c, 0x0c}, {0x3e, 0x1c}, {0x72, 0x33}, {0x70, 0x40}, {0x71, 0x40}},
+                          {252, 108, 15, 495},
+                          40,
+                          30},
+                         {{{0x0c, 0x08}, {0x3e, 0x11}}, {}, 352, 288},
+                         {{{0x0c, 0x0c}, {0x3e, 0x12}}, {}, 176, 144},
+                         {{{0x12, 0x08}}, {}, 176, 144}}) {
+    Sensor sensor;
+    sensor.write_all(settings);
+    if (window[0] != 0) sensor.choose_window(window[0], window[1], window[2], window[3]);
+    const auto lines = sensor.receive();
+    ASSERT_EQ(lines.size(), height) << width;
+    for (const auto& line : lines) ASSERT_EQ(line.size(), 2 * width);
+    EXPECT_EQ(sensor.frame_cycles, 2U * 784 * 2 * 510) << "a size changes no frame time";
+    EXPECT_TRUE(sensor.model.unmodelled_writes().empty());
+  }
+}
+
+TEST(Ov7670, CropsMirrorsAndFlips) {
+  // Each pixel of the view has a level that says which of 4 x 3 blocks it is in.
+  camera::Picture blocks{4, 3, {}};
+  for (int i = 0; i < 36; ++i) blocks.rgb.push_back(20 * (i / 3));
+  for (const auto& [mvfp, level] : {std::pair(0x01, 20), {0x21, 40}, {0x11, 180}, {0x31, 200}}) {
+    Sensor sensor;
+    sensor.model.show({1, [&](std::size_t) { return blocks; }});
+    sensor.write(0x1e, mvfp);
+    sensor.choose_window(158 + 160, 158 + 320, 10, 170);
+    const auto lines = sensor.receive();
+    ASSERT_EQ(lines.size(), 160U);
+    EXPECT_EQ(lines.front()[1], level);
+    EXPECT_EQ(lines.back()[319], level);
+  }
+}
+
+TEST(Ov7670, SendsColourBarsInEachRgbFormat) {
+  using Words = std::array<int, 8>;
+  for (const auto& [settings, words] :
+       std::vector<std::pair<std::vector<std::pair<int, int>>, Words>>{
+           {{{0x40, 0xd0}, {0x71, 0xb5}}, {0xffff, 0xffe0, 0x7ff, 0x7e0, 0xf81f, 0xf800, 0x1f, 0}},
+           {{{0x40, 0xf0}, {0x42, 0x08}}, {0x7fff, 0x7fe0, 0x3ff, 0x3e0, 0x7c1f, 0x7c00, 0x1f, 0}},
+           {{{0x8c, 0x02}, {0x12, 0x06}}, {0xfff, 0xff0, 0xff, 0xf0, 0xf0f, 0xf00, 0xf, 0}},
+           {{{0x8c, 0x03}, {0x12, 0x06}},
+            {0xfff0, 0xff00, 0xff0, 0xf00, 0xf0f0, 0xf000, 0xf0, 0}}}) {
+    Sensor sensor;
+    sensor.write(0x12, 0x04);
+    sensor.write_all(settings);
+    const std::vector<std::uint8_t> line = sensor.receive()[100];
+    for (std::size_t x = 0; x < 640; ++x)
+      ASSERT_EQ(line[2 * x] << 8 | line[2 * x + 1], words[x / 80]);
+  }
+}
+
+TEST(Ov7670, InvertsEachSignalAndGatesItsClock) {
+  Sensor plain;
+  Sensor inverted;
+  Sensor gated;
+  inverted.write(0x15, 0x1a);
+  gated.write(0x15, 0x20);
+  for (Cycles at = 0; at < 100'000; ++at) {
+    const camera::Pins pins = plain.model.pins(at);
+    const camera::Pins other = inverted.model.pins(at);
+    ASSERT_EQ(std::tie(other.pclk, other.href, other.vsync),
+              std::tuple(!pins.pclk, !pins.href, !pins.vsync));
+    ASSERT_EQ(gated.model.pins(at).pclk, pins.pclk && pins.href);
+  }
 }
 
 TEST(Ov7670, SendsVgaAtThirtyFramesASecondFrom24Megahertz) {
@@ -112,9 +221,11 @@ TEST(Ov7670, ShowsASquarePictureWholeAndCentredInEachFormat) {
   for (const auto& [index, value, black, colour] :
        {std::tuple(0x3a, 0x05, Four{0, 128, 0, 128}, Four{152, 43, 152, 202}),
         {0x3a, 0x0d, Four{128, 0, 128, 0}, Four{43, 152, 202, 152}},
+        {0x3d, 0x89, Four{128, 0, 128, 0}, Four{202, 152, 43, 152}},
+        {0x40, 0x00, Four{128, 16, 128, 16}, Four{43, 152, 202, 152}},
         {0x12, 0x04, Four{0, 0, 0, 0}, Four{0xfc, 0x00, 0xfc, 0x00}}}) {
     Sensor sensor;
-    sensor.model.show(orange);
+    sensor.model.show({1, [&](std::size_t) { return orange; }});
     sensor.choose_qqvga();
     sensor.write(index, value);
     const auto lines = sensor.receive();
@@ -136,10 +247,11 @@ TEST(Ov7670, KeepsItsPromiseOfStablePins) {
   };
   for (const std::uint8_t com14 : {0x00, 0x1a, 0x1c}) {
     Sensor sensor(100'000'007);
-    sensor.model.show(noise);
+    sensor.model.show({1, [&](std::size_t) { return noise; }});
     sensor.choose_qqvga();
     sensor.write(0x3e, com14);
     sensor.write(0x15, 0x20);
+    sensor.choose_window(201, 600, 12, 400);
     camera::Pins promised = sensor.model.pins(0);
     for (Cycles at = 1; at < 400'000; ++at) {
       const camera::Pins pins = sensor.model.pins(at);

@@ -1,32 +1,54 @@
 #include "tlm/devices/camera.hpp"
 
-#include "spec/registers.h"
-
 namespace rvdla::sim {
 
-void Camera::show(std::vector<camera::Picture> pictures) {
-  pictures_ = std::move(pictures);
-  shown_ = 0;
-  next_picture();
+Camera::Camera(const Clock& clock, const CameraConfig& config)
+    : wiring_(config.wiring), sensor_(clock.hz(), config.xclk_hz), monitor_(sensor_) {
+  sensor_.disconnect(config.disconnected_at);
+  if (!config.waves.path.empty()) waves_.emplace(config.waves);
+  for (std::uint32_t byte = 0; byte < data_levels_.size(); ++byte) {
+    for (unsigned bit = 0; bit < 8; ++bit)
+      data_levels_[byte] |= (byte >> bit & 1) << wiring_.data[bit];
+  }
 }
 
-void Camera::next_picture() {
-  if (shown_ < pictures_.size()) sensor_.show(pictures_[shown_++]);
+template <typename Change>
+void Camera::change(Cycles at, Change make) {
+  before_change(at);
+  if (waves_) waves_->record_until(at, sensor_, sioc_, siod_);
+  make();
+  after_change(at);
+}
+
+void Camera::next_picture(Cycles at) {
+  change(at, [this] { sensor_.next_picture(); });
+}
+
+void Camera::end_waves(Cycles at) {
+  if (!waves_) return;
+  waves_->record_until(at, sensor_, sioc_, siod_);
+  waves_->close();
 }
 
 void Camera::drive(std::uint32_t high, std::uint32_t driven, Cycles at) {
   const auto pulled_up = [levels = high | ~driven](unsigned pin) {
     return (levels >> pin & 1) != 0;
   };
-  sensor_.set_sccb(pulled_up(RVDLA_PIN_SIOC), pulled_up(RVDLA_PIN_SIOD), at);
+  if (sioc_ == pulled_up(wiring_.sioc) && siod_ == pulled_up(wiring_.siod)) return;
+  change(at, [&] {
+    sioc_ = pulled_up(wiring_.sioc);
+    siod_ = pulled_up(wiring_.siod);
+    sensor_.set_sccb(sioc_, siod_, at);
+  });
 }
 
 PinPeer::Levels Camera::sample(Cycles at) {
+  monitor_.port_read(at);
   const camera::Pins pins = sensor_.pins(at);
   const auto on = [](std::uint32_t value, unsigned pin) { return value << pin; };
-  return {on(pins.data, RVDLA_PIN_D0) | on(pins.pclk, RVDLA_PIN_PCLK) |
-              on(pins.href, RVDLA_PIN_HREF) | on(pins.vsync, RVDLA_PIN_VSYNC) |
-              on(1, RVDLA_PIN_SIOC) | on(!pins.siod_low, RVDLA_PIN_SIOD),
+  return {data_levels_[pins.data] | on(pins.pclk, wiring_.pclk) | on(pins.href, wiring_.href) |
+              on(pins.vsync, wiring_.vsync) | on(1, wiring_.sioc) |
+              on(!pins.siod_low, wiring_.siod),
           pins.stable_until};
 }
 

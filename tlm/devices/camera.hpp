@@ -1,29 +1,42 @@
 #pragma once
 
-#include <vector>
+#include <array>
 
-#include "models/camera/ov7670.hpp"
+#include "models/camera/capture_monitor.hpp"
+#include "tlm/camera_config.hpp"
 #include "tlm/devices/gpio.hpp"
+#include "tlm/devices/pin_waves.hpp"
 
 namespace rvdla::sim {
 
-// The sensor on its pins, and the pictures in front of it.
+// The sensor, wired to the GPIO pins.
 class Camera : public PinPeer {
  public:
-  Camera(const Clock& clock, Hertz xclk_hz) : sensor_(clock.hz(), xclk_hz) {}
+  Camera(const Clock& clock, const CameraConfig& config);
 
-  void show(std::vector<camera::Picture> pictures);
-  // The last picture stays.
-  void next_picture();
-  const camera::Ov7670& sensor() const { return sensor_; }
+  camera::Ov7670& sensor() { return sensor_; }
+  camera::CaptureMonitor& monitor() { return monitor_; }
+  void next_picture(Cycles at);
+  void end_waves(Cycles at);
+
+  // The capture peripheral looks ahead at the pins, so it must be told when they take a new course.
+  std::function<void(Cycles)> before_change;
+  std::function<void(Cycles)> after_change;
 
   void drive(std::uint32_t high, std::uint32_t driven, Cycles at) override;
   Levels sample(Cycles at) override;
 
  private:
+  template <typename Change>
+  void change(Cycles at, Change make);
+
+  rvdla_wiring wiring_;
+  std::array<std::uint32_t, 256> data_levels_{};  // By byte.
   camera::Ov7670 sensor_;
-  std::vector<camera::Picture> pictures_;
-  std::size_t shown_ = 0;
+  camera::CaptureMonitor monitor_;
+  std::optional<PinWaves> waves_;
+  bool sioc_ = true;
+  bool siod_ = true;
 };
 
 }  // namespace rvdla::sim

@@ -36,10 +36,13 @@ Marker::Marker(const sc_core::sc_module_name& name, const Clock& clock, Host& ho
   add(RVDLA_MARKER_SATURATIONS).writes([&host](Access&, std::uint32_t count) {
     host.saturated(count);
   });
-  add(RVDLA_MARKER_EVENT).writes([this, &host](Access& access, std::uint32_t event) {
+  add(RVDLA_MARKER_FRAME).writes([this](Access& access, Address record) {
+    access.refused = !on_frame(record);
+  });
+  add(RVDLA_MARKER_EVENT).writes([this](Access& access, std::uint32_t event) {
     switch (event) {
-      case RVDLA_MARKER_EVENT_CAPTURE_DONE: return on_capture_done();
-      case RVDLA_MARKER_EVENT_INPUT_DONE: return host.input_done();
+      case RVDLA_MARKER_EVENT_CAPTURE_DONE: return on_capture_done(access.at);
+      case RVDLA_MARKER_EVENT_INPUT_DONE: return on_input_done(access.at);
       default: access.refused = true;
     }
   });

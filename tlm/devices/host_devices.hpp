@@ -22,7 +22,10 @@ class Marker : public RegisterDevice {
  public:
   Marker(const sc_core::sc_module_name& name, const Clock& clock, Host& host);
 
-  std::function<void()> on_capture_done;
+  // Returns false if there is no valid frame at the address.
+  std::function<bool(Address)> on_frame;
+  std::function<void(Cycles)> on_capture_done;
+  std::function<void(Cycles)> on_input_done;
 
  private:
   std::array<std::uint32_t, 2> cycle_{};

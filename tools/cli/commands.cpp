@@ -5,6 +5,7 @@
 #include "support/files.hpp"
 #include "tools/formats/array.hpp"
 #include "tools/host/ending.hpp"
+#include "tools/host/scenes.hpp"
 #include "tools/infer/emitted_code.hpp"
 
 namespace rvdla::tools {
@@ -48,7 +49,7 @@ int execute(const InferCommand& command, const Warn& warn) {
   check_outputs({command.output, command.json, command.rtl.waves}, inputs);
 
   const Settings settings = load_settings(command.platform.file, command.platform.overrides);
-  const sim::RtlConfig rtl = rtl_config(command.rtl, settings);
+  const sim::RtlConfig rtl = rtl_config(command.rtl, settings, !options.camera.empty());
   Inference inference(options, settings, warn);
   const InferenceResult result = command.crosscheck
                                      ? crosscheck(inference, rtl, *command.crosscheck)
@@ -68,12 +69,14 @@ int execute(const InferCommand& command, const Warn& warn) {
 int execute(const RunCommand& command, const Warn& warn) {
   check_outputs({command.json, command.rtl.waves}, {command.firmware, command.platform.file});
   Settings settings = load_settings(command.platform.file, command.platform.overrides);
-  settings.platform.rtl = rtl_config(command.rtl, settings);
+  settings.platform.rtl = rtl_config(command.rtl, settings, !command.camera.empty());
   MemoryPlan(0).size_memories(settings.platform);
   add_accelerator(compiler::with_defaults(settings.stated_accelerator), "the platform", settings);
   const ElfFile firmware = read_elf(command.firmware);
+  RunOptions options = command.run;
+  options.scenes = read_scenes(command.camera, settings.camera.scene_fps);
 
-  const RunRecord record = Simulation(settings, firmware, command.run, warn).run();
+  const RunRecord record = Simulation(settings, firmware, options, warn).run();
   if (!command.json.empty()) write_file(command.json, format_json(record));
   const sim::Outcome& outcome = record.outcome;
   if (outcome.ending != sim::Ending::Exit) throw RunError(describe_ending(outcome, firmware));

@@ -4,6 +4,7 @@
 #include <charconv>
 
 #include "tools/cli/parser.hpp"
+#include "tools/host/scenes.hpp"
 
 namespace rvdla::tools {
 namespace {
@@ -33,10 +34,17 @@ void add_platform(Parser& parser, PlatformOptions& platform) {
 
 void add_simulation(Parser& parser, RtlOptions& rtl, std::string& json, std::string& max_cycles) {
   parser.text("rtl", "dla|core|all", "simulate these blocks from their RTL", rtl.blocks);
-  parser.text("waves", "FILE", "write their waves, as .fst or .vcd", rtl.waves);
+  parser.text("waves", "FILE", "write their waves and the camera's, as .fst or .vcd", rtl.waves);
   parser.text("waves-window", "FIRST:LAST", "only for these cycles", rtl.window);
   parser.text("json", "FILE", "write the run's figures", json);
   parser.text("max-cycles", "N", "end the run at this cycle", max_cycles);
+}
+
+void add_camera(Parser& parser, std::vector<std::string>& pictures, std::string& frames_folder) {
+  parser.list("camera", "IMAGE...", "show these pictures, or folders of them, to the camera",
+              pictures, true);
+  parser.text("save-frames", "DIR", "write what the firmware captured there, as PNG",
+              frames_folder);
 }
 
 // Of NetworkOptions, what has still to be checked.
@@ -114,7 +122,7 @@ Command parse_infer(const std::string& name, const std::vector<std::string>& arg
   std::string layer_tolerance;
   Parser parser(name, "NET", inference.network.path);
   parser.text("input", "FILE", "inputs: .npy, raw float32, IDX or a picture", inference.input);
-  parser.list("camera", "IMAGE...", "show these pictures to the camera", inference.camera, true);
+  add_camera(parser, inference.camera, inference.frames_folder);
   parser.flag("random-input", "use a random input, the same every time", random_input);
   parser.text("count", "N", "or this many of them", count);
   parser.text("output", "FILE", "write the outputs as .npy", command.output);
@@ -137,6 +145,9 @@ Command parse_infer(const std::string& name, const std::vector<std::string>& arg
   if (!inference.input.empty() + !inference.camera.empty() + random_input != 1) {
     throw InputError("{} needs exactly one of --input, --camera and --random-input", name);
   }
+  if (inference.camera.empty() && !inference.frames_folder.empty())
+    throw InputError("--save-frames needs --camera");
+  inference.camera = list_pictures(inference.camera);
   finish_network(inference.network, words);
   if (!count.empty() && !random_input) throw InputError("--count needs --random-input");
   parse_count("count", count, inference.random_inputs);
@@ -154,10 +165,12 @@ Command parse_run(std::vector<std::string> arguments) {
   Parser parser("run", "FIRMWARE.elf", command.firmware);
   parser.text("files", "DIR", "the folder that the firmware may use (default: this one)",
               command.run.folder);
+  add_camera(parser, command.camera, command.run.frames_folder);
   add_platform(parser, command.platform);
   add_simulation(parser, command.rtl, command.json, max_cycles);
   if (auto help = parser.parse(arguments)) return *help;
   parse_count("max-cycles", max_cycles, command.run.max_cycles);
+  command.camera = list_pictures(command.camera);
   return command;
 }
 

@@ -35,6 +35,7 @@ struct RunCommand {
   PlatformOptions platform;
   RtlOptions rtl;
   std::string firmware;
+  std::vector<std::string> camera;
   RunOptions run;
   std::string json;
 };

@@ -1,6 +1,7 @@
 #include "tools/formats/picture_file.hpp"
 
 #include <stb_image.h>
+#include <stb_image_write.h>
 
 #include <algorithm>
 #include <memory>
@@ -85,6 +86,17 @@ camera::Picture decode_picture(std::string_view bytes, const std::string& path) 
     for (int c = 0; c < 3; ++c) picture.rgb.push_back((pixel[c] * pixel[3] + 127) / 255);
   }
   return picture;
+}
+
+std::string format_png(const camera::Picture& picture) {
+  std::string png;
+  const auto append = [](void* text, void* data, int size) {
+    static_cast<std::string*>(text)->append(static_cast<const char*>(data), size);
+  };
+  if (stbi_write_png_to_func(append, &png, static_cast<int>(picture.width),
+                             static_cast<int>(picture.height), 3, picture.rgb.data(), 0) == 0)
+    throw std::bad_alloc();
+  return png;
 }
 
 }  // namespace rvdla::tools

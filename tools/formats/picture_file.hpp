@@ -13,6 +13,8 @@ bool is_picture(std::string_view bytes);
 // What is transparent becomes black, like the rest of the camera's view.
 camera::Picture decode_picture(std::string_view bytes, const std::string& path);
 
+std::string format_png(const camera::Picture& picture);
+
 // For the decoders.
 void check_picture_size(std::uint64_t width, std::uint64_t height, const std::string& path);
 bool is_netpbm(std::string_view bytes);

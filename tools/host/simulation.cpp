@@ -4,8 +4,12 @@
 
 #include <chrono>
 #include <cstdio>
+#include <filesystem>
 
+#include "spec/frame_sizes.h"
 #include "spec/registers.h"
+#include "support/files.hpp"
+#include "tools/formats/picture_file.hpp"
 
 namespace rvdla::tools {
 namespace {
@@ -23,15 +27,24 @@ InputError outside_memory(const ElfFile& firmware, std::string_view what,
       RVDLA_EXTERNAL_BASE, RVDLA_EXTERNAL_BASE + platform.external.bytes - 1);
 }
 
+// Beside the RTL's, the camera's waves have a file of their own.
+sim::PlatformConfig with_pin_waves(sim::PlatformConfig platform, const RunOptions& options) {
+  if (options.scenes.count == 0 || platform.rtl.waves.path.empty()) return platform;
+  sim::WaveConfig& waves = platform.camera.waves = platform.rtl.waves;
+  if (platform.rtl.core || platform.rtl.dla)
+    waves.path = std::filesystem::path(waves.path).replace_extension("camera.vcd");
+  return platform;
+}
+
 }  // namespace
 
 Simulation::Simulation(const Settings& settings, const ElfFile& firmware, const RunOptions& options,
                        const Warn& warn)
     : settings_(settings),
+      options_(options),
       boot_{firmware.entry, firmware.find("tohost"), options.max_cycles},
-      show_console_(options.show_console),
       warn_(warn),
-      platform_(settings.platform, *this),
+      platform_(with_pin_waves(settings.platform, options), *this),
       semihosting_(platform_, settings.platform.clock_hz, options.arguments, options.folder, warn),
       progress_(options.inputs),
       layers_(options.inputs) {
@@ -42,6 +55,11 @@ Simulation::Simulation(const Settings& settings, const ElfFile& firmware, const 
         fmt::format("its segment of {} bytes at {:#x}", segment.bytes.size(), segment.load_address),
         settings.platform);
   }
+  platform_.show(options.scenes);
+  if (std::error_code error; !options.frames_folder.empty() &&
+                             !std::filesystem::create_directories(options.frames_folder, error) &&
+                             error)
+    throw InputError("{}: cannot write frames there: {}", options.frames_folder, error.message());
   if (!platform_.holds(firmware.entry, 2)) {
     throw outside_memory(firmware, fmt::format("its entry point {:#x}", firmware.entry),
                          settings.platform);
@@ -76,16 +94,46 @@ RunRecord Simulation::run() {
   if (semihosting_.arguments_unread()) {
     warn_("the firmware never asked for its arguments; they come through semihosting");
   }
-  if (const auto& registers = platform_.unmodelled_camera_registers(); !registers.empty()) {
-    warn_(fmt::format(
-        "these camera registers were given values whose effect is not modelled: {:#04x}",
-        fmt::join(registers, ", ")));
-  }
+  record.inputs = inputs_done_;
+  if (platform_.capture_statistics().frames != 0) record.capture = platform_.capture_statistics();
+  warn_of_camera();
   return record;
 }
 
+void Simulation::warn_of_camera() {
+  const camera::Ov7670& sensor = platform_.sensor();
+  if (!sensor.unmodelled_writes().empty()) {
+    warn_(fmt::format(
+        "these camera registers were given values whose effect is not modelled: {:#04x}",
+        fmt::join(sensor.unmodelled_writes(), ", ")));
+  }
+  constexpr Hertz kMaxSccbHz = 400000;
+  if (sensor.shortest_sccb_period() < settings_.platform.clock_hz / kMaxSccbHz) {
+    warn_(fmt::format("SIOC ran at up to {} kHz; a real OV7670 takes at most 400",
+                      settings_.platform.clock_hz / sensor.shortest_sccb_period() / 1000));
+  }
+  const camera::CaptureStatistics& capture = platform_.capture_statistics();
+  if (capture.first_fault) warn_(describe_faults(capture));
+  if (capture.frames == 0 && !options_.frames_folder.empty())
+    warn_("no frame was saved, because the firmware marked none; see rvdla_mark_frame");
+}
+
+void Simulation::frame_captured(const rvdla_frame& frame) {
+  if (options_.frames_folder.empty()) return;
+  const std::string_view bytes = platform_.read(frame.address, rvdla_frame_bytes(&frame)).value();
+  write_file(
+      fmt::format("{}/frame{:04}.png", options_.frames_folder,
+                  platform_.capture_statistics().frames - 1),
+      format_png(camera::decode_frame(frame, reinterpret_cast<const std::uint8_t*>(bytes.data()))));
+}
+
+void Simulation::input_done() {
+  ++inputs_done_;
+  progress_.input_done();
+}
+
 void Simulation::console(char letter) {
-  if (!show_console_) return;
+  if (!options_.show_console) return;
   progress_.erase();
   std::putchar(letter);
 }

@@ -15,6 +15,8 @@ struct RunOptions {
   Cycles max_cycles = kNever;
   std::vector<std::string> arguments;  // For semihosting, like the folder.
   std::string folder = ".";
+  camera::Scenes scenes;
+  std::string frames_folder;  // Where captured frames are saved, if anywhere.
   bool show_console = true;
   std::uint64_t inputs = 0;  // If known, for progress and for the steady state.
 };
@@ -38,16 +40,20 @@ class Simulation : private sim::Host {
   bool mark_phase(Address name, Cycles at) override;
   bool mark_layer(std::size_t engine, Address name, Cycles at) override;
   void saturated(std::uint32_t count) override { layers_.add_saturations(count); }
-  void input_done() override { progress_.input_done(); }
+  void frame_captured(const rvdla_frame& frame) override;
+  void input_done() override;
   void progress(Cycles now) override { progress_.update(now); }
 
   std::optional<std::string> name_at(Address address) const;
   void end_layer(std::size_t engine, Cycles at);
   void end_layers(Cycles at);
 
+  void warn_of_camera();
+
   const Settings& settings_;
+  RunOptions options_;
   sim::Boot boot_;
-  bool show_console_;
+  std::uint64_t inputs_done_ = 0;
   Warn warn_;
   sim::Platform platform_;
   Semihosting semihosting_;

@@ -6,7 +6,7 @@
 #include "support/bytes.hpp"
 #include "support/files.hpp"
 #include "tools/host/ending.hpp"
-#include "tools/host/simulation.hpp"
+#include "tools/host/scenes.hpp"
 #include "tools/infer/error_meter.hpp"
 
 namespace rvdla::tools {
@@ -67,7 +67,8 @@ void collect(const sim::Platform& platform, const rvdla_job& job,
       layer.compiled = *compiled;
     layer.error = meter.error_of(layer.measured.name);
   }
-  record.inputs = job.input_count;
+  if (job.stream_cycles == 0) record.inputs = job.input_count;
+  record.inputs = std::clamp<std::uint64_t>(record.inputs, 1, job.input_count);
   record.throughput = measure_throughput(record);
   record.class_names = loadable.class_names;
   record.predictions = values_of<std::uint32_t>(
@@ -86,21 +87,26 @@ void collect(const sim::Platform& platform, const rvdla_job& job,
 Inference::Inference(const InferenceOptions& options, Settings settings, const Warn& warn)
     : settings_(std::move(settings)),
       warn_(warn),
-      max_cycles_(options.max_cycles),
       firmware_(read_firmware(options.firmware, settings_.platform.core.isa)) {
   const bool from_camera = !options.camera.empty();
+  run_.max_cycles = options.max_cycles;
+  run_.frames_folder = options.frames_folder;
   const auto open_inputs = [&](const InputSpec& spec) {
-    scenes_ = read_scenes(options.camera, spec);
-    return inputs_ = from_camera             ? inputs_from(scenes_, spec)
+    if (from_camera) check_takes_pictures(spec, options.camera[0]);
+    run_.scenes = read_scenes(options.camera, settings_.camera.scene_fps);
+    return inputs_ = from_camera             ? inputs_from(run_.scenes, spec)
                      : options.input.empty() ? random_inputs(options.random_inputs, spec)
                                              : read_inputs(options.input, spec);
   };
   const auto reserved_ram = [&](const InputSpec& spec) {
     return MemoryPlan::block_bytes(ram_bytes_of(firmware_)) +
-           (from_camera ? frame_bytes(settings_.camera, spec) : 0);
+           (from_camera ? frame_bytes(settings_, spec) : 0);
   };
   network_ = load_network(options.network, {open_inputs, reserved_ram}, settings_, warn);
   job_ = plan_job(network_, from_camera, inputs_.count, ram_bytes_of(firmware_), settings_, warn);
+  // What a timed stream or a test pattern gives the network is known only to the firmware.
+  if (job_.record.stream_cycles != 0 || job_.record.test_pattern != RVDLA_PATTERN_NONE)
+    inputs_ = {};
   if (from_camera) return;
   batch_ = quantise_inputs(inputs_, compiler::format_of(network_.loadable.header.input.tensor),
                            options.input.empty() ? "--random-input" : options.input, warn);
@@ -111,12 +117,10 @@ Inference::Inference(const InferenceOptions& options, Settings settings, const W
 InferenceResult Inference::run(const sim::RtlConfig& rtl, bool show_console,
                                const LayerObserver& observer) {
   const rvdla_job& job = job_.record;
-  RunOptions options;
-  options.max_cycles = max_cycles_;
-  options.show_console = show_console;
-  options.inputs = job.input_count;
+  run_.show_console = show_console;
+  run_.inputs = job.stream_cycles == 0 ? job.input_count : 0;
   settings_.platform.rtl = rtl;
-  Simulation simulation(settings_, firmware_, options, warn_);
+  Simulation simulation(settings_, firmware_, run_, warn_);
   sim::Platform& platform = simulation.platform();
   if (!platform.write(firmware_.find("rvdla_job").value(), bytes_of(job))) {
     throw InputError("{}: its rvdla_job is outside memory", firmware_.path);
@@ -124,7 +128,6 @@ InferenceResult Inference::run(const sim::RtlConfig& rtl, bool show_console,
   platform.write(job.stages, bytes_of(job_.stages));
   platform.write(job.loadable, std::exchange(network_.loadable.bytes, {}));
   if (!batch_.empty()) platform.write(job.inputs, std::exchange(batch_, {}));
-  platform.show(network_.reference ? scenes_ : std::exchange(scenes_, {}));
   ErrorMeter meter(network_, inputs_);
   if (observer || network_.reference) {
     simulation.on_layer_end = [&](const LayerTotals& ended) {

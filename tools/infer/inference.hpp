@@ -5,6 +5,7 @@
 
 #include "tools/formats/array.hpp"
 #include "tools/formats/elf.hpp"
+#include "tools/host/simulation.hpp"
 #include "tools/infer/job.hpp"
 #include "tools/report/run_record.hpp"
 
@@ -16,6 +17,7 @@ struct InferenceOptions {
   std::string input;
   std::vector<std::string> camera;
   std::uint64_t random_inputs = 1;
+  std::string frames_folder;
   std::string firmware;  // Empty: ours.
   Cycles max_cycles = kNever;
 };
@@ -45,11 +47,10 @@ class Inference {
  private:
   Settings settings_;
   Warn warn_;
-  Cycles max_cycles_;
+  RunOptions run_;
   ElfFile firmware_;
   PlacedNetwork network_;
   Job job_;
-  std::vector<camera::Picture> scenes_;
   compiler::Samples inputs_;
   std::string batch_;
 };

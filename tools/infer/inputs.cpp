@@ -8,7 +8,7 @@
 
 #include "compiler/importers/weights.hpp"
 #include "compiler/loadable_file.hpp"
-#include "spec/job.h"
+#include "spec/camera.h"
 #include "support/bytes.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
@@ -57,12 +57,6 @@ void check_shape(const Array& array, const InputSpec& spec, const std::string& p
       is_image && ends_with(squeezed(other)) ? fmt::format("; it looks like {}, so transpose it",
                                                            spec.channels_first ? "NHWC" : "NCHW")
                                              : "");
-}
-
-void check_takes_pictures(const InputSpec& spec, const std::string& path) {
-  if ((spec.colours() == 1 || spec.colours() == 3) && spec.shape[compiler::kBatch] == 1) return;
-  throw InputError("{}: a picture has 1 or 3 channels, but the network takes {}", path,
-                   describe(spec));
 }
 
 Reals from_picture(const camera::Picture& picture, const camera::Area& area,
@@ -194,16 +188,17 @@ compiler::Samples random_inputs(std::size_t count, const InputSpec& spec) {
           }};
 }
 
-compiler::Samples inputs_from(const std::vector<camera::Picture>& scenes, const InputSpec& spec) {
-  return {scenes.size(), [&scenes, spec](std::size_t index) {
+compiler::Samples inputs_from(const camera::Scenes& scenes, const InputSpec& spec) {
+  return {scenes.count, [scenes, spec](std::size_t index) {
+            const camera::Picture picture = scenes.get(index);
             // The firmware crops the sensor's view, which holds the whole picture.
             camera::Area area =
-                camera::area_around(scenes[index], RVDLA_SENSOR_WIDTH, RVDLA_SENSOR_HEIGHT);
+                camera::area_around(picture, RVDLA_SENSOR_WIDTH, RVDLA_SENSOR_HEIGHT);
             const double zoom = std::min(area.width / spec.width(), area.height / spec.height());
             area = {area.left + (area.width - zoom * spec.width()) / 2,
                     area.top + (area.height - zoom * spec.height()) / 2, zoom * spec.width(),
                     zoom * spec.height()};
-            return from_picture(scenes[index], area, spec);
+            return from_picture(picture, area, spec);
           }};
 }
 
@@ -225,21 +220,10 @@ std::string quantise_inputs(const compiler::Samples& inputs, const compiler::For
   return elements;
 }
 
-std::vector<camera::Picture> read_scenes(const std::vector<std::string>& paths,
-                                         const InputSpec& spec) {
-  constexpr unsigned kWidth = RVDLA_SENSOR_WIDTH;
-  constexpr unsigned kHeight = RVDLA_SENSOR_HEIGHT;
-  std::vector<camera::Picture> scenes;
-  for (const std::string& path : paths) {
-    check_takes_pictures(spec, path);
-    camera::Picture picture = decode_picture(read_file(path, "picture"), path);
-    if (picture.rgb.size() > std::size_t{3} * kWidth * kHeight) {
-      picture =
-          camera::resample(picture, camera::area_around(picture, kWidth, kHeight), kWidth, kHeight);
-    }
-    scenes.push_back(std::move(picture));
-  }
-  return scenes;
+void check_takes_pictures(const InputSpec& spec, const std::string& path) {
+  if ((spec.colours() == 1 || spec.colours() == 3) && spec.shape[compiler::kBatch] == 1) return;
+  throw InputError("{}: a picture has 1 or 3 channels, but the network takes {}", path,
+                   describe(spec));
 }
 
 }  // namespace rvdla::tools

@@ -38,11 +38,9 @@ compiler::Samples read_inputs(const std::string& path, const InputSpec& spec);
 // Uniform over the levels of a picture, and the same on every run.
 compiler::Samples random_inputs(std::size_t count, const InputSpec& spec);
 
-// Pictures for the camera, none larger than the sensor can resolve.
-std::vector<camera::Picture> read_scenes(const std::vector<std::string>& paths,
-                                         const InputSpec& spec);
-// Nearly what the firmware will make of them. The scenes must outlive the result.
-compiler::Samples inputs_from(const std::vector<camera::Picture>& scenes, const InputSpec& spec);
+// Nearly what the firmware will make of the camera's scenes.
+compiler::Samples inputs_from(const camera::Scenes& scenes, const InputSpec& spec);
+void check_takes_pictures(const InputSpec& spec, const std::string& path);
 
 // All the tensors, one after the other.
 std::string quantise_inputs(const compiler::Samples& inputs, const compiler::Format& format,

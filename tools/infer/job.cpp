@@ -2,15 +2,36 @@
 
 #include <algorithm>
 
+#include "spec/frame_sizes.h"
+#include "spec/ov7670.h"
+
 namespace rvdla::tools {
 namespace {
 
-std::uint32_t downsample_log2(const CameraSettings& camera, const InputSpec& input) {
-  std::uint32_t log2 = 2;
-  while (log2 > 0 && (RVDLA_SENSOR_WIDTH >> log2 < input.width() ||
-                      RVDLA_SENSOR_HEIGHT >> log2 < input.height()))
-    --log2;
-  return camera.downsample_log2.value_or(log2);
+rvdla_camera_config camera_for(const Settings& settings, const InputSpec& input) {
+  const CameraSettings& camera = settings.camera;
+  std::uint32_t resolution = RVDLA_RESOLUTION_QQVGA;
+  while (resolution > RVDLA_RESOLUTION_VGA && (RVDLA_SENSOR_WIDTH >> resolution < input.width() ||
+                                               RVDLA_SENSOR_HEIGHT >> resolution < input.height()))
+    --resolution;
+  return {static_cast<std::uint32_t>(settings.platform.clock_hz),
+          static_cast<std::uint32_t>(settings.platform.camera.xclk_hz),
+          camera.pll,
+          camera.clock_divider,
+          camera.pixel_format.value_or(input.colours() == 1 ? RVDLA_PIXEL_FORMAT_GREY
+                                                            : RVDLA_PIXEL_FORMAT_RGB565),
+          camera.resolution.value_or(resolution),
+          camera.strategy,
+          settings.platform.camera.wiring};
+}
+
+Bytes bytes_of_frame(const rvdla_camera_config& camera) {
+  const rvdla_frame frame = rvdla_frame_of(camera.resolution, camera.pixel_format);
+  return rvdla_frame_bytes(&frame);
+}
+
+std::size_t frames_for(const rvdla_camera_config& camera) {
+  return camera.strategy == RVDLA_STRATEGY_DMA ? 2 : 1;
 }
 
 class Planner {
@@ -22,10 +43,7 @@ class Planner {
         settings_(settings),
         warn_(warn),
         inputs_(inputs),
-        plan_(firmware_bytes) {
-    if (inputs > RVDLA_EXTERNAL_MAX_BYTES)
-      throw InputError("{} inputs are more than memory can hold", inputs);
-  }
+        plan_(firmware_bytes) {}
 
   Job run(bool from_camera) {
     rvdla_job& record = job_.record;
@@ -33,10 +51,11 @@ class Planner {
     const bool staged = loadable_.stages.size() > 1;
     record.version = RVDLA_JOB_VERSION;
     record.source = from_camera ? RVDLA_SOURCE_CAMERA : RVDLA_SOURCE_MEMORY;
-    record.input_count = record.batch = inputs_;
-    record.core_hz = settings_.platform.clock_hz;
-    record.xclk_hz = settings_.platform.xclk_hz;
+    record.timeout_ticks = ceil_div(settings_.timeout.value_or(0), RVDLA_ALARM_DELAY_TICK_CYCLES);
     if (from_camera) plan_camera(input);
+    if (inputs_ > RVDLA_EXTERNAL_MAX_BYTES)
+      throw InputError("{} inputs are more than memory can hold", inputs_);
+    record.input_count = record.batch = inputs_;
     job_.stages.assign(loadable_.stages.size(),
                        {plan_.allocate(placement_.arena, shared_arena_bytes(loadable_)), {}, {}});
     record.loadable = plan_.allocate(placement_.loadable, loadable_.header.total_bytes);
@@ -78,13 +97,24 @@ class Planner {
 
   void plan_camera(const InputSpec& input) {
     rvdla_job& record = job_.record;
-    record.frame = plan_.allocate(MemoryKind::Ram, frame_bytes(settings_.camera, input));
-    record.pixel_format = settings_.camera.pixel_format.value_or(
-        input.colours() == 1 ? RVDLA_PIXEL_FORMAT_YUV422 : RVDLA_PIXEL_FORMAT_RGB565);
-    record.downsample_log2 = downsample_log2(settings_.camera, input);
-    record.clock_divider = settings_.camera.clock_divider;
+    record.camera = camera_for(settings_, input);
+    for (std::size_t i = 0; i < frames_for(record.camera); ++i)
+      record.frames[i] = plan_.allocate(MemoryKind::Ram, bytes_of_frame(record.camera));
+    record.test_pattern = settings_.camera.test_pattern;
     record.pixel_gain = static_cast<float>(input.gain);
     record.pixel_offset = static_cast<float>(input.offset);
+    if (settings_.camera.scene_fps == 0) return;
+
+    if (loadable_.stages.size() > 1)
+      throw InputError(
+          "camera.scene_fps needs a network of one stage; several take a batch at once");
+    const double seconds = static_cast<double>(inputs_) / settings_.camera.scene_fps;
+    record.stream_cycles = static_cast<Cycles>(std::ceil(seconds * record.camera.core_hz));
+    // As many results as the sensor could send frames.
+    const double clocks = seconds * record.camera.xclk_hz * record.camera.pll /
+                          std::max(record.camera.clock_divider, 1U);
+    inputs_ = 2 + static_cast<std::uint64_t>(clocks / RVDLA_OV7670_LINE_CLOCKS /
+                                             RVDLA_OV7670_FRAME_LINES);
   }
 
   void plan_slice_buffer() {
@@ -143,7 +173,7 @@ class Planner {
   const Placement& placement_;
   const Settings& settings_;
   const Warn& warn_;
-  const std::uint64_t inputs_;
+  std::uint64_t inputs_;
   MemoryPlan plan_;
   Job job_;
 };
@@ -159,8 +189,9 @@ Address Job::output_of(const compiler::LoadableLayer& layer, std::uint64_t input
               : stage.output.address + input % stage.output.slots * stage.output.stride);
 }
 
-Bytes frame_bytes(const CameraSettings& camera, const InputSpec& input) {
-  return Bytes{2} * RVDLA_SENSOR_WIDTH * RVDLA_SENSOR_HEIGHT >> 2 * downsample_log2(camera, input);
+Bytes frame_bytes(const Settings& settings, const InputSpec& input) {
+  const rvdla_camera_config camera = camera_for(settings, input);
+  return frames_for(camera) * MemoryPlan::block_bytes(bytes_of_frame(camera));
 }
 
 Job plan_job(const PlacedNetwork& network, bool from_camera, std::uint64_t inputs,

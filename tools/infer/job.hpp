@@ -13,7 +13,8 @@ struct Job {
   Address output_of(const compiler::LoadableLayer& layer, std::uint64_t input) const;
 };
 
-Bytes frame_bytes(const CameraSettings& camera, const InputSpec& input);
+// Of all the room for frames.
+Bytes frame_bytes(const Settings& settings, const InputSpec& input);
 
 // Also sizes the memories of `settings`.
 Job plan_job(const PlacedNetwork& network, bool from_camera, std::uint64_t inputs,

@@ -108,6 +108,28 @@ void add_throughput(const RunRecord& record, const Throughput& throughput, json:
                         {"difference", causes}};
 }
 
+json::object capture_of(const RunRecord& record, const camera::CaptureStatistics& capture) {
+  json::value first;
+  if (const auto& place = capture.first_fault) {
+    first = {{"frame", place->frame},
+             {"row", place->row},
+             {"byte", place->index},
+             {"cycle", capture.first_fault_cycle}};
+  }
+  const std::optional<double> interval = result_interval(capture);
+  return {{"frames", capture.frames},
+          {"dropped_frames", capture.dropped_frames},
+          {"frame_cycles", capture.frame_cycles},
+          {"byte_cycles", capture.byte_cycles},
+          {"missed_bytes", capture.missed_bytes},
+          {"repeated_bytes", capture.repeated_bytes},
+          {"first_fault", first},
+          {"slack_cycles", or_null(capture.slack)},
+          {"latency_cycles", or_null(mean_latency(capture))},
+          {"results_per_second",
+           interval ? json::value(1 / record.seconds(*interval)) : json::value()}};
+}
+
 json::object core_of(const RunRecord& record) {
   const bool translates = record.settings.platform.core.engine == core::Engine::Translator;
   return {{"isa", record.settings.isa},
@@ -170,6 +192,7 @@ std::string format_json(const RunRecord& record) {
       {"platform", record.settings.text},
   };
   if (record.throughput) add_throughput(record, *record.throughput, top);
+  if (record.capture) top["camera"] = capture_of(record, *record.capture);
   if (record.crosscheck) {
     json::array& rows = top["crosscheck"].emplace_array();
     for (const Comparison& row : record.crosscheck->rows) {

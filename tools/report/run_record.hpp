@@ -80,6 +80,7 @@ struct RunRecord {
   std::optional<Throughput> throughput;
   std::vector<std::uint32_t> predictions;
   std::vector<std::string> class_names;
+  std::optional<camera::CaptureStatistics> capture;
   std::optional<CrosscheckRecord> crosscheck;
 
   template <typename Count>
@@ -96,6 +97,12 @@ struct RunRecord {
 
 // From the marks of an inference. Nothing if other firmware marked other layers.
 std::optional<Throughput> measure_throughput(const RunRecord& record);
+
+// For a run that captured frames. Nothing unless it gave a result for one, or for two.
+std::optional<double> mean_latency(const camera::CaptureStatistics& capture);
+std::optional<double> result_interval(const camera::CaptureStatistics& capture);
+std::string describe_faults(const camera::CaptureStatistics& capture);
+std::string format_capture(const RunRecord& record);
 
 // docs/formats.md describes the keys.
 std::string format_json(const RunRecord& record);

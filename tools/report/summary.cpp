@@ -101,7 +101,7 @@ std::string format_summary(const RunRecord& record) {
              "\nInference alone: {} cycles, {:.3f} ms{}.\n", each, record.seconds(each) * 1e3,
              record.inputs > 1 ? fmt::format(" (the mean of {} inputs)", record.inputs) : "") +
          (record.throughput ? format_throughput(record, *record.throughput) : "") +
-         format_system(record);
+         format_capture(record) + format_system(record);
 }
 
 std::string format_crosscheck(const CrosscheckRecord& check) {

@@ -46,7 +46,7 @@ sim::WaveConfig wave_config(const RtlOptions& options, Hertz clock_hz) {
 
 }  // namespace
 
-sim::RtlConfig rtl_config(const RtlOptions& options, const Settings& settings) {
+sim::RtlConfig rtl_config(const RtlOptions& options, const Settings& settings, bool has_camera) {
   sim::RtlConfig config = settings.platform.rtl;
   config.dla = options.blocks == "dla" || options.blocks == "all";
   config.core = options.blocks == "core" || options.blocks == "all";
@@ -56,10 +56,14 @@ sim::RtlConfig rtl_config(const RtlOptions& options, const Settings& settings) {
   if (config.core) check_core(settings.platform.core);
   if (config.stall_percent != 0 && !config.dla)
     throw InputError("rtl_stalls needs --rtl dla or all");
-  if (!options.waves.empty() && options.blocks.empty()) throw InputError("--waves needs --rtl");
+  if (!options.waves.empty() && options.blocks.empty() && !has_camera)
+    throw InputError("--waves needs --rtl or --camera");
   if (!options.window.empty() && options.waves.empty())
     throw InputError("--waves-window needs --waves");
   if (!options.waves.empty()) config.waves = wave_config(options, settings.platform.clock_hz);
+  if (options.blocks.empty() && std::filesystem::path(options.waves).extension() == ".fst")
+    throw InputError("--waves {}: without --rtl there are only the camera's pins, as .vcd",
+                     options.waves);
   config.sources = installed_path("rtl");
   config.say = [](const std::string& message) { fmt::print(stderr, "rvdla: {}\n", message); };
   return config;

@@ -13,6 +13,7 @@ struct RtlOptions {
 };
 
 // Refuses whatever the RTL would otherwise ignore.
-sim::RtlConfig rtl_config(const RtlOptions& options, const Settings& settings);
+sim::RtlConfig rtl_config(const RtlOptions& options, const Settings& settings,
+                          bool has_camera = false);
 
 }  // namespace rvdla::tools

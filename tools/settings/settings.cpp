@@ -1,10 +1,10 @@
 #include "tools/settings/settings.hpp"
 
 #include "models/dla/timing/geometry.hpp"
-#include "spec/job.h"
 #include "support/error.hpp"
 #include "support/text.hpp"
 #include "support/text_proto.hpp"
+#include "tools/settings/camera.hpp"
 #include "tools/settings/fields.hpp"
 #include "tools/settings/profiles.hpp"
 
@@ -66,7 +66,7 @@ sim::PlatformConfig platform_config(const settings::Platform& platform) {
   sim::PlatformConfig config;
   config.clock_hz = platform.clock_hz();
   config.timer_hz = platform.timer_hz();
-  config.xclk_hz = platform.camera().xclk_hz();
+  config.camera = camera_config(platform);
   config.quantum = platform.quantum_cycles();
   config.core = core_config(platform.core());
   config.bus = {platform.bus().port_bits() / 8, platform.bus().burst_bytes()};
@@ -100,17 +100,6 @@ rvdla_dla_build stated_build(const settings::Accelerator& accelerator) {
   return build;
 }
 
-CameraSettings camera_settings(const settings::Camera& camera) {
-  CameraSettings result;
-  if (camera.has_format()) {
-    result.pixel_format = camera.format() == settings::Camera::rgb565 ? RVDLA_PIXEL_FORMAT_RGB565
-                                                                      : RVDLA_PIXEL_FORMAT_YUV422;
-  }
-  if (camera.has_resolution()) result.downsample_log2 = camera.resolution() - settings::Camera::vga;
-  result.clock_divider = camera.clock_divider();
-  return result;
-}
-
 std::optional<MemoryKind> memory_kind(bool present, settings::Placement::Memory memory) {
   if (!present) return std::nullopt;
   return memory == settings::Placement::ram ? MemoryKind::Ram : MemoryKind::External;
@@ -135,6 +124,7 @@ Settings load_settings(const std::string& path, const std::vector<std::string>& 
     result.reconfiguration_batch = platform.reconfiguration().batch();
   if (platform.pixels().has_gain()) result.pixels.gain = platform.pixels().gain();
   if (platform.pixels().has_offset()) result.pixels.offset = platform.pixels().offset();
+  if (platform.has_timeout_cycles()) result.timeout = platform.timeout_cycles();
   result.isa = platform.core().isa();
   result.profile = platform.core().profile() + (platform.core().has_timing() ? " (changed)" : "");
   result.camera = camera_settings(platform.camera());

@@ -11,10 +11,15 @@ namespace rvdla::tools {
 
 enum class MemoryKind : std::uint8_t { Ram, External };
 
+// How the inference firmware is to use the camera.
 struct CameraSettings {
   std::optional<std::uint32_t> pixel_format;
-  std::optional<std::uint32_t> downsample_log2;
+  std::optional<std::uint32_t> resolution;
   std::uint32_t clock_divider = 0;  // As in the job: 0 leaves it to the firmware.
+  std::uint32_t pll = 1;
+  std::uint32_t strategy = RVDLA_STRATEGY_PORT;
+  std::uint32_t test_pattern = RVDLA_PATTERN_NONE;
+  double scene_fps = 0;
 };
 
 struct PixelSettings {
@@ -36,6 +41,7 @@ struct Settings {
   std::optional<Bytes> slice_buffer_bytes;
   std::optional<std::uint32_t> reconfiguration_batch;
   PixelSettings pixels;
+  std::optional<Cycles> timeout;
   std::string text;  // As a platform file.
 };
 
