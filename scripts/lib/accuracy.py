@@ -71,7 +71,8 @@ def random_descriptor(rng: random.Random, array: Sequence[int], own_clock: bool)
         {lrn if rng.random() < 0.4 else ""}
         layer {{ {placement}
                  pool {{ type: {rng.choice(["Max", "Average"])} dim: {dim}
-                         stride: {rng.randint(1, dim)} {factor("channel_folding", 3, outputs)} }} }}"""
+                         stride: {rng.randint(1, dim)}
+                         {factor("channel_folding", 3, outputs)} }} }}"""
 
 
 def random_combination(seed: int, shapes: int) -> Errors:

@@ -75,7 +75,8 @@ def with_weights(job, kind, x, shape, out_shape, sum_up):
         return [weights, bias], Expected(out, fp.halves_up(sums, bias.form.bits - out.form.bits),
                                          sums * bias.form.step, 0.5, bounds)
     factors = 2.0**rng.uniform(-12, -7, rng.choice([1, outputs]))
-    scales = Tensor(job, Format("int32"), [len(factors), 2], list(map(fp.scale_of, factors)), "none")
+    scales = Tensor(job, Format("int32"), [len(factors), 2], list(map(fp.scale_of, factors)),
+                    "none")
     return [weights, bias, scales], Expected(out, fp.rescale(sums, *scales.values.T),
                                              sums * factors * out.form.step, 0.51, bounds)
 

@@ -59,7 +59,8 @@ def branching_model():
     stem = m.Conv(m.Pad("x", np.array([0, 0, 1, 0, 0, 0, 1, 1])), w)
     stem = m.Relu(m.BatchNormalization(stem, 1 + gain, shift, mean, np.full(8, 4, np.float32),
                                        epsilon=0.0))
-    a = conv(x, w * (1 + gain[:, None, None, None]) / 2, shift - mean * (1 + gain) / 2, (1, 0, 1, 1))
+    a = conv(x, w * (1 + gain[:, None, None, None]) / 2, shift - mean * (1 + gain) / 2,
+             (1, 0, 1, 1))
     a = np.maximum(a, 0)
 
     w, window = m.random(8, 1, 3, 3), dict(pads=(2, 1, 2, 1), dilations=(2, 1), group=8)

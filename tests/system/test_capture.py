@@ -96,7 +96,8 @@ def test_at_five_frames_a_second_only_a_pin_at_a_time_fails():
 
 def test_a_loop_of_ones_own_is_told_what_it_missed_or_read_twice():
     def camera(*arguments, settings=()):
-        return run(TEST_FIRMWARE / "own_camera_loop.elf", "--save-frames", "frames", "--", *arguments,
+        return run(TEST_FIRMWARE / "own_camera_loop.elf", "--save-frames", "frames", "--",
+                   *arguments,
                    settings=settings).report["camera"]
 
     good = camera()

@@ -103,7 +103,8 @@ def test_double_buffering_hides_moves_that_take_as_long_as_the_computation():
     job = Job()
     form = Format("sa8", 0, 1)
     x, out = (Tensor(job, form, [64, 32, depth], gaps="none", memory="far") for depth in (32, 8))
-    constants = [Tensor(job, form, [8, 1, 1, 32], gaps="none"), Tensor(job, Format("int32"), [8], 0),
+    constants = [Tensor(job, form, [8, 1, 1, 32], gaps="none"),
+                 Tensor(job, Format("int32"), [8], 0),
                  Tensor(job, Format("int32"), [1, 2], [2**30, -9], "none")]
     config, name = window_config(x.shape, (1, 1)), "conv2d_nhwc_sa8_xdot"
     near = [Tensor(job, form, far.shape, gaps="none") for far in (x, out)]

@@ -40,7 +40,7 @@ def prepare(folder, model):
 
 def error_of(folder, x):
     expected, got = numpy_helper.to_array(arrays(folder, "output")[0]), np.load("out.npy")
-    assert [size for size in got.shape if size != 1] == [n for n in expected.shape if n != 1], folder
+    assert [n for n in got.shape if n != 1] == [n for n in expected.shape if n != 1], folder
     error = np.abs(got.ravel().astype(float) - expected.ravel()).max()
     if expected.dtype.kind != "f":
         assert got.dtype == expected.dtype, folder

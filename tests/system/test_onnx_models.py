@@ -60,7 +60,8 @@ def test_each_optional_pass_saves_a_layer_and_can_be_skipped(name, more):
 def test_passes_are_dumped_in_order():
     model, _ = branching_model()
     infer(model, "--input", "in.npy", "--dump-passes", "dump")
-    dumps = {path.stem.split("-", 1)[1]: path.read_text() for path in sorted(Path("dump").iterdir())}
+    dumps = {path.stem.split("-",
+                             1)[1]: path.read_text() for path in sorted(Path("dump").iterdir())}
     names = list(dumps)
     assert names.index("fold-constants") < names.index("plan-arena") < names.index("emit-loadable")
     assert (dumps["drop-unused"].count("= mul"), dumps["fold-constants"].count("= mul")) == (2, 1)

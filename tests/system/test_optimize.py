@@ -93,5 +93,6 @@ def test_what_cannot_be_optimised_is_refused_and_nothing_is_lost():
     earlier = write("best.prototxt", "earlier")
     assert "no design fits" in refused("optimize", small(), "-o", earlier,
                                        settings=["device.memory_blocks=1"])
-    assert "latency or throughput" in refused("optimize", small(), "-o", earlier, "--objective", "x")
+    assert "latency or throughput" in refused("optimize", small(), "-o", earlier, "--objective",
+                                              "x")
     assert earlier.read_text() == "earlier"

@@ -82,7 +82,8 @@ def test_the_rtl_is_the_same(kind, settings):
 @needs_shared
 def test_with_ample_bandwidth_cifar10_quick_comes_near_the_published_estimate():
     folder = SHARED / "data/fpgaconvnet/cifar10_quick"
-    report = infer(staged(PIPELINE, itertools.count(), folder / "net.prototxt"), "--weights", folder,
+    report = infer(staged(PIPELINE, itertools.count(), folder / "net.prototxt"), "--weights",
+                   folder,
                    "--input", folder / "data_input.bin",
                    settings=["bus={ port_bits: 1024 burst_bytes: 4096 }",
                              "link={ bytes_per_cycle: 128 latency_cycles: 0 }"]).report

@@ -68,7 +68,8 @@ def test_pictures_are_quantised_as_the_model_expects():
 
 def test_a_loadable_gives_the_same_run():
     assert rvdla("compile", model("keywords"), "-o", "net.rvdl").status == 0
-    direct, stored = (infer(net, *first_input("keywords")) for net in (model("keywords"), "net.rvdl"))
+    direct, stored = (infer(net, *first_input("keywords")) for net in (model("keywords"),
+                                                                       "net.rvdl"))
     assert direct.observed() == stored.observed()
 
 
@@ -90,7 +91,8 @@ def test_a_truncated_or_damaged_model_never_crashes():
     for _ in range(200):
         damaged = bytearray(whole)
         at = rng.choice(places)
-        damaged[at:at + 4] = np.int32(rng.choice([-1, 0, 1, 2, 3, 9, 30, 2**16, 2**31 - 1])).tobytes()
+        word = rng.choice([-1, 0, 1, 2, 3, 9, 30, 2**16, 2**31 - 1])
+        damaged[at:at + 4] = np.int32(word).tobytes()
         result = rvdla("infer", write("a.tflite", damaged), "--random-input")
         statuses.append(result.status)
         assert result.status == 0 or re.search(r"error: a.tflite: ", result.err), (at, result.err)

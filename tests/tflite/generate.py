@@ -1,5 +1,5 @@
-"""Writes operators.npz: small int8 models, inputs, and what TensorFlow Lite's reference kernels give
-for them. It needs TensorFlow, which the tests do not. The stored file is from 2.19."""
+"""Writes operators.npz: small int8 models, inputs, and what TensorFlow Lite's reference kernels
+give for them. It needs TensorFlow, which the tests do not. The stored file is from 2.19."""
 
 from pathlib import Path
 
