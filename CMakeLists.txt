@@ -24,6 +24,7 @@ find_package(ONNX REQUIRED)
 find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
 find_package(ZLIB REQUIRED)
 find_program(FLATC flatc REQUIRED)
+pkg_check_modules(libdw REQUIRED IMPORTED_TARGET libdw)
 pkg_check_modules(libelf REQUIRED IMPORTED_TARGET libelf)
 pkg_check_modules(stb REQUIRED IMPORTED_TARGET stb)
 pkg_check_modules(systemc REQUIRED IMPORTED_TARGET systemc)
@@ -46,11 +47,14 @@ ExternalProject_Add(firmware
   SOURCE_DIR ${PROJECT_SOURCE_DIR}/firmware
   BINARY_DIR ${PROJECT_BINARY_DIR}/firmware
   CMAKE_ARGS --toolchain ${PROJECT_SOURCE_DIR}/firmware/toolchain.cmake
+             -DCMAKE_BUILD_TYPE=${CMAKE_BUILD_TYPE}
              -DRVDLA_GENERATED=${RVDLA_GENERATED} -DRVDLA_WERROR=${RVDLA_WERROR}
              -DRVDLA_TEST_FIRMWARE=$<$<BOOL:${RVDLA_TESTS}>:${PROJECT_SOURCE_DIR}/tests/firmware>
   BUILD_ALWAYS ON
   INSTALL_COMMAND ""
   DEPENDS spec_headers)
+
+include(cmake/Install.cmake)
 
 if(RVDLA_TESTS)
   add_subdirectory(tests)

@@ -9,9 +9,16 @@ option(RVDLA_WERROR "Treat compiler warnings as errors" OFF)
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_EXECUTABLE_SUFFIX .elf)
+# Cycle counts must not depend on the host's build type, which only names what is installed.
+string(TOUPPER "${CMAKE_BUILD_TYPE}" build_type)
+set(CMAKE_C_FLAGS_${build_type} "")
+set(CMAKE_ASM_FLAGS_${build_type} "")
 add_compile_options(-O2 -g -Wall -Wextra $<$<BOOL:${RVDLA_WERROR}>:-Werror>
-                    -ffile-prefix-map=${PROJECT_SOURCE_DIR}=firmware)
-set(link_script ${PROJECT_SOURCE_DIR}/startup/link.ld)
+                    -ffile-prefix-map=${PROJECT_SOURCE_DIR}=firmware
+                    -fdebug-prefix-map=${PROJECT_SOURCE_DIR}=firmware)
+set(sdk lib/rvdla/sdk)
+set(link_script
+    $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>$<INSTALL_INTERFACE:$<INSTALL_PREFIX>/${sdk}>/startup/link.ld)
 
 # The host runs the build that suits the core's ISA. None needs atomics.
 foreach(isa rv32i rv32ic rv32im rv32imc)
@@ -24,8 +31,8 @@ foreach(isa rv32i rv32ic rv32im rv32imc)
     kernels/sums.c kernels/tensor.c kernels/transposed.c
     movement/move.c movement/slices.c
     runtime/calls.c runtime/network.c runtime/preprocess.c runtime/stages.c)
-  target_include_directories(board_${isa} PUBLIC .)
-  target_include_directories(board_${isa} SYSTEM PUBLIC ${RVDLA_GENERATED})
+  target_include_directories(board_${isa} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
+  target_include_directories(board_${isa} SYSTEM PUBLIC $<BUILD_INTERFACE:${RVDLA_GENERATED}>)
   target_compile_options(board_${isa} PUBLIC -march=${isa} -ffunction-sections -fdata-sections)
   # Only the C library, which comes later, refers to console.c, so _exit is asked for by name.
   target_link_options(board_${isa} PUBLIC -march=${isa} -nostartfiles -T${link_script}
@@ -34,6 +41,8 @@ foreach(isa rv32i rv32ic rv32im rv32imc)
 
   add_executable(infer-${isa} apps/infer.c)
   target_link_libraries(infer-${isa} board_${isa})
+  list(APPEND libraries board_${isa})
+  list(APPEND programs infer-${isa})
 endforeach()
 
 add_executable(capture apps/capture.c)
@@ -59,6 +68,17 @@ target_link_libraries(classify board_rv32i classifier)
 add_executable(ladder ladder/accelerator.c ladder/limbs.c ladder/main.c classifier/products.S)
 target_compile_definitions(ladder PRIVATE HARDWARE_MULTIPLY)
 target_link_libraries(ladder board_rv32imc classifier)
+
+# The SDK. It has the sources too, for a debugger to show.
+install(TARGETS ${programs} capture classify ladder DESTINATION lib/rvdla/firmware)
+install(TARGETS ${libraries} venus classifier EXPORT sdk DESTINATION ${sdk}/lib
+        INCLUDES DESTINATION ${sdk})
+install(EXPORT sdk NAMESPACE rvdla:: FILE rvdla-sdk-targets.cmake DESTINATION ${sdk}/cmake)
+install(DIRECTORY apps classifier cmake drivers kernels movement runtime startup venus
+        DESTINATION ${sdk})
+install(DIRECTORY ${RVDLA_GENERATED}/spec DESTINATION ${sdk}
+        FILES_MATCHING PATTERN *.h PATTERN *.pb.h EXCLUDE PATTERN *_generated.h EXCLUDE)
+install(FILES toolchain.cmake ${RVDLA_GENERATED}/spec/rvdla.svd DESTINATION ${sdk})
 
 if(RVDLA_TEST_FIRMWARE)
   add_subdirectory(${RVDLA_TEST_FIRMWARE} tests)

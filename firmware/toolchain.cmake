@@ -7,3 +7,5 @@ set(CMAKE_TRY_COMPILE_TARGET_TYPE STATIC_LIBRARY)
 # With this version of the ISA, plain names such as rv32imac include Zicsr and match a multilib.
 set(CMAKE_C_FLAGS_INIT "--specs=picolibc.specs -misa-spec=2.2 -march=rv32imac -mabi=ilp32")
 set(CMAKE_ASM_FLAGS_INIT "${CMAKE_C_FLAGS_INIT}")
+# Where it is installed, the SDK's package is beside this file.
+list(APPEND CMAKE_PREFIX_PATH ${CMAKE_CURRENT_LIST_DIR})

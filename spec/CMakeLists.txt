@@ -11,6 +11,14 @@ foreach(name IN LISTS contracts)
     DEPENDS generate.py ${contract_files})
   list(APPEND headers ${out}/${name}.h)
 endforeach()
+foreach(file register_table.inc rvdla.svd)
+  add_custom_command(
+    OUTPUT ${out}/${file}
+    COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/describe.py
+            ${CMAKE_CURRENT_SOURCE_DIR}/registers.toml ${out}/${file}
+    DEPENDS describe.py registers.toml)
+  list(APPEND headers ${out}/${file})
+endforeach()
 add_custom_target(spec_headers DEPENDS ${headers})
 
 rvdla_library(spec)

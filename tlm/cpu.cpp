@@ -61,27 +61,53 @@ void Cpu::run() {
   if (boot_.tohost) core_->watch(*boot_.tohost);
   const core::Hart& hart = core_->hart();
   const Cycles limit = std::min(boot_.max_cycles, clock_.limit());
-  while (hart.state != core::State::Halted) {
+  while (hart.state != core::State::Halted || (!ending_ && rescue())) {
     const Cycles now = hart.counters.cycles;
     if (now >= limit) return end(Ending::CycleLimit);
     yield_until(now);
     if (hart.state == core::State::Sleeping) {
       sleep(limit);
-    } else {
+    } else if (probes.empty()) {
       core_->run(std::min({now + quantum_, next_event_, limit}));
+    } else {
+      run_with_probes(std::min(now + quantum_, limit));
     }
     host_.progress(hart.counters.cycles);
+  }
+}
+
+void Cpu::run_with_probes(Cycles deadline) {
+  const core::Hart& hart = core_->hart();
+  while (hart.state == core::State::Running &&
+         hart.counters.cycles < std::min(deadline, next_event_)) {
+    Cycles look = std::min(deadline, next_event_);
+    for (Probe* probe : probes) look = std::min(look, probe->next_look(hart));
+    const bool steps = look <= hart.counters.cycles;
+    if (steps) tell(&Probe::before_step);
+    core_->run(steps ? hart.counters.cycles + 1 : look);
+    tell(steps ? &Probe::after_step : &Probe::ran);
   }
 }
 
 void Cpu::sleep(Cycles limit) {
   const core::Hart& hart = core_->hart();
   core_->sleep_until(hart.counters.cycles);
-  if (hart.state != core::State::Sleeping) return;
-  if (next_event_ == kNever) return end(Ending::Deadlock);
-  const Cycles until = std::min(next_event_, limit);
-  yield_until(until);
-  core_->sleep_until(until);
+  if (hart.state == core::State::Sleeping) {
+    if (next_event_ == kNever) return rescue() ? void() : end(Ending::Deadlock);
+    const Cycles until = std::min(next_event_, limit);
+    yield_until(until);
+    core_->sleep_until(until);
+  }
+  tell(&Probe::slept);
+}
+
+void Cpu::tell(void (Probe::*event)(const core::Hart&)) {
+  for (Probe* probe : probes) (probe->*event)(core_->hart());
+}
+
+bool Cpu::rescue() {
+  return std::any_of(probes.begin(), probes.end(),
+                     [this](Probe* probe) { return probe->rescue(core_->hart()); });
 }
 
 void Cpu::yield_until(Cycles cycle) {
@@ -158,6 +184,15 @@ std::optional<std::uint16_t> Cpu::peek(Address address) {
   prepare(payload_, tlm::TLM_READ_COMMAND, address, &half, sizeof half);
   if (instructions->transport_dbg(payload_) != sizeof half) return std::nullopt;
   return half;
+}
+
+std::optional<std::uint32_t> Cpu::peek_register(Address address) {
+  std::uint32_t word = 0;
+  tlm::tlm_generic_payload payload;
+  payload.set_extension(new PeekTime(core_->hart().counters.cycles));
+  prepare(payload, tlm::TLM_READ_COMMAND, address, &word, sizeof word);
+  if (instructions->transport_dbg(payload) != sizeof word) return std::nullopt;
+  return word;
 }
 
 void Cpu::synchronise(Cycles at) { transport(data, tlm::TLM_IGNORE_COMMAND, 0, nullptr, 0, at); }

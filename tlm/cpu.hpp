@@ -12,6 +12,7 @@
 #include "tlm/clock.hpp"
 #include "tlm/host.hpp"
 #include "tlm/payload.hpp"
+#include "tlm/probe.hpp"
 
 namespace rvdla::sim {
 
@@ -33,6 +34,10 @@ class Cpu : public sc_core::sc_module, private core::Bus {
   void written(Address address, Bytes bytes);
   // Sends the core's stores to these bytes past on_store.
   void watch(Address address, Bytes bytes);
+  // For probes, between steps.
+  core::Context& context() { return *core_->context(); }
+  void synchronise() { synchronise(core_->hart().counters.cycles); }
+  std::optional<std::uint32_t> peek_register(Address address);
   // After sc_start has returned. Rethrows whatever ended the thread.
   Outcome outcome() const;
 
@@ -43,11 +48,15 @@ class Cpu : public sc_core::sc_module, private core::Bus {
   sc_core::sc_in<bool> external_interrupt{"external_interrupt"};
   std::function<std::uint64_t(Cycles)> read_timer;
   std::function<void(Address)> on_store;
+  std::vector<Probe*> probes;
 
  private:
   void thread();
   void run();
+  void run_with_probes(Cycles deadline);
   void sleep(Cycles limit);
+  void tell(void (Probe::*event)(const core::Hart&));
+  bool rescue();
   void yield_until(Cycles cycle);
   void find_next_event();
   std::optional<core::DirectMemory> request_ram(tlm::tlm_initiator_socket<>& socket);

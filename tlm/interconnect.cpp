@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "tlm/payload.hpp"
+
 namespace rvdla::sim {
 
 Interconnect::Interconnect(const sc_core::sc_module_name& name, const Clock& clock,
@@ -78,7 +80,9 @@ void Interconnect::transport_data(tlm::tlm_generic_payload& payload, sc_core::sc
     return payload.set_response_status(tlm::TLM_OK_RESPONSE);
   }
   const Route* to = route(payload);
-  if (to == nullptr) return payload.set_response_status(tlm::TLM_ADDRESS_ERROR_RESPONSE);
+  if (to == nullptr ||
+      faulty_.overlaps({static_cast<Address>(payload.get_address()), payload.get_data_length()}))
+    return payload.set_response_status(tlm::TLM_ADDRESS_ERROR_RESPONSE);
   const Cycles wait = to->timing ? arbiter_->access(payload.get_address(),
                                                     payload.get_data_length(), clock_.now(delay))
                                  : device_wait_states_;
@@ -103,7 +107,7 @@ void Interconnect::transport_granted(int /*master*/, tlm::tlm_generic_payload& p
 
 unsigned Interconnect::debug(tlm::tlm_generic_payload& payload) {
   const Route* to = route(payload);
-  if (to == nullptr || !to->timing) return 0;
+  if (to == nullptr || (!to->timing && payload.get_extension<PeekTime>() == nullptr)) return 0;
   payload.set_address(payload.get_address() - to->span.first);
   return targets_[to->target]->transport_dbg(payload);
 }

@@ -29,6 +29,8 @@ class Interconnect : public sc_core::sc_module {
 
   void map_memory(TargetSocket& target, const memory::Span& span, const memory::PortTiming& timing);
   void map_device(TargetSocket& target, const memory::Span& span);
+  // Every access to these bytes gets a bus error.
+  void inject_errors(const memory::Span& span) { arbiter_->inject_errors(faulty_ = span); }
 
   // A master moves the data of its grants through its socket.
   void add_master(memory::Master& master, tlm::tlm_initiator_socket<>& socket);
@@ -66,6 +68,7 @@ class Interconnect : public sc_core::sc_module {
   std::uint32_t device_wait_states_;
   std::unique_ptr<memory::Arbiter> arbiter_;
   std::vector<Route> routes_;
+  memory::Span faulty_;
   bool ram_shared_ = false;
   int busy_clocked_masters_ = 0;
   sc_core::sc_event horizon_;

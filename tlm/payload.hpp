@@ -28,4 +28,16 @@ struct StableRead : tlm::tlm_extension<StableRead> {
   Cycles until = 0;
 };
 
+// With this, a debug transaction reads a device's register as it is at a cycle, and has no side
+// effect.
+struct PeekTime : tlm::tlm_extension<PeekTime> {
+  explicit PeekTime(Cycles cycle) : at(cycle) {}
+  tlm::tlm_extension_base* clone() const override { return new PeekTime(*this); }
+  void copy_from(const tlm::tlm_extension_base& other) override {
+    at = static_cast<const PeekTime&>(other).at;
+  }
+
+  Cycles at;
+};
+
 }  // namespace rvdla::sim

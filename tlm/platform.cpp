@@ -72,7 +72,8 @@ struct Platform::System {
         capture("capture", clock, config.bus, camera) {
     cpu.data.bind(bus.core_data);
     cpu.instructions.bind(bus.core_fetch);
-    bus.on_master_write = [this](Address address, Bytes bytes) { cpu.written(address, bytes); };
+    bus.on_master_write = [this](Address address, Bytes bytes) { written(address, bytes); };
+    bus.inject_errors(config.faults.bus_errors);
 
     // Decoding is in this order, so the busiest come first.
     bus.map_memory(ram.socket, {RVDLA_RAM_BASE, ram.size()}, config.ram.timing);
@@ -98,6 +99,15 @@ struct Platform::System {
 
     add_camera(host);
     finisher.on_end = [this](Ending ending, std::uint32_t code) { cpu.end(ending, code); };
+  }
+
+  void written(Address address, Bytes bytes) {
+    cpu.written(address, bytes);
+    for (Probe* probe : cpu.probes) probe->written(address, bytes);
+  }
+
+  void worked(std::string_view device, Cycles start, Cycles end) {
+    for (Probe* probe : cpu.probes) probe->worked(device, start, end);
   }
 
   void add_camera(Host& host) {
@@ -129,7 +139,10 @@ struct Platform::System {
     };
     marker.on_capture_done = [this, &host](Cycles at) {
       camera.next_picture(at);
-      if (const auto frame = camera.monitor().done(at)) host.frame_captured(*frame);
+      const std::optional<rvdla_frame> frame = camera.monitor().done(at);
+      if (!frame) return;
+      host.frame_captured(*frame);
+      if (const auto start = camera.monitor().frame_start()) worked("camera", *start, at);
     };
     marker.on_input_done = [this, &host](Cycles at) {
       camera.monitor().result(at);
@@ -152,6 +165,12 @@ struct Platform::System {
                                         config.bus, bitstreams, index, bus));
     } else {
       add(accelerators.emplace_back(name.c_str(), clock, config.clocks(), config.bus, bitstreams));
+      accelerators.back().hangs = [this, nth = config.faults.hanging_list] {
+        return ++lists == nth;
+      };
+      accelerators.back().master().on_command = [this, index](const dla::CommandEvent& event) {
+        for (Probe* probe : cpu.probes) probe->command(index, event);
+      };
     }
     if (index == 0) return;
     Memory& local = local_memories.emplace_back((name + "_memory").c_str(), RVDLA_LINK_BYTES);
@@ -175,6 +194,9 @@ struct Platform::System {
     bus.add_master(device.master(), device.memory_socket);
     if constexpr (std::is_base_of_v<TaskDevice, Device>) {
       device.on_start = [this](Cycles at) { bus.reschedule(at); };
+      device.on_idle = [this, &device](Cycles start, Cycles end) {
+        worked(device.basename(), start, end);
+      };
     }
     device.interrupt.out(plic.source(interrupt));
   }
@@ -215,6 +237,7 @@ struct Platform::System {
   std::deque<Memory> local_memories;
   std::unique_ptr<Loader> loader;
   rvdla_dla_counters unloaded{};  // Of the first engine's earlier bitstreams.
+  std::uint64_t lists = 0;        // Started on any engine.
   Alarm alarm;
   Camera camera;
   Capture capture;
@@ -240,7 +263,7 @@ bool Platform::write(Address address, std::string_view data) {
   std::uint8_t* place = system_->locate(address, data.size());
   if (place == nullptr) return false;
   std::copy(data.begin(), data.end(), place);
-  system_->cpu.written(address, data.size());
+  system_->written(address, data.size());
   return true;
 }
 
@@ -256,6 +279,16 @@ const camera::Ov7670& Platform::sensor() const { return system_->camera.sensor()
 
 const camera::CaptureStatistics& Platform::capture_statistics() const {
   return system_->camera.monitor().statistics();
+}
+
+void Platform::attach(Probe& probe) { system_->cpu.probes.push_back(&probe); }
+
+core::Context& Platform::core() { return system_->cpu.context(); }
+
+void Platform::synchronise() { system_->cpu.synchronise(); }
+
+std::optional<std::uint32_t> Platform::read_register(Address address) {
+  return system_->cpu.peek_register(address);
 }
 
 Outcome Platform::run(const Boot& boot) {

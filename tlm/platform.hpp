@@ -13,9 +13,15 @@
 #include "models/camera/capture_monitor.hpp"
 #include "models/core/config.hpp"
 #include "models/dla/timing/equations.hpp"
+#include "models/memory/master.hpp"
 #include "tlm/camera_config.hpp"
 #include "tlm/host.hpp"
+#include "tlm/probe.hpp"
 #include "tlm/rtl/rtl_config.hpp"
+
+namespace rvdla::core {
+struct Context;
+}
 
 namespace rvdla::sim {
 
@@ -35,6 +41,11 @@ struct AcceleratorConfig {
   std::size_t engines() const { return reconfigured ? 1 : builds.size(); }
 };
 
+struct FaultConfig {
+  memory::Span bus_errors;
+  std::uint32_t hanging_list = 0;  // Counting from 1.
+};
+
 struct PlatformConfig {
   Hertz clock_hz = 0;
   Hertz timer_hz = 0;
@@ -47,6 +58,7 @@ struct PlatformConfig {
   AcceleratorConfig accelerator;
   CameraConfig camera;
   RtlConfig rtl;
+  FaultConfig faults;
 
   dla::Clocks clocks() const {
     return {clock_hz, accelerator.clock_hz != 0 ? accelerator.clock_hz : clock_hz};
@@ -71,6 +83,13 @@ class Platform {
   void show(camera::Scenes scenes);
   const camera::Ov7670& sensor() const;
   const camera::CaptureStatistics& capture_statistics() const;
+
+  void attach(Probe& probe);
+  // For probes, while the model of the core runs. None of these changes a cycle.
+  core::Context& core();
+  // Brings memory up to date with the DMA masters.
+  void synchronise();
+  std::optional<std::uint32_t> read_register(Address address);
 
   Outcome run(const Boot& boot);
 

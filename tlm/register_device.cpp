@@ -37,6 +37,7 @@ void InterruptLine::set(bool level, Cycles at) {
 RegisterDevice::RegisterDevice(const sc_core::sc_module_name& name, const Clock& clock, Width width)
     : sc_module(name), clock_(clock), width_log2_(width == Width::Word ? 2 : 0) {
   socket.register_b_transport(this, &RegisterDevice::transport);
+  socket.register_transport_dbg(this, &RegisterDevice::peek);
 }
 
 Register& RegisterDevice::add(Address offset, unsigned count) {
@@ -44,6 +45,16 @@ Register& RegisterDevice::add(Address offset, unsigned count) {
 }
 
 void RegisterDevice::transport(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay) {
+  serve(payload, clock_.now(delay), false);
+}
+
+unsigned RegisterDevice::peek(tlm::tlm_generic_payload& payload) {
+  const auto* time = payload.get_extension<PeekTime>();
+  if (time != nullptr && payload.is_read()) serve(payload, time->at, true);
+  return payload.is_response_ok() ? payload.get_data_length() : 0;
+}
+
+void RegisterDevice::serve(tlm::tlm_generic_payload& payload, Cycles at, bool peeking) {
   const auto offset = static_cast<Address>(payload.get_address());
   const unsigned length = payload.get_data_length();
   const auto index_in = [&](const Register& reg) { return (offset - reg.offset_) >> width_log2_; };
@@ -58,7 +69,8 @@ void RegisterDevice::transport(tlm::tlm_generic_payload& payload, sc_core::sc_ti
     return payload.set_response_status(tlm::TLM_COMMAND_ERROR_RESPONSE);
   }
 
-  Access access{clock_.now(delay), index_in(*reg)};
+  Access access{at, index_in(*reg)};
+  access.peeking = peeking;
   std::uint32_t value = 0;
   if (payload.is_read()) {
     value = reg->reader_(access);

@@ -17,6 +17,7 @@ struct Access {
   // side effect. See StableRead.
   Cycles stable_until = kNever;
   bool refused = false;  // A handler sets this to answer with a bus error.
+  bool peeking = false;  // A debugger is reading, so the reader must change nothing.
 };
 
 class Register {
@@ -81,6 +82,8 @@ class RegisterDevice : public sc_core::sc_module {
 
  private:
   void transport(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay);
+  unsigned peek(tlm::tlm_generic_payload& payload);
+  void serve(tlm::tlm_generic_payload& payload, Cycles at, bool peeking);
 
   Clock clock_;
   unsigned width_log2_;

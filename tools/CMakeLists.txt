@@ -1,5 +1,8 @@
 rvdla_library(tools
   SOURCES crosscheck/crosscheck.cpp
+          debug/checker.cpp debug/gdb_connection.cpp debug/gdb_server.cpp debug/gdb_target.cpp
+          debug/profile.cpp debug/profiler.cpp debug/program.cpp debug/register_map.cpp
+          debug/step.cpp debug/toolbox.cpp debug/tracer.cpp debug/transfers.cpp
           formats/array.cpp formats/elf.cpp formats/gzip.cpp formats/idx.cpp formats/netpbm.cpp
           formats/npy.cpp formats/picture_file.cpp
           host/child.cpp host/ending.cpp host/guest_files.cpp host/layer_log.cpp host/progress.cpp
@@ -11,9 +14,9 @@ rvdla_library(tools
           report/capture.cpp settings/camera.cpp
           settings/fields.cpp settings/profiles.cpp settings/rtl.cpp settings/settings.cpp
   PUBLIC rvdla_compiler rvdla_support rvdla_tlm
-  PRIVATE Boost::json PkgConfig::libelf PkgConfig::stb rvdla_schemas ZLIB::ZLIB)
+  PRIVATE Boost::json PkgConfig::libdw PkgConfig::libelf PkgConfig::stb rvdla_schemas ZLIB::ZLIB)
 
-add_executable(rvdla cli/commands.cpp cli/main.cpp cli/options.cpp)
+add_executable(rvdla cli/commands.cpp cli/debug_options.cpp cli/main.cpp cli/options.cpp)
 target_link_libraries(rvdla PRIVATE Boost::program_options rvdla_tools rvdla_warnings)
 target_compile_definitions(rvdla PRIVATE RVDLA_VERSION="${PROJECT_VERSION}")
 

@@ -17,7 +17,7 @@ ROOT = Path(__file__).resolve().parents[2]
 DATASET = Path("/usr/share/datasets/fashion-mnist")
 
 
-class Network(nn.Module):
+class Network(nn.Module):  # type: ignore[misc]  # mypy does not look into torch.
     def __init__(self) -> None:
         super().__init__()
         self.stem = nn.Sequential(nn.Conv2d(1, 16, 3, 1, 1), nn.BatchNorm2d(16), nn.ReLU(),

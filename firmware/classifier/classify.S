@@ -20,6 +20,7 @@
 # Replaces the matrix at a1 by that at a0 times it. Returns its values, and their count in a1.
     .text
 apply:
+    .cfi_startproc
     enter 0, s0, s1, s2
     mv    s0, a0
     mv    s1, a1
@@ -43,6 +44,7 @@ apply:
     mv    a1, a0
     mv    a0, s2
     leave s0, s1, s2
+    .cfi_endproc
 
 function classify
     li    t0, 5

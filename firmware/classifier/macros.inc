@@ -12,14 +12,18 @@
     .equ  EXIT_STRIDE, 37
     .equ  EXIT_SHAPES, 38
 
+    .cfi_sections .debug_frame
+
     .macro function name
     .text
     .globl \name
     .type \name, @function
 \name:
+    .cfi_startproc
     .endm
 
     .macro end_function name
+    .cfi_endproc
     .size \name, . - \name
     .endm
 
@@ -36,13 +40,19 @@
     .endr
     .set  frame_bytes, (frame_spare + \spare + 15) & -16
     addi  sp, sp, -frame_bytes
+    .cfi_def_cfa_offset frame_bytes
     each_saved sw, ra, \registers
+    .cfi_rel_offset ra, 0
     .endm
 
     .macro leave registers:vararg
     each_saved lw, ra, \registers
+    .cfi_remember_state
+    .cfi_restore ra
     addi  sp, sp, frame_bytes
+    .cfi_def_cfa_offset 0
     ret
+    .cfi_restore_state
     .endm
 
     .macro each_saved operation, registers:vararg

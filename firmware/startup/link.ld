@@ -30,6 +30,16 @@ SECTIONS {
 
   /* Not cleared at reset, so the host can fill it. */
   .noinit (NOLOAD) : { KEEP(*(.noinit)) }
-  .stack (NOLOAD) : ALIGN(16) { . += 0x2000; __stack_top = .; }
+  /* --defsym changes these sizes. Only a program that calls malloc has a heap. */
+  .heap (NOLOAD) : ALIGN(16) {
+    __heap_start = .;
+    . += DEFINED(__heap_bytes) ? __heap_bytes : DEFINED(sbrk) ? 0x100000 : 0;
+    __heap_end = .;
+  }
+  .stack (NOLOAD) : ALIGN(16) {
+    __stack_limit = .;
+    . += DEFINED(__stack_bytes) ? __stack_bytes : 0x2000;
+    __stack_top = .;
+  }
   _end = .;
 }

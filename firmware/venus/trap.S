@@ -55,7 +55,7 @@ venus_is_memory:
     csrrw t0, mtvec, t0
     mv    t1, a0
     li    a0, 0
-    lb    t1, 0(t1)
+    lb    zero, 0(t1)
     li    a0, 1
     .balign 4
 1:  csrw  mtvec, t0

@@ -40,6 +40,10 @@ class CaptureMonitor {
   std::optional<rvdla_frame> done(Cycles at);
   void result(Cycles at);
 
+  // When the sensor began the frame that was captured last.
+  std::optional<Cycles> frame_start() const {
+    return sensor_frame_ ? std::optional(sensor_.start_of(*sensor_frame_)) : std::nullopt;
+  }
   const CaptureStatistics& statistics() const { return statistics_; }
 
  private:

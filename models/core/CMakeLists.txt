@@ -1,7 +1,8 @@
 rvdla_library(core
   SOURCES bus_fetcher.cpp code_cache.cpp compressed.cpp core.cpp csr.cpp data_access.cpp
-          decoder.cpp interpreter.cpp isa.cpp poll_skipper.cpp privileged.cpp
-  PUBLIC rvdla_spec rvdla_memory)
+          decoder.cpp disassembler.cpp interpreter.cpp isa.cpp poll_skipper.cpp privileged.cpp
+  PUBLIC rvdla_spec rvdla_memory
+  PRIVATE fmt::fmt)
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   find_package(asmjit REQUIRED)

@@ -25,6 +25,7 @@ class Core final : public Processor {
   void watch(Address address) override;
   void written(Address address, Bytes bytes) override;
   const Hart& hart() const override { return context_.hart; }
+  Context* context() override { return &context_; }
   TranslatorStatistics translator_statistics() const override;
 
  private:

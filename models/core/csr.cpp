@@ -63,45 +63,10 @@ void set_counter(Hart& hart, unsigned index, std::uint64_t value) {
   if (index < Csrs::kCounters) hart.csr.counter_base[index] = value - running_events(hart, index);
 }
 
+bool is_read_only(std::uint32_t number) { return field(number, 11, 10) == 3; }
+
 bool in_counter_block(std::uint32_t number, Number block) {
   return (number & ~(kUpperHalf | 31)) == block;
-}
-
-std::optional<std::uint32_t> read(Context& context, std::uint32_t number) {
-  const Hart& hart = context.hart;
-  const Csrs& csr = hart.csr;
-  switch (number) {
-    case kMstatus:
-      return kStatusMppMachine | (csr.interrupts_enabled ? kStatusMie : 0) |
-             (csr.were_enabled ? kStatusMpie : 0);
-    case kMisa: return context.config.isa.misa();
-    case kMie: return csr.mie;
-    case kMtvec: return csr.mtvec;
-    case kMstatush: return 0;
-    case kMcountinhibit: return csr.mcountinhibit;
-    case kMscratch: return csr.mscratch;
-    case kMepc: return csr.mepc;
-    case kMcause: return csr.mcause;
-    case kMtval: return csr.mtval;
-    case kMip: return csr.mip;
-    default: break;
-  }
-  const unsigned index = number & 31;
-  if (in_counter_block(number, kCycle) || (in_counter_block(number, kMcycle) && index != kTime)) {
-    const std::uint64_t value =
-        index == kTime ? context.bus.timer(hart.counters.cycles) : counter(hart, index);
-    return static_cast<std::uint32_t>((number & kUpperHalf) != 0 ? value >> 32 : value);
-  }
-  // Each mhpmevent is fixed, and names its own counter.
-  if (number - index == kMcountinhibit && index >= kFirstEvent) {
-    return index < Csrs::kCounters ? index : 0;
-  }
-  // No PMP entries, no triggers, no identity: the specification lets all of these read as zero.
-  if ((number >= kPmpFirst && number <= kPmpLast) || (number >= kTselect && number <= kTdata3) ||
-      (number >= kMvendorid && number <= kMconfigptr)) {
-    return 0;
-  }
-  return std::nullopt;
 }
 
 void inhibit(Hart& hart, std::uint32_t mask) {
@@ -143,6 +108,49 @@ void write(Context& context, std::uint32_t number, std::uint32_t value, std::uin
 
 }  // namespace
 
+std::optional<std::uint32_t> read_csr(Context& context, std::uint32_t number) {
+  const Hart& hart = context.hart;
+  const Csrs& csr = hart.csr;
+  switch (number) {
+    case kMstatus:
+      return kStatusMppMachine | (csr.interrupts_enabled ? kStatusMie : 0) |
+             (csr.were_enabled ? kStatusMpie : 0);
+    case kMisa: return context.config.isa.misa();
+    case kMie: return csr.mie;
+    case kMtvec: return csr.mtvec;
+    case kMstatush: return 0;
+    case kMcountinhibit: return csr.mcountinhibit;
+    case kMscratch: return csr.mscratch;
+    case kMepc: return csr.mepc;
+    case kMcause: return csr.mcause;
+    case kMtval: return csr.mtval;
+    case kMip: return csr.mip;
+    default: break;
+  }
+  const unsigned index = number & 31;
+  if (in_counter_block(number, kCycle) || (in_counter_block(number, kMcycle) && index != kTime)) {
+    const std::uint64_t value =
+        index == kTime ? context.bus.timer(hart.counters.cycles) : counter(hart, index);
+    return static_cast<std::uint32_t>((number & kUpperHalf) != 0 ? value >> 32 : value);
+  }
+  // Each mhpmevent is fixed, and names its own counter.
+  if (number - index == kMcountinhibit && index >= kFirstEvent) {
+    return index < Csrs::kCounters ? index : 0;
+  }
+  // No PMP entries, no triggers, no identity: the specification lets all of these read as zero.
+  if ((number >= kPmpFirst && number <= kPmpLast) || (number >= kTselect && number <= kTdata3) ||
+      (number >= kMvendorid && number <= kMconfigptr)) {
+    return 0;
+  }
+  return std::nullopt;
+}
+
+bool write_csr(Context& context, std::uint32_t number, std::uint32_t value) {
+  if (!read_csr(context, number) || is_read_only(number)) return false;
+  write(context, number, value, counter(context.hart, number & 31));
+  return true;
+}
+
 void execute_csr(Context& context, const Instruction& instruction) {
   Hart& hart = context.hart;
   const Op op = instruction.op();
@@ -150,10 +158,9 @@ void execute_csr(Context& context, const Instruction& instruction) {
   const std::uint32_t source = field(instruction.bits, 19, 15);
   const std::uint32_t operand = info(op).format == Format::CsrI ? source : hart.x[source];
   const bool writes = op == Op::Csrrw || op == Op::Csrrwi || source != 0;
-  const bool read_only = field(number, 11, 10) == 3;
 
-  const std::optional<std::uint32_t> old = read(context, number);
-  if (!old || (writes && read_only)) {
+  const std::optional<std::uint32_t> old = read_csr(context, number);
+  if (!old || (writes && is_read_only(number))) {
     return take_trap(context, Cause::IllegalInstruction, instruction.bits);
   }
   // The write comes after the count, so the next instruction reads a counter as it was written.

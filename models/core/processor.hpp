@@ -5,6 +5,8 @@
 
 namespace rvdla::core {
 
+struct Context;
+
 // A core as the platform drives it, be it the model or the RTL.
 class Processor {
  public:
@@ -28,6 +30,8 @@ class Processor {
   virtual void written(Address address, Bytes bytes) = 0;
 
   virtual const Hart& hart() const = 0;
+  // For a debugger. Only the model has one.
+  virtual Context* context() { return nullptr; }
   virtual TranslatorStatistics translator_statistics() const { return {}; }
 };
 

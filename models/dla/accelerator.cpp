@@ -56,6 +56,7 @@ void Accelerator::grant(std::uint32_t bytes, Cycles start, Cycles done) {
   if (!memory_side_.done()) return;
   ready_ += kResponseCycles;
   if (local_ == fetched_.data()) return dispatch();
+  report(move_started_, ready_);
   ++index_;
   fetch();
 }
@@ -63,6 +64,12 @@ void Accelerator::grant(std::uint32_t bytes, Cycles start, Cycles done) {
 void Accelerator::refuse(Cycles done) {
   ready_ = done - 1;
   stop(RVDLA_DLA_ERROR_CAUSE_BUS);
+}
+
+void Accelerator::report(Cycles start, Cycles end) const {
+  if (on_command)
+    on_command(
+        {index_, {reinterpret_cast<const char*>(fetched_.data()), fetched_.size()}, start, end});
 }
 
 void Accelerator::fetch() {
@@ -103,6 +110,7 @@ void Accelerator::start_move(const rvdla_dla_move& move) {
   traffic_ = std::array{&counters_.input_bytes, &counters_.weight_bytes, &counters_.channel_bytes,
                         &counters_.output_bytes}[move.scratchpad];
   storing_ = move.opcode == RVDLA_DLA_OP_STORE;
+  move_started_ = ready_;
   ready_ += kIssueCycles;
 }
 
@@ -115,6 +123,7 @@ void Accelerator::start_computation(const Command& computation) {
   engine_free_ = clocks_.engine_free(ready_, engine_cycles(build_, computation));
   counters_.compute_cycles += engine_free_ - ready_;
   computation_ = computation;
+  report(ready_, engine_free_);
   ++ready_;
   ++index_;
   fetch();

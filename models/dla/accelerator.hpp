@@ -5,6 +5,7 @@
 #include <memory>
 #include <variant>
 
+#include "models/dla/command_event.hpp"
 #include "models/dla/scratchpads.hpp"
 #include "models/dla/timing/equations.hpp"
 #include "models/memory/master.hpp"
@@ -44,12 +45,16 @@ class Accelerator final : public memory::Master {
   void grant(std::uint32_t bytes, Cycles start, Cycles done) override;
   void refuse(Cycles done) override;
 
+  // Told of a computation as it starts, and of a move as it ends.
+  std::function<void(const CommandEvent&)> on_command;
+
  private:
   template <typename Command>
   Command command() const {
     return load<Command>(fetched_.data(), 0);
   }
 
+  void report(Cycles start, Cycles end) const;
   void fetch();
   void dispatch();
   void start_move(const rvdla_dla_move& move);
@@ -78,6 +83,7 @@ class Accelerator final : public memory::Master {
   std::uint8_t* local_ = nullptr;
   std::uint64_t* traffic_ = nullptr;  // Its counter, for a move.
   bool storing_ = false;
+  Cycles move_started_ = 0;
   Cycles ready_ = 0;
 
   std::variant<std::monostate, rvdla_dla_convolve, rvdla_dla_pool, rvdla_dla_normalise,

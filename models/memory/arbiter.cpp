@@ -29,7 +29,9 @@ Arbiter::Bid Arbiter::best_bid() {
   for (Master* master : masters_) {
     const std::optional<Request> request = master->request();
     if (!request) continue;
-    Port* port = port_for({request->address, 1});
+    Port* port = faulty_.overlaps({request->address, request->bytes})
+                     ? nullptr
+                     : port_for({request->address, 1});
     const Cycles start = std::max(request->since, port != nullptr ? port->free : 0);
     bids_.push_back({master, *request, port, start});
     if (std::tie(start, request->since) < std::tie(best.start, best.request.since))
@@ -69,7 +71,9 @@ void Arbiter::advance(Cycles until) {
 bool Arbiter::waiting_for(const Port& port, Cycles before) {
   return std::any_of(masters_.begin(), masters_.end(), [&](const Master* master) {
     const std::optional<Request> request = master->request();
-    return request && request->since < before && port_for({request->address, 1}) == &port;
+    return request && request->since < before &&
+           !faulty_.overlaps({request->address, request->bytes}) &&
+           port_for({request->address, 1}) == &port;
   });
 }
 
@@ -98,8 +102,9 @@ Arbiter::Forecast Arbiter::forecast(Cycles now) {
       continue;
     }
     // A transfer that strays outside the memories can end with any request.
-    const bool valid = std::all_of(outlook.spans.begin(), outlook.spans.end(),
-                                   [this](const Span& span) { return port_for(span) != nullptr; });
+    const bool valid = std::all_of(
+        outlook.spans.begin(), outlook.spans.end(),
+        [this](const Span& span) { return port_for(span) != nullptr && !faulty_.overlaps(span); });
     const Cycles least = valid ? ceil_div(outlook.bytes, bus_.port_bytes) : 1;
     add(true, std::max(now, request->since) + least);
   }

@@ -26,6 +26,8 @@ class Arbiter {
   virtual void add_memory(const Span& span, const PortTiming& timing);
   // Of requests made in the same cycle, that of the master added first wins.
   void add_master(Master& master) { masters_.push_back(&master); }
+  // A master's burst that touches these bytes is refused.
+  void inject_errors(const Span& span) { faulty_ = span; }
 
   // Makes every grant that starts before `until`.
   virtual void advance(Cycles until);
@@ -62,6 +64,7 @@ class Arbiter {
   Bid best_bid();
   bool waiting_for(const Port& port, Cycles before);
 
+  Span faulty_;
   std::vector<Bid> bids_;  // Kept for its storage.
 };
 

@@ -17,6 +17,10 @@ struct Request {
 };
 
 struct Span {
+  bool overlaps(const Span& other) const {
+    return bytes != 0 && first < other.first + other.bytes && other.first < first + bytes;
+  }
+
   Address first = 0;
   Bytes bytes = 0;
 };

@@ -1,10 +1,14 @@
 # Part of the firmware project.
-foreach(name contention devices own_camera_loop)
+foreach(name contention debugged devices faulty own_camera_loop)
   add_executable(${name} ${name}.c)
   target_link_libraries(${name} board_rv32imc)
 endforeach()
 target_sources(contention PRIVATE ticker.c)
+target_sources(debugged PRIVATE ticker.c)
 target_link_libraries(own_camera_loop semihost)
+target_link_libraries(faulty semihost)
+target_compile_options(debugged PRIVATE -Og)
+target_compile_options(faulty PRIVATE -O0)
 
 add_executable(infer_busy ${PROJECT_SOURCE_DIR}/apps/infer.c busy_wait.c)
 target_link_libraries(infer_busy board_rv32imc)

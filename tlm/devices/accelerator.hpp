@@ -15,14 +15,19 @@ class Accelerator : public TaskDevice, public MasterSocket, public Engine {
   Accelerator(const sc_core::sc_module_name& name, const Clock& clock, const dla::Clocks& clocks,
               const memory::BusShape& bus, std::vector<rvdla_dla_build> bitstreams);
 
-  memory::Master& master() { return model_; }
+  dla::Accelerator& master() { return model_; }
+
+  // Asked at each start. If so, the list is never run, and the device stays busy.
+  std::function<bool()> hangs = [] { return false; };
 
   std::optional<rvdla_dla_counters> counters() override;
   void unload(Cycles at) override;
   void load(std::size_t bitstream) override;
 
  private:
-  void start(Cycles at) override { model_.start(list_, at); }
+  void start(Cycles at) override {
+    if (!hangs()) model_.start(list_, at);
+  }
 
   std::vector<rvdla_dla_build> bitstreams_;
   dla::Accelerator model_;

@@ -42,8 +42,8 @@ void Camera::drive(std::uint32_t high, std::uint32_t driven, Cycles at) {
   });
 }
 
-PinPeer::Levels Camera::sample(Cycles at) {
-  monitor_.port_read(at);
+PinPeer::Levels Camera::sample(Cycles at, bool peeking) {
+  if (!peeking) monitor_.port_read(at);
   const camera::Pins pins = sensor_.pins(at);
   const auto on = [](std::uint32_t value, unsigned pin) { return value << pin; };
   return {data_levels_[pins.data] | on(pins.pclk, wiring_.pclk) | on(pins.href, wiring_.href) |

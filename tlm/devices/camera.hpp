@@ -24,7 +24,7 @@ class Camera : public PinPeer {
   std::function<void(Cycles)> after_change;
 
   void drive(std::uint32_t high, std::uint32_t driven, Cycles at) override;
-  Levels sample(Cycles at) override;
+  Levels sample(Cycles at, bool peeking) override;
 
  private:
   template <typename Change>

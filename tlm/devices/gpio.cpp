@@ -6,7 +6,7 @@ namespace rvdla::sim {
 
 Gpio::Gpio(const sc_core::sc_module_name& name, const Clock& clock) : RegisterDevice(name, clock) {
   add(RVDLA_GPIO_INPUT).reads([this](Access& access) {
-    const PinPeer::Levels levels = pins->sample(access.at);
+    const PinPeer::Levels levels = pins->sample(access.at, access.peeking);
     access.stable_until = levels.stable_until;
     return (levels.high & ~direction_) | (output_ & direction_);
   });

@@ -15,7 +15,7 @@ class PinPeer : public virtual sc_core::sc_interface {
   // The GPIO drives the pins in `driven` to the levels in `high`.
   virtual void drive(std::uint32_t high, std::uint32_t driven, Cycles at) = 0;
   // The levels of the pins that the GPIO does not drive.
-  virtual Levels sample(Cycles at) = 0;
+  virtual Levels sample(Cycles at, bool peeking) = 0;
 };
 
 class Gpio : public RegisterDevice {

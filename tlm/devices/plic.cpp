@@ -13,6 +13,7 @@ Plic::Plic(const sc_core::sc_module_name& name, const Clock& clock)
   add(RVDLA_PLIC_CLAIM)
       .reads([this](Access& access) {
         const unsigned id = best();
+        if (access.peeking) return id;
         if (id != 0) access.stable_until = 0;
         pending_ &= ~(1U << id);
         claimed_ |= 1U << id;

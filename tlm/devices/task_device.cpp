@@ -32,6 +32,7 @@ TaskDevice::TaskDevice(const sc_core::sc_module_name& name, const Clock& clock, 
         control_ = value & RVDLA_DMA_CONTROL_INTERRUPT_ENABLE;
         if (!starts || busy() || (queues && status_ == RVDLA_DMA_STATUS_ERROR)) return;
         status_ = RVDLA_DMA_STATUS_BUSY;
+        busy_since_ = access.at;
         start(access.at);
         on_start(access.at);
       });
@@ -57,6 +58,7 @@ void TaskDevice::reset(Cycles at) {
 void TaskDevice::at_finish() {
   if (finish(failed_)) return on_start(clock().now());
   status_ = failed_ ? RVDLA_DMA_STATUS_ERROR : RVDLA_DMA_STATUS_DONE;
+  on_idle(busy_since_, clock().now());
   update(clock().now());
 }
 

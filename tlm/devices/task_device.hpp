@@ -15,6 +15,7 @@ class TaskDevice : public RegisterDevice {
 
   InterruptLine interrupt;
   std::function<void(Cycles)> on_start = [](Cycles) {};
+  std::function<void(Cycles start, Cycles end)> on_idle = [](Cycles, Cycles) {};
 
  protected:
   TaskDevice(const sc_core::sc_module_name& name, const Clock& clock, bool has_queue = false);
@@ -36,6 +37,7 @@ class TaskDevice : public RegisterDevice {
   std::uint32_t control_ = 0;
   std::uint32_t status_ = 0;
   bool failed_ = false;
+  Cycles busy_since_ = 0;
   sc_core::sc_event finished_;
 };
 

@@ -30,8 +30,10 @@ Uart::Uart(const sc_core::sc_module_name& name, const Clock& clock, Host& host)
       .reads([this](Access& access) {
         const std::uint32_t fifo = fifo_enabled_ ? RVDLA_UART_IIR_FIFO : 0;
         if (!interrupting()) return fifo | RVDLA_UART_IIR_NONE;
-        became_empty_ = false;
-        access.stable_until = 0;
+        if (!access.peeking) {
+          became_empty_ = false;
+          access.stable_until = 0;
+        }
         return fifo | RVDLA_UART_IIR_TRANSMIT;
       })
       .writes([this](Access&, std::uint32_t value) { fifo_enabled_ = (value & 1) != 0; });

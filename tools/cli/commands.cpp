@@ -33,6 +33,11 @@ void check_outputs(const std::vector<std::string>& outputs, std::vector<std::str
   }
 }
 
+void require_clean(const DebugResults& debug) {
+  if (const std::size_t count = debug.findings.value_or(0))
+    throw CheckFailed(fmt::format("--check found {} fault{}", count, count == 1 ? "" : "s"));
+}
+
 }  // namespace
 
 int execute(const PrintCommand& command, const Warn& /*warn*/) {
@@ -46,7 +51,10 @@ int execute(const InferCommand& command, const Warn& warn) {
   inputs.insert(inputs.end(),
                 {options.network.path, options.network.classes, options.network.calibrate,
                  options.input, options.firmware, command.platform.file});
-  check_outputs({command.output, command.json, command.rtl.waves}, inputs);
+  const DebugOptions& debug = options.debug;
+  check_outputs({command.output, command.json, command.rtl.waves, debug.trace.file, debug.callgrind,
+                 debug.folded},
+                inputs);
 
   const Settings settings = load_settings(command.platform.file, command.platform.overrides);
   const sim::RtlConfig rtl = rtl_config(command.rtl, settings, !options.camera.empty());
@@ -62,12 +70,15 @@ int execute(const InferCommand& command, const Warn& warn) {
   }
   if (!command.json.empty()) write_file(command.json, format_json(result.record));
   if (check && check->failure) throw Disagreement(*check->failure);
+  require_clean(result.record.debug);
   if (check) fmt::print("\nEvery layer's output is the same, bit for bit.\n");
   return 0;
 }
 
 int execute(const RunCommand& command, const Warn& warn) {
-  check_outputs({command.json, command.rtl.waves}, {command.firmware, command.platform.file});
+  const DebugOptions& debug = command.run.debug;
+  check_outputs({command.json, command.rtl.waves, debug.trace.file, debug.callgrind, debug.folded},
+                {command.firmware, command.platform.file});
   Settings settings = load_settings(command.platform.file, command.platform.overrides);
   settings.platform.rtl = rtl_config(command.rtl, settings, !command.camera.empty());
   MemoryPlan(0).size_memories(settings.platform);
@@ -80,6 +91,7 @@ int execute(const RunCommand& command, const Warn& warn) {
   if (!command.json.empty()) write_file(command.json, format_json(record));
   const sim::Outcome& outcome = record.outcome;
   if (outcome.ending != sim::Ending::Exit) throw RunError(describe_ending(outcome, firmware));
+  require_clean(record.debug);
 
   // An exit status has 8 bits, and a failure must not wrap round to success.
   const int status = static_cast<int>(outcome.code & 0xff);

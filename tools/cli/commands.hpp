@@ -10,6 +10,12 @@ class Disagreement : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+// --check, or a comparison of runs, has found a fault.
+class CheckFailed : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
 // Each returns the process's exit status.
 int execute(const PrintCommand& command, const Warn& warn);
 int execute(const InferCommand& command, const Warn& warn);

@@ -10,6 +10,7 @@ constexpr int kHostFailure = 1;
 constexpr int kBadInput = 2;
 constexpr int kRunFailed = 3;
 constexpr int kDisagreement = 4;
+constexpr int kCheckFailed = 5;
 
 int fail(int status, const char* message) {
   std::fflush(stdout);
@@ -42,6 +43,8 @@ int main(int argc, char** argv) {
     return fail(kRunFailed, error.what());
   } catch (const tools::Disagreement& error) {
     return fail(kDisagreement, error.what());
+  } catch (const tools::CheckFailed& error) {
+    return fail(kCheckFailed, error.what());
   } catch (const std::bad_alloc&) {
     return fail(kHostFailure, "the host is out of memory");
   } catch (const std::exception& error) {

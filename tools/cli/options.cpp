@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <charconv>
 
-#include "tools/cli/parser.hpp"
+#include "tools/cli/debug_options.hpp"
 #include "tools/host/scenes.hpp"
 
 namespace rvdla::tools {
@@ -130,6 +130,8 @@ Command parse_infer(const std::string& name, const std::vector<std::string>& arg
   parser.text("firmware", "FILE", "run this build of the inference firmware", inference.firmware);
   add_platform(parser, command.platform);
   add_simulation(parser, command.rtl, command.json, max_cycles);
+  DebugWords debug(inference.debug);
+  if (name == "infer") debug.add_to(parser);
   if (name == "crosscheck") {
     command.rtl.blocks = "all";
     command.crosscheck.emplace();
@@ -138,6 +140,7 @@ Command parse_infer(const std::string& name, const std::vector<std::string>& arg
   }
   if (auto help = parser.parse(arguments)) return *help;
 
+  debug.finish();
   if (command.crosscheck) {
     parse_percent("tolerance", tolerance, command.crosscheck->total);
     parse_percent("layer-tolerance", layer_tolerance, command.crosscheck->layer);
@@ -168,7 +171,10 @@ Command parse_run(std::vector<std::string> arguments) {
   add_camera(parser, command.camera, command.run.frames_folder);
   add_platform(parser, command.platform);
   add_simulation(parser, command.rtl, command.json, max_cycles);
+  DebugWords debug(command.run.debug);
+  debug.add_to(parser);
   if (auto help = parser.parse(arguments)) return *help;
+  debug.finish();
   parse_count("max-cycles", max_cycles, command.run.max_cycles);
   command.camera = list_pictures(command.camera);
   return command;

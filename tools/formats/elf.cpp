@@ -100,7 +100,7 @@ class Reader {
       const Address size = symbol.st_size != 0 || !is_code
                                ? symbol.st_size
                                : home->sh_addr + home->sh_size - symbol.st_value;
-      symbols.push_back({name, symbol.st_value, size, is_code});
+      symbols.push_back({name, symbol.st_value, size, is_code, symbol.st_size != 0});
     }
   }
 

@@ -20,6 +20,7 @@ struct ElfFile {
     Address address;
     Address size;
     bool is_code;
+    bool has_size;  // As stated in the file.
   };
 
   std::optional<Address> find(std::string_view name) const;

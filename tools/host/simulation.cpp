@@ -48,6 +48,8 @@ Simulation::Simulation(const Settings& settings, const ElfFile& firmware, const 
       semihosting_(platform_, settings.platform.clock_hz, options.arguments, options.folder, warn),
       progress_(options.inputs),
       layers_(options.inputs) {
+  if (options.debug.any())
+    toolbox_.emplace(options.debug, firmware, platform_, settings.platform, warn);
   for (const ElfFile::Segment& segment : firmware.segments) {
     if (platform_.write(segment.load_address, segment.bytes)) continue;
     throw outside_memory(
@@ -77,6 +79,7 @@ RunRecord Simulation::run() {
   progress_.erase();
   std::fflush(stdout);
 
+  if (toolbox_) record.debug = toolbox_->finish(record.outcome);
   phases_.end(record.outcome.hart.counters.cycles);
   on_layer_end = nullptr;
   end_layers(record.outcome.hart.counters.cycles);

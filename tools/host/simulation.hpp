@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "tools/debug/toolbox.hpp"
 #include "tools/formats/elf.hpp"
 #include "tools/host/layer_log.hpp"
 #include "tools/host/progress.hpp"
@@ -17,6 +18,7 @@ struct RunOptions {
   std::string folder = ".";
   camera::Scenes scenes;
   std::string frames_folder;  // Where captured frames are saved, if anywhere.
+  DebugOptions debug;
   bool show_console = true;
   std::uint64_t inputs = 0;  // If known, for progress and for the steady state.
 };
@@ -56,6 +58,7 @@ class Simulation : private sim::Host {
   std::uint64_t inputs_done_ = 0;
   Warn warn_;
   sim::Platform platform_;
+  std::optional<Toolbox> toolbox_;
   Semihosting semihosting_;
   Progress progress_;
   Timeline phases_;

@@ -90,6 +90,7 @@ Inference::Inference(const InferenceOptions& options, Settings settings, const W
       firmware_(read_firmware(options.firmware, settings_.platform.core.isa)) {
   const bool from_camera = !options.camera.empty();
   run_.max_cycles = options.max_cycles;
+  run_.debug = options.debug;
   run_.frames_folder = options.frames_folder;
   const auto open_inputs = [&](const InputSpec& spec) {
     if (from_camera) check_takes_pictures(spec, options.camera[0]);

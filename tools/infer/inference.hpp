@@ -20,6 +20,7 @@ struct InferenceOptions {
   std::string frames_folder;
   std::string firmware;  // Empty: ours.
   Cycles max_cycles = kNever;
+  DebugOptions debug;
 };
 
 struct InferenceResult {

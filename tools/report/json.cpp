@@ -154,6 +154,19 @@ json::object stalls(const core::Counters& counters) {
           {"system", counters.system_stalls}, {"sleep", counters.sleep}};
 }
 
+void add_debug(const DebugResults& debug, json::object& top) {
+  if (debug.findings) top["check_findings"] = *debug.findings;
+  if (debug.functions.empty()) return;
+  json::array& functions = top["functions"].emplace_array();
+  for (const FunctionCost& function : debug.functions) {
+    json::object entry{{"name", function.name}, {"inclusive_cycles", function.inclusive}};
+    for (std::size_t i = 0; i < kCostNames.size(); ++i) entry[kCostNames[i]] = function.own[i];
+    functions.push_back(entry);
+  }
+  top["sampled_cycles"] = debug.sampled_cycles;
+  top["peak_stack_bytes"] = or_null(debug.stack_bytes);
+}
+
 }  // namespace
 
 std::string format_json(const RunRecord& record) {
@@ -193,6 +206,7 @@ std::string format_json(const RunRecord& record) {
   };
   if (record.throughput) add_throughput(record, *record.throughput, top);
   if (record.capture) top["camera"] = capture_of(record, *record.capture);
+  add_debug(record.debug, top);
   if (record.crosscheck) {
     json::array& rows = top["crosscheck"].emplace_array();
     for (const Comparison& row : record.crosscheck->rows) {

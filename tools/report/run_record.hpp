@@ -8,6 +8,7 @@
 
 #include "compiler/loadable_file.hpp"
 #include "tlm/host.hpp"
+#include "tools/debug/results.hpp"
 #include "tools/host/layer_log.hpp"
 #include "tools/host/timeline.hpp"
 #include "tools/settings/settings.hpp"
@@ -82,6 +83,7 @@ struct RunRecord {
   std::vector<std::string> class_names;
   std::optional<camera::CaptureStatistics> capture;
   std::optional<CrosscheckRecord> crosscheck;
+  DebugResults debug;
 
   template <typename Count>
   double seconds(Count cycles) const {

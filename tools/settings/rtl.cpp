@@ -32,19 +32,23 @@ sim::WaveConfig wave_config(const RtlOptions& options, Hertz clock_hz) {
   if (ending != ".fst" && ending != ".vcd") {
     throw InputError("--waves {}: the name must end in .fst or .vcd", options.waves);
   }
-  if (options.window.empty()) return waves;
-
-  const std::string_view text = options.window;
-  const auto first = std::from_chars(text.begin(), text.end(), waves.first);
-  const bool has_colon = first.ec == std::errc() && first.ptr != text.end() && *first.ptr == ':';
-  const auto last = has_colon ? std::from_chars(first.ptr + 1, text.end(), waves.last) : first;
-  if (!has_colon || last.ec != std::errc() || last.ptr != text.end() || waves.last < waves.first) {
-    throw InputError("--waves-window is \"{}\", but must be two cycles, FIRST:LAST", text);
-  }
+  if (!options.window.empty())
+    std::tie(waves.first, waves.last) = parse_window("waves-window", options.window);
   return waves;
 }
 
 }  // namespace
+
+std::pair<Cycles, Cycles> parse_window(std::string_view option, std::string_view text) {
+  std::pair<Cycles, Cycles> window;
+  const auto first = std::from_chars(text.begin(), text.end(), window.first);
+  const bool has_colon = first.ec == std::errc() && first.ptr != text.end() && *first.ptr == ':';
+  const auto last = has_colon ? std::from_chars(first.ptr + 1, text.end(), window.second) : first;
+  if (!has_colon || last.ec != std::errc() || last.ptr != text.end() ||
+      window.second < window.first)
+    throw InputError("--{} is \"{}\", but must be two cycles, FIRST:LAST", option, text);
+  return window;
+}
 
 sim::RtlConfig rtl_config(const RtlOptions& options, const Settings& settings, bool has_camera) {
   sim::RtlConfig config = settings.platform.rtl;
@@ -54,6 +58,9 @@ sim::RtlConfig rtl_config(const RtlOptions& options, const Settings& settings, b
     throw InputError("--rtl is \"{}\", but must be dla, core or all", options.blocks);
   }
   if (config.core) check_core(settings.platform.core);
+  const sim::FaultConfig& faults = settings.platform.faults;
+  if (config.dla && (faults.bus_errors.bytes != 0 || faults.hanging_list != 0))
+    throw InputError("faults of the bus and the accelerator need their models; use --rtl core");
   if (config.stall_percent != 0 && !config.dla)
     throw InputError("rtl_stalls needs --rtl dla or all");
   if (!options.waves.empty() && options.blocks.empty() && !has_camera)

@@ -1,6 +1,7 @@
 #include "tools/settings/settings.hpp"
 
 #include "models/dla/timing/geometry.hpp"
+#include "spec/registers.h"
 #include "support/error.hpp"
 #include "support/text.hpp"
 #include "support/text_proto.hpp"
@@ -62,11 +63,23 @@ core::Config core_config(const settings::Core& core) {
   return config;
 }
 
+sim::FaultConfig fault_config(const settings::Faults& faults) {
+  if (faults.has_bus_error_bytes() && !faults.has_bus_error_address())
+    throw InputError("faults.bus_error_bytes needs faults.bus_error_address");
+  const memory::Span errors{faults.bus_error_address(),
+                            faults.has_bus_error_address() ? faults.bus_error_bytes() : 0};
+  if (errors.overlaps({RVDLA_RAM_BASE, RVDLA_EXTERNAL_BASE - RVDLA_RAM_BASE}))
+    throw InputError(
+        "faults.bus_error_address: main RAM cannot have errors; a device or external memory can");
+  return {errors, faults.accelerator_hangs_on_list()};
+}
+
 sim::PlatformConfig platform_config(const settings::Platform& platform) {
   sim::PlatformConfig config;
   config.clock_hz = platform.clock_hz();
   config.timer_hz = platform.timer_hz();
   config.camera = camera_config(platform);
+  config.faults = fault_config(platform.faults());
   config.quantum = platform.quantum_cycles();
   config.core = core_config(platform.core());
   config.bus = {platform.bus().port_bits() / 8, platform.bus().burst_bytes()};

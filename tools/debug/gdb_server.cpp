@@ -1,0 +1,179 @@
+#include "tools/debug/gdb_server.hpp"
+
+#include <fmt/format.h>
+
+#include <utility>
+
+#include "support/bytes.hpp"
+#include "tools/host/ending.hpp"
+
+namespace rvdla::tools {
+namespace {
+
+constexpr Cycles kPollCycles = 200'000;
+constexpr const char* kTrap = "T05";
+constexpr const char* kInterrupt = "T02";
+
+const char* signal_for(core::Cause cause) {
+  if (cause == core::Cause::IllegalInstruction) return "T04";
+  return cause == core::Cause::Breakpoint ? kTrap : "T0b";
+}
+
+}  // namespace
+
+GdbServer::GdbServer(const GdbAddress& address, sim::Platform& platform, StepDecoder& decoder)
+    : connection_(address), target_(platform), platform_(platform), decoder_(decoder) {}
+
+Cycles GdbServer::next_look(const core::Hart& /*hart*/) {
+  const bool watching = !breakpoints_.empty() || !watchpoints_.empty();
+  return !started_ || stepping_ || pending_ || watching ? 0 : kNever;
+}
+
+std::optional<std::string> GdbServer::watch_hit(Address address, Bytes bytes, bool reads,
+                                                bool writes) const {
+  for (const auto& [first, kind, size] : watchpoints_) {
+    if (address >= Bytes{first} + size || first >= address + bytes) continue;
+    if (kind == kWrite ? !writes : kind == kRead && !reads) continue;
+    return fmt::format("{}{}watch:{:x};", kTrap,
+                       kind == kWrite  ? ""
+                       : kind == kRead ? "r"
+                                       : "a",
+                       std::max(address, first));
+  }
+  return std::nullopt;
+}
+
+void GdbServer::written(Address address, Bytes bytes) {
+  if (!serving_ && !pending_) pending_ = watch_hit(address, bytes, false, true);
+}
+
+// On RISC-V, GDB expects a watchpoint to stop the core before the access, and steps over that
+// itself.
+void GdbServer::before_step(const core::Hart& hart) {
+  if (!std::exchange(started_, true)) {
+    fmt::print(stderr, "rvdla: waiting for GDB on {}\n", connection_.address());
+    stop(kTrap, false);
+  }
+  if (!watchpoints_.empty()) platform_.synchronise();
+  if (interrupted_ == std::pair(hart.pc, hart.x[2])) {
+    interrupted_.reset();
+    resumed_ = true;
+  }
+  step_ = decoder_.next(hart);
+  if (!pending_ && !resumed_ && !step_.is_interrupt && breakpoints_.count(hart.pc) != 0)
+    pending_ = kTrap;
+  if (!pending_ && step_.bytes != 0)
+    pending_ = watch_hit(step_.address, step_.bytes, step_.reads, step_.writes);
+  if (pending_) {
+    stop(*pending_);
+    step_ = decoder_.next(hart);
+  }
+  if (stepping_ && step_.is_interrupt && !interrupted_) interrupted_ = {hart.pc, hart.x[2]};
+  resumed_ = false;
+}
+
+void GdbServer::after_step(const core::Hart& hart) {
+  if (stepping_ && !interrupted_ && !pending_) pending_ = kTrap;
+  look_up(hart, false);
+}
+
+void GdbServer::slept(const core::Hart& hart) {
+  // After a watchpoint, GDB takes a step before it looks. Asleep, that one is over at once.
+  while (pending_) {
+    const bool watched = pending_->size() > 3;
+    stop(*pending_);
+    if (watched && stepping_) pending_ = kTrap;
+  }
+  look_up(hart, false);
+}
+
+void GdbServer::look_up(const core::Hart& hart, bool wait) {
+  if (!wait && hart.counters.cycles < next_poll_) return;
+  next_poll_ = hart.counters.cycles + kPollCycles;
+  switch (connection_.poll(wait)) {
+    case GdbConnection::News::Interrupt: return stop(kInterrupt);
+    case GdbConnection::News::Arrived: return stop(kTrap, false);
+    case GdbConnection::News::Left: return forget_client();
+    case GdbConnection::News::None: break;
+  }
+}
+
+bool GdbServer::rescue(const core::Hart& hart) {
+  if (!connection_.has_client() && (detached_ || hart.fault)) return false;
+  if (hart.fault) {
+    stop(signal_for(hart.fault->trap.cause));
+    return !hart.fault;
+  }
+  pending_ ? slept(hart) : look_up(hart, true);
+  return true;
+}
+
+void GdbServer::forget_client() {
+  breakpoints_.clear();
+  watchpoints_.clear();
+  stepping_ = false;
+}
+
+void GdbServer::stop(std::string reason, bool tell) {
+  reason_ = std::move(reason);
+  detached_ = false;
+  pending_.reset();
+  interrupted_.reset();
+  platform_.synchronise();
+  std::fflush(stdout);
+  if (tell) connection_.send(reason_);
+  for (serving_ = true; serving_;) {
+    const std::optional<std::string> packet = connection_.receive();
+    try {
+      if (packet) serving_ = serve(*packet);
+      if (!packet) forget_client();
+    } catch (const std::invalid_argument&) {
+      connection_.send("E02");
+    }
+  }
+  pending_.reset();
+  resumed_ = true;
+}
+
+// Returns false if the core is to go on.
+bool GdbServer::serve(std::string_view packet) {
+  const char command = packet.empty() ? '\0' : packet[0];
+  if (command == 'k' || starts_with(packet, "vKill")) {
+    connection_.send("OK");
+    throw RunError("GDB killed the run");
+  }
+  if (command == 'c' || command == 's' || command == 'C' || command == 'S') {
+    if (packet.size() > 1 && std::islower(command) != 0) throw std::invalid_argument("an address");
+    stepping_ = command == 's' || command == 'S';
+    return false;
+  }
+  if (command == 'D') {
+    connection_.send("OK");
+    connection_.hang_up();
+    detached_ = true;
+    forget_client();
+    return false;
+  }
+  if (command != 'Z' && command != 'z') {
+    connection_.send(command == '?' ? reason_ : target_.answer(packet));
+    return true;
+  }
+  PacketReader fields(packet.substr(1));
+  const std::uint32_t kind = fields.number(',');
+  const Address address = fields.number(',');
+  const Point point{address, kind, fields.number()};
+  const auto change = [command](auto& points, const auto& value) {
+    command == 'Z' ? void(points.insert(value)) : void(points.erase(value));
+  };
+  if (kind <= kHardware) change(breakpoints_, address);
+  if (kind >= kWrite && kind <= kAccess) change(watchpoints_, point);
+  connection_.send(kind <= kAccess ? "OK" : "");
+  return true;
+}
+
+void GdbServer::finish(const sim::Outcome& outcome) {
+  connection_.send(outcome.ending == sim::Ending::Exit ? fmt::format("W{:02x}", outcome.code & 0xff)
+                                                       : "X06");
+}
+
+}  // namespace rvdla::tools

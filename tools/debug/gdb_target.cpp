@@ -1,0 +1,184 @@
+#include "tools/debug/gdb_target.hpp"
+
+#include <fmt/format.h>
+#include <strings.h>
+
+#include <boost/algorithm/hex.hpp>
+#include <charconv>
+
+#include "models/core/csr.hpp"
+#include "models/core/disassembler.hpp"
+#include "support/bytes.hpp"
+#include "tools/debug/gdb_connection.hpp"
+#include "tools/debug/register_map.hpp"
+
+namespace rvdla::tools {
+namespace {
+
+constexpr std::uint32_t kPc = 32;
+constexpr std::uint32_t kFirstCsr = 65;
+constexpr const char* kFailed = "E01";
+
+std::string hex(std::string_view bytes) { return boost::algorithm::hex_lower(std::string(bytes)); }
+
+// With no OS ABI, GDB leaves stepping to us, rather than planting breakpoints.
+std::string target_description() {
+  std::string text =
+      R"(<?xml version="1.0"?><target><architecture>riscv:rv32</architecture><osabi>none</osabi>)"
+      R"(<feature name="org.gnu.gdb.riscv.cpu">)";
+  const auto add = [&text](std::string_view name, std::uint32_t number) {
+    text += fmt::format(R"(<reg name="{}" bitsize="32" regnum="{}"{}/>)", name, number,
+                        number >= kFirstCsr ? R"( save-restore="no")" : "");
+  };
+  for (std::uint32_t i = 0; i < kPc; ++i) add(core::kRegisterNames[i], i);
+  add("pc", kPc);
+  text += R"(</feature><feature name="org.gnu.gdb.riscv.csr">)";
+  for (const auto& [name, number] : core::kNamedCsrs) add(name, kFirstCsr + number);
+  return text + "</feature></target>";
+}
+
+std::uint32_t word_of(const std::string& bytes, std::size_t index, std::size_t count) {
+  if (bytes.size() != 4 * count) throw std::invalid_argument("size");
+  return record_at<std::uint32_t>(bytes, 4 * index);
+}
+
+}  // namespace
+
+std::uint32_t PacketReader::number(char separator) {
+  std::uint32_t value = 0;
+  const auto [end, error] = std::from_chars(rest_.begin(), rest_.end(), value, 16);
+  if (error != std::errc() || (end == rest_.end() ? '\0' : *end) != separator)
+    throw std::invalid_argument("number");
+  rest_.remove_prefix(end - rest_.begin() + (end != rest_.end()));
+  return value;
+}
+
+std::string PacketReader::hex_bytes() const try {
+  return boost::algorithm::unhex(std::string(rest_));
+} catch (const boost::algorithm::hex_decode_error&) {
+  throw std::invalid_argument("hex");
+}
+
+std::string PacketReader::escaped_bytes() const {
+  std::string bytes;
+  for (std::size_t i = 0; i < rest_.size(); ++i) {
+    const bool escaped = rest_[i] == '}' && i + 1 < rest_.size();
+    bytes += escaped ? static_cast<char>(rest_[++i] ^ 0x20) : rest_[i];
+  }
+  return bytes;
+}
+
+std::optional<std::uint32_t> GdbTarget::read_register(std::uint32_t number) {
+  core::Context& core = platform_.core();
+  if (number > kPc) return core::read_csr(core, number - kFirstCsr);
+  return number == kPc ? core.hart.pc : core.hart.x[number];
+}
+
+bool GdbTarget::write_register(std::uint32_t number, std::uint32_t value) {
+  core::Context& core = platform_.core();
+  if (number > kPc) return core::write_csr(core, number - kFirstCsr, value);
+  if (number != 0 && number != kPc) core.hart.x[number] = value;
+  if (number != kPc || value == core.hart.pc) return true;
+  // A jump also takes the core out of a sleep or a fault.
+  core.hart.pc = value & ~1U;
+  core.hart.at_target = true;
+  core.hart.state = core::State::Running;
+  core.hart.fault.reset();
+  return true;
+}
+
+std::string GdbTarget::read_memory(Address address, std::uint32_t bytes) {
+  std::string data;
+  for (; data.size() < std::min<std::size_t>(bytes, GdbConnection::kMaxPacket / 2); ++address) {
+    if (const auto byte = platform_.read(address, 1)) {
+      data += *byte;
+      continue;
+    }
+    const std::optional<DeviceRegister> reg = register_at(address);
+    if (!reg) break;
+    const Address within = address % reg->info->bytes;
+    const std::optional<std::uint32_t> value = platform_.read_register(address - within);
+    if (!value) break;
+    data += static_cast<char>(*value >> 8 * within);
+  }
+  return data.empty() && bytes != 0 ? kFailed : hex(data);
+}
+
+std::string GdbTarget::describe_device(std::string_view device) {
+  std::string text;
+  for (const RegisterInfo& info : all_registers()) {
+    for (unsigned index = 0; index < info.count; ++index) {
+      const DeviceRegister reg{&info, index, 0};
+      if (strcasecmp(info.device, std::string(device).c_str()) != 0) break;
+      if (const auto value = platform_.read_register(info.address + index * info.bytes))
+        text += fmt::format("{:<28} {:#010x}\n", reg.name(), *value);
+    }
+  }
+  return text;
+}
+
+std::string GdbTarget::monitor(std::string_view command) {
+  const core::Hart& hart = platform_.core().hart;
+  const core::Counters& c = hart.counters;
+  if (command == "cycles") {
+    return fmt::format(
+        "{} cycles, {} instructions{}\nstalls: load {}, multiply {}, branch {}, bus {}, system {}, "
+        "sleep {}\n",
+        c.cycles, c.instructions, hart.state == core::State::Sleeping ? ", asleep" : "",
+        c.load_stalls, c.multiply_stalls, c.branch_stalls, c.bus_stalls(), c.system_stalls,
+        c.sleep);
+  }
+  if (const std::string text = describe_device(command); !text.empty()) return text;
+  return "monitor cycles    the core's counts\n"
+         "monitor DEVICE    the registers of dla, dma, capture, loader, alarm, gpio, plic, clint "
+         "or uart\n";
+}
+
+std::string GdbTarget::answer(std::string_view packet) {
+  const auto after = [packet](std::string_view start) {
+    return starts_with(packet, start) ? std::optional(PacketReader(packet.substr(start.size())))
+                                      : std::nullopt;
+  };
+  if (after("qSupported"))
+    return fmt::format("PacketSize={:x};qXfer:features:read+", GdbConnection::kMaxPacket);
+  if (auto fields = after("qXfer:features:read:target.xml:")) {
+    const std::string text = target_description();
+    const std::size_t offset = std::min<std::size_t>(fields->number(','), text.size());
+    const std::string part = text.substr(offset, fields->number());
+    return (offset + part.size() == text.size() ? 'l' : 'm') + part;
+  }
+  if (auto fields = after("qRcmd,")) return hex(monitor(fields->hex_bytes()));
+  if (after("qAttached")) return "1";
+  if (after("H") || after("T")) return "OK";
+  if (packet == "g") {
+    std::string text;
+    for (std::uint32_t i = 0; i <= kPc; ++i) text += hex(bytes_of(read_register(i).value_or(0)));
+    return text;
+  }
+  if (auto fields = after("G")) {
+    const std::string bytes = fields->hex_bytes();
+    for (std::uint32_t i = 0; i <= kPc; ++i) write_register(i, word_of(bytes, i, kPc + 1));
+    return "OK";
+  }
+  if (auto fields = after("p")) {
+    const std::optional<std::uint32_t> value = read_register(fields->number());
+    return value ? hex(bytes_of(*value)) : kFailed;
+  }
+  if (auto fields = after("P")) {
+    const std::uint32_t number = fields->number('=');
+    return write_register(number, word_of(fields->hex_bytes(), 0, 1)) ? "OK" : kFailed;
+  }
+  if (auto fields = after("m")) {
+    const Address address = fields->number(',');
+    return read_memory(address, fields->number());
+  }
+  if (auto fields = after("M") ? after("M") : after("X")) {
+    const Address address = fields->number(',');
+    const std::uint32_t size = fields->number(':');
+    const std::string bytes = packet[0] == 'M' ? fields->hex_bytes() : fields->escaped_bytes();
+    return bytes.size() == size && (size == 0 || platform_.write(address, bytes)) ? "OK" : kFailed;
+  }
+  return {};
+}
+
+}  // namespace rvdla::tools

@@ -1,0 +1,34 @@
+#include "tools/debug/step.hpp"
+
+#include <cstring>
+
+#include "models/core/decoder.hpp"
+
+namespace rvdla::tools {
+
+Step StepDecoder::next(const core::Hart& hart) {
+  using core::Kind;
+  Step step{hart.pc, hart.counters.cycles, hart.counters.instructions,
+            hart.csr.interrupts_enabled && (hart.csr.mip & hart.csr.mie) != 0};
+  if (step.is_interrupt) return step;
+
+  std::uint32_t bits = 0;
+  auto code = platform_.read(hart.pc, 4);
+  if (!code) code = platform_.read(hart.pc, 2);
+  if (code) std::memcpy(&bits, code->data(), code->size());
+  Known& known = known_[hart.pc / 2 % kKnown];
+  if (known.pc != hart.pc || known.bits != bits)
+    known = {hart.pc, bits, core::decode(bits, 0, hart.pc, 0, config_)};
+  const core::Instruction& in = step.instruction = known.instruction;
+
+  const Kind kind = in.kind();
+  step.reads = kind == Kind::Load || (kind == Kind::Atomic && in.op() != core::Op::Sc);
+  step.writes = kind == Kind::Store || (kind == Kind::Atomic && in.op() != core::Op::Lr);
+  if (!step.reads && !step.writes) return step;
+  step.address = hart.x[in.rs1] + in.imm;
+  step.bytes = core::access_bytes(in.op());
+  step.stored = hart.x[in.rs2] & ~0U >> (32 - 8 * step.bytes);
+  return step;
+}
+
+}  // namespace rvdla::tools

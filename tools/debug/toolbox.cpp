@@ -1,0 +1,50 @@
+#include "tools/debug/toolbox.hpp"
+
+#include "support/files.hpp"
+#include "tools/debug/checker.hpp"
+#include "tools/debug/gdb_server.hpp"
+#include "tools/debug/profiler.hpp"
+#include "tools/debug/tracer.hpp"
+
+namespace rvdla::tools {
+
+Toolbox::Toolbox(const DebugOptions& options, const ElfFile& firmware, sim::Platform& platform,
+                 const sim::PlatformConfig& config, const Warn& warn)
+    : options_(options), program_(firmware), decoder_(platform, config.core) {
+  if (config.rtl.core)
+    throw InputError(
+        "--gdb, --check, --trace and --profile need the model of the core; use --rtl dla");
+  if (config.rtl.dla && (options.check || options.trace.commands))
+    throw InputError(
+        "--check and --trace commands need the model of the accelerator; leave out --rtl");
+  if ((options.check || options.profile) && !program_.has_debug_information())
+    warn(firmware.path + ": it was built without -g, so there are no source lines or call stacks");
+  // The debugger comes first, so that the others see what it has changed.
+  if (options.gdb)
+    platform.attach(*(gdb_ = std::make_unique<GdbServer>(*options.gdb, platform, decoder_)));
+  if (options.check)
+    platform.attach(*(checker_ = std::make_unique<Checker>(program_, platform, decoder_, warn)));
+  if (options.trace.any())
+    platform.attach(*(tracer_ = std::make_unique<Tracer>(options.trace, program_, decoder_)));
+  if (options.profile)
+    platform.attach(
+        *(profiler_ = std::make_unique<Profiler>(program_, platform, options.profile_exact)));
+}
+
+Toolbox::~Toolbox() = default;
+
+DebugResults Toolbox::finish(const sim::Outcome& outcome) {
+  if (gdb_) gdb_->finish(outcome);
+  if (tracer_) tracer_->finish();
+  const auto findings = checker_ ? std::optional(checker_->findings()) : std::nullopt;
+  if (!profiler_) return {findings, {}, 0, std::nullopt};
+  const Profile& profile = profiler_->finish();
+  if (!options_.callgrind.empty())
+    write_file(options_.callgrind, format_callgrind(profile, program_));
+  if (!options_.folded.empty()) write_file(options_.folded, format_folded(profile, program_));
+  if (options_.print_profile) fmt::print(stderr, "{}", format_profile_table(profile, program_));
+  return {findings, costs_by_function(profile, program_), profile.sampled_cycles,
+          profile.stack_bytes};
+}
+
+}  // namespace rvdla::tools

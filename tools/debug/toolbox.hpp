@@ -1,0 +1,36 @@
+#pragma once
+
+#include "support/error.hpp"
+#include "tools/debug/options.hpp"
+#include "tools/debug/program.hpp"
+#include "tools/debug/results.hpp"
+#include "tools/debug/step.hpp"
+
+namespace rvdla::tools {
+
+class Checker;
+class GdbServer;
+class Profiler;
+class Tracer;
+
+// The probes that the options ask for. It must be made before anything is written to memory.
+class Toolbox {
+ public:
+  Toolbox(const DebugOptions& options, const ElfFile& firmware, sim::Platform& platform,
+          const sim::PlatformConfig& config, const Warn& warn);
+  ~Toolbox();
+
+  // Writes and prints what they have gathered.
+  DebugResults finish(const sim::Outcome& outcome);
+
+ private:
+  DebugOptions options_;
+  Program program_;
+  StepDecoder decoder_;
+  std::unique_ptr<GdbServer> gdb_;
+  std::unique_ptr<Checker> checker_;
+  std::unique_ptr<Tracer> tracer_;
+  std::unique_ptr<Profiler> profiler_;
+};
+
+}  // namespace rvdla::tools

@@ -1,0 +1,126 @@
+#include "tools/debug/tracer.hpp"
+
+#include <fmt/format.h>
+
+#include <iostream>
+
+#include "models/core/disassembler.hpp"
+#include "support/bytes.hpp"
+#include "support/error.hpp"
+#include "support/text.hpp"
+#include "tools/debug/register_map.hpp"
+
+namespace rvdla::tools {
+namespace {
+
+template <typename Integer, std::enable_if_t<std::is_integral_v<Integer>, bool> = true>
+std::string text_of(Integer value) {
+  return fmt::to_string(+value);
+}
+
+// Fields that are zero are left out.
+void add_field(std::string& text, std::string_view name, const std::string& value) {
+  if (value != "0" && value != "{}" && name != "opcode")
+    text += fmt::format("{}{}={}", text.empty() ? "" : " ", name, value);
+}
+
+#define RVDLA_FIELD(name) add_field(text, #name, text_of(record.name));
+#define RVDLA_TEXT_OF(type)                                   \
+  std::string text_of(const rvdla_##type& record) {           \
+    std::string text;                                         \
+    RVDLA_FIELDS_##type(RVDLA_FIELD) return '{' + text + '}'; \
+  }
+
+RVDLA_TEXT_OF(window)
+RVDLA_TEXT_OF(dla_view)
+RVDLA_TEXT_OF(scale)
+RVDLA_TEXT_OF(lrn)
+RVDLA_TEXT_OF(dla_move)
+RVDLA_TEXT_OF(dla_convolve)
+RVDLA_TEXT_OF(dla_pool)
+RVDLA_TEXT_OF(dla_normalise)
+RVDLA_TEXT_OF(dla_add)
+
+std::string describe_command(std::string_view bytes) {
+  switch (bytes[0]) {
+    case RVDLA_DLA_OP_LOAD: return "LOAD " + text_of(record_at<rvdla_dla_move>(bytes, 0));
+    case RVDLA_DLA_OP_STORE: return "STORE " + text_of(record_at<rvdla_dla_move>(bytes, 0));
+    case RVDLA_DLA_OP_CONVOLVE:
+      return "CONVOLVE " + text_of(record_at<rvdla_dla_convolve>(bytes, 0));
+    case RVDLA_DLA_OP_POOL: return "POOL " + text_of(record_at<rvdla_dla_pool>(bytes, 0));
+    case RVDLA_DLA_OP_ADD: return "ADD " + text_of(record_at<rvdla_dla_add>(bytes, 0));
+    default: return "NORMALISE " + text_of(record_at<rvdla_dla_normalise>(bytes, 0));
+  }
+}
+
+}  // namespace
+
+Tracer::Tracer(const TraceOptions& options, const Program& program, StepDecoder& decoder)
+    : options_(options), program_(program), decoder_(decoder) {
+  if (!options.function.empty()) function_ = program.find_function(options.function);
+  if (!options.function.empty() && function_ == nullptr) {
+    std::vector<std::string> names;
+    for (const ElfFile::Symbol& symbol : program.elf().symbols) names.push_back(symbol.name);
+    throw InputError("{}: there is no function {}, unless it was inlined{}", program.elf().path,
+                     options.function, suggest(options.function, names));
+  }
+  if (!options.file.empty()) file_.open(options.file);
+}
+
+Cycles Tracer::next_look(const core::Hart& hart) {
+  const bool needs_steps = options_.instructions || options_.devices || function_ != nullptr;
+  if (!needs_steps || hart.counters.cycles > options_.last) return kNever;
+  return function_ != nullptr ? 0 : options_.first;
+}
+
+void Tracer::before_step(const core::Hart& hart) {
+  step_ = decoder_.next(hart);
+  if (call_ && hart.pc == call_->return_address && hart.x[2] == call_->sp) call_.reset();
+  if (!call_ && function_ != nullptr && hart.pc == function_->first) call_ = {hart.x[1], hart.x[2]};
+}
+
+void Tracer::after_step(const core::Hart& hart) {
+  if (!wants(step_.cycle)) return;
+  const bool completed = step_.completed(hart);
+  const std::uint8_t rd = step_.instruction.rd;
+  if (options_.instructions) {
+    std::string text =
+        fmt::format("{:08x}  {:<20} ", step_.pc, program_.function_at(step_.pc).name);
+    if (!step_.is_interrupt) text += fmt::format("{:<28}", core::disassemble(step_.instruction));
+    if (step_.bytes != 0) text += fmt::format(" [{:08x}]", step_.address);
+    if (!completed && hart.last_trap)
+      text += fmt::format(" trap: {}", describe(hart.last_trap->cause));
+    if (completed && step_.writes) text += fmt::format(" <- {:08x}", step_.stored);
+    if (completed && rd != core::kSink)
+      text += fmt::format(" {}={:08x}", core::kRegisterNames[rd], hart.x[rd]);
+    write(step_.cycle, text.substr(0, text.find_last_not_of(' ') + 1));
+  }
+  if (options_.devices && step_.bytes != 0 && is_device_address(step_.address)) {
+    const std::optional<DeviceRegister> reg = register_at(step_.address);
+    write(step_.cycle,
+          fmt::format("{} {} {}{} in {}", step_.writes ? "write" : "read ",
+                      reg ? reg->name() : fmt::format("{:#010x}", step_.address),
+                      step_.writes                     ? fmt::format("= {:#x}", step_.stored)
+                      : completed && rd != core::kSink ? fmt::format("= {:#x}", hart.x[rd])
+                                                       : "= ?",
+                      completed ? "" : ": bus error", program_.function_at(step_.pc).name));
+  }
+}
+
+void Tracer::command(std::size_t engine, const dla::CommandEvent& event) {
+  if (!options_.commands || !wants(event.start)) return;
+  write(event.start, fmt::format("engine {} command {} takes {}: {}", engine, event.index,
+                                 event.end - event.start, describe_command(event.bytes)));
+}
+
+void Tracer::write(Cycles cycle, std::string_view text) {
+  (options_.file.empty() ? std::clog : file_) << fmt::format("{:>10}  {}\n", cycle, text);
+}
+
+void Tracer::finish() {
+  if (options_.file.empty()) return;
+  file_.close();
+  if (!file_) throw InputError("{}: cannot write the trace; is the disk full?", options_.file);
+}
+
+}  // namespace rvdla::tools
