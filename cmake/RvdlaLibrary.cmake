@@ -21,3 +21,10 @@ function(rvdla_library name)
     target_link_libraries(rvdla_${name} INTERFACE ${arg_PUBLIC})
   endif()
 endfunction()
+
+# Makes a text file a C++ string literal, to be included as `header`.
+function(rvdla_embed file header)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+  file(READ ${file} text)
+  file(CONFIGURE OUTPUT ${RVDLA_GENERATED}/${header} CONTENT "R\"text(@text@)text\"\n" @ONLY)
+endfunction()

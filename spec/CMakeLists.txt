@@ -25,7 +25,7 @@ rvdla_library(spec)
 target_include_directories(rvdla_spec SYSTEM INTERFACE ${RVDLA_GENERATED})
 add_dependencies(rvdla_spec spec_headers)
 
-foreach(name platform fpgaconvnet)
+foreach(name platform fpgaconvnet sweep)
   add_custom_command(
     OUTPUT ${out}/${name}.pb.cc ${out}/${name}.pb.h
     COMMAND protobuf::protoc -I${PROJECT_SOURCE_DIR} -I${Protobuf_INCLUDE_DIR}
@@ -40,10 +40,7 @@ add_custom_command(
 add_library(rvdla_schemas STATIC ${schemas} ${out}/tflite_generated.h)
 target_link_libraries(rvdla_schemas PUBLIC rvdla_spec protobuf::libprotobuf)
 
-# The built-in profiles are compiled in, as a string literal.
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS core_profiles.txtpb)
-file(READ core_profiles.txtpb profiles)
-file(CONFIGURE OUTPUT ${out}/core_profiles.inc CONTENT "R\"txtpb(@profiles@)txtpb\"\n" @ONLY)
+rvdla_embed(core_profiles.txtpb spec/core_profiles.inc)
 
 # Firmware finds all of spec/ among the generated headers.
 configure_file(frame_sizes.h ${out}/frame_sizes.h COPYONLY)

@@ -1,4 +1,4 @@
 rvdla_library(support
-  SOURCES files.cpp text.cpp text_proto.cpp workshop.cpp
+  SOURCES files.cpp fingerprint.cpp text.cpp text_proto.cpp workshop.cpp
   PUBLIC fmt::fmt
-  PRIVATE protobuf::libprotobuf)
+  PRIVATE PkgConfig::nettle protobuf::libprotobuf)

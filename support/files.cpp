@@ -11,6 +11,7 @@
 
 #include "support/bytes.hpp"
 #include "support/error.hpp"
+#include "support/fingerprint.hpp"
 
 namespace rvdla {
 namespace {
@@ -68,6 +69,7 @@ std::string read_file(const std::string& path, std::string_view what) {
   if (starts_with(contents, "version https://git-lfs.")) {
     throw fail("it is a Git LFS pointer; `git lfs pull` fetches the file itself");
   }
+  ReadLog::note(path, what, contents);
   return contents;
 }
 

@@ -3,6 +3,7 @@
 #include <iconv.h>
 
 #include <algorithm>
+#include <boost/locale/utf.hpp>
 #include <cctype>
 #include <cstdint>
 #include <numeric>
@@ -76,6 +77,18 @@ std::string decode_text(std::string_view bytes, const std::string& path) {
 
 std::string read_text_file(const std::string& path, std::string_view what) {
   return decode_text(read_file(path, what), path);
+}
+
+std::string as_utf8(std::string_view bytes) {
+  std::string text(bytes);
+  namespace utf = boost::locale::utf;
+  for (auto at = text.begin(); at != text.end();) {
+    const auto start = at;
+    if (utf::is_valid_codepoint(utf::utf_traits<char>::decode(at, text.end()))) continue;
+    *start = '?';
+    at = start + 1;
+  }
+  return text;
 }
 
 std::string_view trim(std::string_view text) {

@@ -14,6 +14,9 @@ std::string decode_text(std::string_view bytes, const std::string& path);
 
 std::string read_text_file(const std::string& path, std::string_view what);
 
+// With a question mark for each byte that is not UTF-8.
+std::string as_utf8(std::string_view bytes);
+
 std::string_view trim(std::string_view text);
 
 // "; did you mean X?" if one of `known` is close to `typed`, and otherwise nothing.

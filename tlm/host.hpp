@@ -27,6 +27,12 @@ enum class Ending : std::uint8_t {
   HtifRequest,  // `code` is a value of tohost that is no exit.
 };
 
+// For the estimate of energy.
+struct Traffic {
+  Bytes ram_bytes = 0;       // Of the DMA masters alone, in RAM and the engines' own memories.
+  Bytes external_bytes = 0;  // Of the core too.
+};
+
 struct Outcome {
   Ending ending = Ending::Exit;
   std::uint32_t code = 0;

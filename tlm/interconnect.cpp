@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "spec/registers.h"
 #include "tlm/payload.hpp"
 
 namespace rvdla::sim {
@@ -70,6 +71,7 @@ const Interconnect::Route* Interconnect::route(const tlm::tlm_generic_payload& p
 
 void Interconnect::forward(const Route& to, tlm::tlm_generic_payload& payload,
                            sc_core::sc_time& delay) {
+  if (to.span.first == RVDLA_EXTERNAL_BASE) traffic.external_bytes += payload.get_data_length();
   payload.set_address(payload.get_address() - to.span.first);
   targets_[to.target]->b_transport(payload, delay);
 }
@@ -102,6 +104,7 @@ void Interconnect::transport_fetch(tlm::tlm_generic_payload& payload, sc_core::s
 void Interconnect::transport_granted(int /*master*/, tlm::tlm_generic_payload& payload,
                                      sc_core::sc_time& delay) {
   if (payload.is_write()) on_master_write(payload.get_address(), payload.get_data_length());
+  if (payload.get_address() < RVDLA_EXTERNAL_BASE) traffic.ram_bytes += payload.get_data_length();
   forward(*route(payload), payload, delay);
 }
 

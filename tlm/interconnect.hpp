@@ -11,6 +11,7 @@
 
 #include "models/memory/arbiter.hpp"
 #include "tlm/clock.hpp"
+#include "tlm/host.hpp"
 
 namespace rvdla::sim {
 
@@ -45,6 +46,7 @@ class Interconnect : public sc_core::sc_module {
   tlm_utils::passthrough_target_socket<Interconnect> core_data{"core_data"};
   tlm_utils::passthrough_target_socket<Interconnect> core_fetch{"core_fetch"};
   std::function<void(Address, Bytes)> on_master_write;
+  Traffic traffic;
 
  private:
   struct Route {

@@ -281,6 +281,8 @@ const camera::CaptureStatistics& Platform::capture_statistics() const {
   return system_->camera.monitor().statistics();
 }
 
+const Traffic& Platform::traffic() const { return system_->bus.traffic; }
+
 void Platform::attach(Probe& probe) { system_->cpu.probes.push_back(&probe); }
 
 core::Context& Platform::core() { return system_->cpu.context(); }

@@ -84,6 +84,8 @@ class Platform {
   const camera::Ov7670& sensor() const;
   const camera::CaptureStatistics& capture_statistics() const;
 
+  const Traffic& traffic() const;
+
   void attach(Probe& probe);
   // For probes, while the model of the core runs. None of these changes a cycle.
   core::Context& core();

@@ -46,9 +46,8 @@ std::uint64_t Builder::count(const Dims& dims) const {
   std::uint64_t elements = 1;
   for (const std::int64_t size : dims) {
     require(size > 0, "a tensor of shape ({}) is empty or of unknown size", fmt::join(dims, ", "));
-    require(static_cast<std::uint64_t>(size) <= kMaxElements / elements,
+    require(!__builtin_mul_overflow(elements, size, &elements) && elements <= kMaxElements,
             "a tensor of shape ({}) is too large for any memory", fmt::join(dims, ", "));
-    elements *= size;
   }
   return elements;
 }

@@ -130,7 +130,7 @@ int main(int argc, char** argv) {
              status == RVDLA_NO_ROOM ? "a row does not fit the scratchpads" : "failed", status);
       return 1;
     }
-    if (how == rungs) {
+    if (expected.values == NULL) {
       expected = output;
       baseline = cycles;
     }

@@ -69,13 +69,13 @@ rvdla_status rvdla_preprocess(const rvdla_frame* frame, const rvdla_levels* leve
   const uint32_t width = out->shape[1];
   const uint32_t channels = out->shape[2];
   if (!(is_valid(out, RVDLA_TYPE_FX16) || is_valid(out, RVDLA_TYPE_SA8)) || out->rank != 3 ||
-      (channels != 1 && channels != 3)) {
+      height == 0 || width == 0 || (channels != 1 && channels != 3)) {
     return RVDLA_BAD_TENSOR;
   }
   const uint32_t format = frame->pixel_format;
   /* A frame shows the whole view, so in CIF its pixels are not square. */
-  const uint32_t across_view = width * RVDLA_SENSOR_HEIGHT / 160;
-  const uint32_t down_view = height * RVDLA_SENSOR_WIDTH / 160;
+  const uint32_t across_view = width * (RVDLA_SENSOR_HEIGHT / 160);
+  const uint32_t down_view = height * (RVDLA_SENSOR_WIDTH / 160);
   const uint32_t crop_width =
       smaller(frame->width, (frame->width * across_view + down_view - 1) / down_view);
   const uint32_t crop_height =

@@ -97,7 +97,7 @@ int32_t venus_serve(int32_t number, uintptr_t a1, uintptr_t a2, uintptr_t a3, ui
 }
 
 int __wrap_main(void) {
-  static char line[MAX_LINE] __attribute__((noinit));
+  static char line[MAX_LINE] __attribute__((section(".noinit")));
   static char* arguments[MAX_ARGUMENTS + 1] = {"program"};
   int count = 1;
   if (sys_semihost_get_cmdline(line, sizeof line) != 0) return 1;

@@ -7,7 +7,8 @@
     ccache clang cmake flatbuffers-compiler g++ gcc-riscv64-unknown-elf libasmjit-dev
     libboost-json1.81-dev libboost-program-options1.81-dev libdw-dev libelf-dev libflatbuffers-dev
     libfmt-dev libhwy-dev libonnx-dev libprotobuf-dev libsqlite3-dev libstb-dev libsystemc-dev make
-    ninja-build picolibc-riscv64-unknown-elf pkgconf protobuf-compiler python3 verilator zlib1g-dev
+    nettle-dev ninja-build picolibc-riscv64-unknown-elf pkgconf protobuf-compiler python3 verilator
+    zlib1g-dev
   )
   test_packages=(
     chromium dataset-fashion-mnist gdb-multiarch libbenchmark-dev libgmock-dev libgtest-dev

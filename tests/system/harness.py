@@ -40,11 +40,16 @@ class Result:
     def phase(self, name):
         return next(phase["cycles"] for phase in self.report["phases"] if phase["name"] == name)
 
-    def observed(self):
-        """All that must be the same for any engine and quantum, and on the RTL."""
-        host_side = ("host_seconds", "core", "platform", "rtl")
-        return (self.status, self.out.replace(" (RTL)", ""),
-                {key: value for key, value in self.report.items() if key not in host_side},
+    def observed(self, without_commands=False):
+        """All that must be the same for any engine and quantum and, but for what comes from
+        watching single commands, on the RTL."""
+        host_side = ("host_seconds", "core", "platform", "rtl", "command", "files")
+        report = {key: value for key, value in self.report.items() if key not in host_side}
+        if without_commands:
+            unseen = ("dma_cycles", "stall_cycles", "bound")
+            report.update(timeline=None, layers=[dict(layer, **dict.fromkeys(unseen))
+                                                 for layer in report["layers"]])
+        return (self.status, self.out.replace(" (RTL)", ""), report,
                 None if self.outputs is None else self.outputs.tobytes())
 
 

@@ -47,16 +47,17 @@ def test_random_combinations():
 def test_interrupts_and_a_busy_core_change_nothing_between_model_and_rtl(blocks):
     for firmware in ("infer_with_timer.elf", "infer_busy.elf"):
         arguments = ["--input", BOOT, "--firmware", TEST_FIRMWARE / firmware]
-        expected = infer(NET, *arguments).observed()
+        expected = infer(NET, *arguments).observed(without_commands=True)
         for quantum in (1, 997):
             on_rtl = infer(NET, *arguments, "--rtl", blocks, settings=[f"quantum_cycles={quantum}"])
-            assert on_rtl.observed() == expected
+            assert on_rtl.observed(without_commands=True) == expected
 
 
 @pytest.mark.parametrize("blocks", ["dla", "core", "all"])
 def test_devices_and_their_errors_are_the_same(blocks):
     elf = TEST_FIRMWARE / "devices.elf"
-    assert run(elf, "--rtl", blocks).observed() == run(elf).observed()
+    on_rtl = run(elf, "--rtl", blocks)
+    assert on_rtl.observed(without_commands=True) == run(elf).observed(without_commands=True)
 
 
 def test_three_masters_take_the_same_cycles():

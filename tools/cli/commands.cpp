@@ -1,12 +1,16 @@
 #include "tools/cli/commands.hpp"
 
+#include <fmt/format.h>
+
 #include <filesystem>
 
 #include "support/files.hpp"
+#include "support/text.hpp"
 #include "tools/formats/array.hpp"
 #include "tools/host/ending.hpp"
 #include "tools/host/scenes.hpp"
 #include "tools/infer/emitted_code.hpp"
+#include "tools/report/comparison.hpp"
 
 namespace rvdla::tools {
 namespace {
@@ -52,10 +56,11 @@ int execute(const InferCommand& command, const Warn& warn) {
                 {options.network.path, options.network.classes, options.network.calibrate,
                  options.input, options.firmware, command.platform.file});
   const DebugOptions& debug = options.debug;
-  check_outputs({command.output, command.json, command.rtl.waves, debug.trace.file, debug.callgrind,
-                 debug.folded},
+  check_outputs(command.reports.and_also({command.output, command.rtl.waves, debug.trace.file,
+                                          debug.callgrind, debug.folded}),
                 inputs);
 
+  const Reporter reporter(command.reports, command.arguments);
   const Settings settings = load_settings(command.platform.file, command.platform.overrides);
   const sim::RtlConfig rtl = rtl_config(command.rtl, settings, !options.camera.empty());
   Inference inference(options, settings, warn);
@@ -68,7 +73,7 @@ int execute(const InferCommand& command, const Warn& warn) {
   if (!command.output.empty()) {
     write_file(command.output, format_npy(result.output_shape, result.output_type, result.outputs));
   }
-  if (!command.json.empty()) write_file(command.json, format_json(result.record));
+  reporter.write(options.network.path, result.record);
   if (check && check->failure) throw Disagreement(*check->failure);
   require_clean(result.record.debug);
   if (check) fmt::print("\nEvery layer's output is the same, bit for bit.\n");
@@ -77,8 +82,10 @@ int execute(const InferCommand& command, const Warn& warn) {
 
 int execute(const RunCommand& command, const Warn& warn) {
   const DebugOptions& debug = command.run.debug;
-  check_outputs({command.json, command.rtl.waves, debug.trace.file, debug.callgrind, debug.folded},
+  check_outputs(command.reports.and_also(
+                    {command.rtl.waves, debug.trace.file, debug.callgrind, debug.folded}),
                 {command.firmware, command.platform.file});
+  const Reporter reporter(command.reports, command.arguments);
   Settings settings = load_settings(command.platform.file, command.platform.overrides);
   settings.platform.rtl = rtl_config(command.rtl, settings, !command.camera.empty());
   MemoryPlan(0).size_memories(settings.platform);
@@ -88,7 +95,7 @@ int execute(const RunCommand& command, const Warn& warn) {
   options.scenes = read_scenes(command.camera, settings.camera.scene_fps);
 
   const RunRecord record = Simulation(settings, firmware, options, warn).run();
-  if (!command.json.empty()) write_file(command.json, format_json(record));
+  reporter.write(command.firmware, record);
   const sim::Outcome& outcome = record.outcome;
   if (outcome.ending != sim::Ending::Exit) throw RunError(describe_ending(outcome, firmware));
   require_clean(record.debug);
@@ -138,6 +145,30 @@ int execute(const OptimizeCommand& command, const Warn& warn) {
   write_file(command.output, compiler::format_descriptor(optimum.network, command.output));
   if (!command.json.empty()) write_file(command.json, optimum.json);
   fmt::print("{}", optimum.summary);
+  return 0;
+}
+
+int execute(const SweepOptions& options, const Warn& /*warn*/) {
+  const SweepOutcome outcome = run_sweep(options);
+  fmt::print("{0}The results are in {1}/results.csv and {1}/report.html.\n", outcome.summary,
+             options.folder);
+  if (!outcome.has_results) throw RunError("no point gave a result; the column `message` says why");
+  if (outcome.failed_crosschecks != 0)
+    throw Disagreement("the cross-check failed; the column `crosscheck` says why");
+  return 0;
+}
+
+int execute(const ReportCommand& command, const Warn& /*warn*/) {
+  check_outputs(command.reports.and_also({}), command.runs);
+  std::vector<StoredRun> runs;
+  runs.reserve(command.runs.size());
+  for (const std::string& path : command.runs)
+    runs.push_back(parse_run(read_text_file(path, "run"), path));
+  fmt::print("{}", format_comparison(runs));
+  command.reports.write(runs);
+  if (!command.max_regression) return 0;
+  const std::vector<std::string> regressions = find_regressions(runs, *command.max_regression);
+  if (!regressions.empty()) throw CheckFailed(fmt::to_string(fmt::join(regressions, "; ")));
   return 0;
 }
 

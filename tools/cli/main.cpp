@@ -2,15 +2,10 @@
 #include <set>
 
 #include "tools/cli/commands.hpp"
+#include "tools/exit_status.hpp"
 #include "tools/host/ending.hpp"
 
 namespace {
-
-constexpr int kHostFailure = 1;
-constexpr int kBadInput = 2;
-constexpr int kRunFailed = 3;
-constexpr int kDisagreement = 4;
-constexpr int kCheckFailed = 5;
 
 int fail(int status, const char* message) {
   std::fflush(stdout);
@@ -36,18 +31,18 @@ int main(int argc, char** argv) {
     const int status = std::visit([](const auto& command) { return tools::execute(command, warn); },
                                   tools::parse_command_line({argv + 1, argv + argc}));
     if (std::fflush(stdout) == 0 && std::ferror(stdout) == 0) return status;
-    return fail(kHostFailure, "cannot write to standard output");
+    return fail(tools::kHostFailure, "cannot write to standard output");
   } catch (const InputError& error) {
-    return fail(kBadInput, error.what());
+    return fail(tools::kBadInput, error.what());
   } catch (const tools::RunError& error) {
-    return fail(kRunFailed, error.what());
+    return fail(tools::kRunFailed, error.what());
   } catch (const tools::Disagreement& error) {
-    return fail(kDisagreement, error.what());
+    return fail(tools::kDisagreement, error.what());
   } catch (const tools::CheckFailed& error) {
-    return fail(kCheckFailed, error.what());
+    return fail(tools::kCheckFailed, error.what());
   } catch (const std::bad_alloc&) {
-    return fail(kHostFailure, "the host is out of memory");
+    return fail(tools::kHostFailure, "the host is out of memory");
   } catch (const std::exception& error) {
-    return fail(kHostFailure, error.what());
+    return fail(tools::kHostFailure, error.what());
   }
 }

@@ -22,6 +22,10 @@ constexpr std::string_view kUsage =
       Writes a network as a loadable, as C source or as LLVM IR.
   rvdla optimize NET -o FILE [--objective latency|throughput] [OPTION...]
       Chooses a descriptor's folding factors, on-chip weights and placement.
+  rvdla sweep SWEEP --out DIR [OPTION...]
+      Simulates many designs, and finds the best trade-offs.
+  rvdla report RUN.json... [-o FILE.html] [OPTION...]
+      Compares stored runs layer by layer, and writes their report.
 
 NET is an fpgaConvNet descriptor, an ONNX or TensorFlow Lite model, or a loadable.
 `rvdla COMMAND --help` lists a command's options.
@@ -32,11 +36,19 @@ void add_platform(Parser& parser, PlatformOptions& platform) {
   parser.list("set", "KEY=VALUE", "override one of its settings", platform.overrides, false);
 }
 
-void add_simulation(Parser& parser, RtlOptions& rtl, std::string& json, std::string& max_cycles) {
+void add_exports(Parser& parser, ReportFiles& reports) {
+  parser.text("csv", "FILE", "write the phases and layers as CSV", reports.csv);
+  parser.text("perfetto", "FILE", "write the timeline as a trace for Perfetto", reports.perfetto);
+}
+
+void add_simulation(Parser& parser, RtlOptions& rtl, ReportFiles& reports,
+                    std::string& max_cycles) {
   parser.text("rtl", "dla|core|all", "simulate these blocks from their RTL", rtl.blocks);
   parser.text("waves", "FILE", "write their waves and the camera's, as .fst or .vcd", rtl.waves);
   parser.text("waves-window", "FIRST:LAST", "only for these cycles", rtl.window);
-  parser.text("json", "FILE", "write the run's figures", json);
+  parser.text("json", "FILE", "write the run's figures", reports.json);
+  parser.text("report", "FILE", "write its report, as one HTML page", reports.html);
+  add_exports(parser, reports);
   parser.text("max-cycles", "N", "end the run at this cycle", max_cycles);
 }
 
@@ -63,6 +75,8 @@ void add_network(Parser& parser, NetworkOptions& network, NetworkWords& words) {
   add_weights(parser, network);
   parser.text("classes", "FILE", "class names (default: classes.txt beside the weights)",
               network.classes);
+  parser.list("set-layer", "LAYER.FIELD=VALUE", "change a descriptor, as in conv0.worker_factor=2",
+              network.layer_settings, false);
   parser.text("backend", "dla|cpu", "where layers run (default: dla)", words.backend);
   parser.text("precision", "fx16|sa8", "what a float model is quantised to (default: fx16)",
               words.precision);
@@ -110,9 +124,16 @@ void parse_percent(std::string_view option, std::string_view text, double& perce
   }
 }
 
+// A report has the hottest functions, if the core is one that can be profiled.
+bool report_needs_profile(const ReportFiles& reports, const RtlOptions& rtl) {
+  return !reports.html.empty() && (rtl.blocks.empty() || rtl.blocks == "dla");
+}
+
 // `name` is infer or crosscheck.
 Command parse_infer(const std::string& name, const std::vector<std::string>& arguments) {
   InferCommand command;
+  command.arguments = arguments;
+  command.arguments.insert(command.arguments.begin(), name);
   InferenceOptions& inference = command.inference;
   NetworkWords words;
   std::string count;
@@ -129,7 +150,7 @@ Command parse_infer(const std::string& name, const std::vector<std::string>& arg
   add_network(parser, inference.network, words);
   parser.text("firmware", "FILE", "run this build of the inference firmware", inference.firmware);
   add_platform(parser, command.platform);
-  add_simulation(parser, command.rtl, command.json, max_cycles);
+  add_simulation(parser, command.rtl, command.reports, max_cycles);
   DebugWords debug(inference.debug);
   if (name == "infer") debug.add_to(parser);
   if (name == "crosscheck") {
@@ -141,6 +162,8 @@ Command parse_infer(const std::string& name, const std::vector<std::string>& arg
   if (auto help = parser.parse(arguments)) return *help;
 
   debug.finish();
+  inference.timeline = command.reports.any();
+  inference.debug.profile |= report_needs_profile(command.reports, command.rtl);
   if (command.crosscheck) {
     parse_percent("tolerance", tolerance, command.crosscheck->total);
     parse_percent("layer-tolerance", layer_tolerance, command.crosscheck->layer);
@@ -160,6 +183,8 @@ Command parse_infer(const std::string& name, const std::vector<std::string>& arg
 
 Command parse_run(std::vector<std::string> arguments) {
   RunCommand command;
+  command.arguments = arguments;
+  command.arguments.insert(command.arguments.begin(), "run");
   const auto separator = std::find(arguments.begin(), arguments.end(), "--");
   if (separator != arguments.end()) command.run.arguments.assign(separator + 1, arguments.end());
   arguments.erase(separator, arguments.end());
@@ -170,11 +195,13 @@ Command parse_run(std::vector<std::string> arguments) {
               command.run.folder);
   add_camera(parser, command.camera, command.run.frames_folder);
   add_platform(parser, command.platform);
-  add_simulation(parser, command.rtl, command.json, max_cycles);
+  add_simulation(parser, command.rtl, command.reports, max_cycles);
   DebugWords debug(command.run.debug);
   debug.add_to(parser);
   if (auto help = parser.parse(arguments)) return *help;
   debug.finish();
+  command.run.timeline = command.reports.any();
+  command.run.debug.profile |= report_needs_profile(command.reports, command.rtl);
   parse_count("max-cycles", max_cycles, command.run.max_cycles);
   command.camera = list_pictures(command.camera);
   return command;
@@ -230,6 +257,45 @@ Command parse_optimize(const std::vector<std::string>& arguments) {
   return command;
 }
 
+Command parse_sweep(const std::vector<std::string>& arguments) {
+  SweepOptions sweep;
+  std::string jobs;
+  Parser parser("sweep", "SWEEP", sweep.path);
+  parser.text("out", "DIR", "the folder of the results; a sweep resumes from it", sweep.folder);
+  parser.text("jobs,j", "N", "simulations at once (default: one a core)", jobs);
+  parser.text("scheduler", "ADDRESS", "run them on this Dask scheduler's workers", sweep.scheduler);
+  parser.text("crosscheck", "dla|core|all", "check the Pareto points against this RTL",
+              sweep.crosscheck);
+  parser.flag("retry", "run again the points that did not succeed", sweep.retry);
+  if (auto help = parser.parse(arguments)) return *help;
+  if (sweep.folder.empty()) throw InputError("sweep needs --out DIR");
+  parse_count("jobs", jobs, sweep.jobs);
+  if (!jobs.empty() && !sweep.scheduler.empty() && sweep.crosscheck.empty())
+    throw InputError("--jobs is for this machine; with --scheduler, the workers set their number");
+  const auto blocks = {"", "dla", "core", "all"};
+  if (std::find(blocks.begin(), blocks.end(), sweep.crosscheck) == blocks.end())
+    throw InputError("--crosscheck is \"{}\", but must be dla, core or all", sweep.crosscheck);
+  return sweep;
+}
+
+Command parse_report(const std::vector<std::string>& arguments) {
+  ReportCommand command;
+  std::string first;
+  std::string percent;
+  Parser parser("report", "RUN.json...", first);
+  parser.allow_more_operands(command.runs);
+  parser.text("output,o", "FILE", "write the report, as one HTML page", command.reports.html);
+  add_exports(parser, command.reports);
+  parser.text("max-regression", "PERCENT", "fail if a phase, layer or total grows by more",
+              percent);
+  if (auto help = parser.parse(arguments)) return *help;
+  if (percent.empty()) return command;
+  if (command.runs.size() < 2)
+    throw InputError("--max-regression needs a run to compare with the first");
+  parse_percent("max-regression", percent, command.max_regression.emplace());
+  return command;
+}
+
 }  // namespace
 
 Command parse_command_line(std::vector<std::string> arguments) {
@@ -242,7 +308,10 @@ Command parse_command_line(std::vector<std::string> arguments) {
   if (name == "run") return parse_run(arguments);
   if (name == "compile") return parse_compile(arguments);
   if (name == "optimize") return parse_optimize(arguments);
-  const std::string hint = suggest(name, {"infer", "crosscheck", "run", "compile", "optimize"});
+  if (name == "sweep") return parse_sweep(arguments);
+  if (name == "report") return parse_report(arguments);
+  const std::string hint =
+      suggest(name, {"infer", "crosscheck", "run", "compile", "optimize", "sweep", "report"});
   throw InputError("there is no command \"{}\"{}", name,
                    hint.empty() ? "; `rvdla --help` lists them" : hint);
 }

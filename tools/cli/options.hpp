@@ -5,7 +5,9 @@
 #include <variant>
 #include <vector>
 
+#include "tools/cli/reports.hpp"
 #include "tools/crosscheck/crosscheck.hpp"
+#include "tools/explore/sweep.hpp"
 #include "tools/host/simulation.hpp"
 #include "tools/optimize/optimize.hpp"
 #include "tools/settings/rtl.hpp"
@@ -28,7 +30,8 @@ struct InferCommand {
   InferenceOptions inference;
   std::optional<Tolerances> crosscheck;  // Set for that command.
   std::string output;
-  std::string json;
+  ReportFiles reports;
+  std::vector<std::string> arguments;  // All, as typed.
 };
 
 struct RunCommand {
@@ -37,7 +40,8 @@ struct RunCommand {
   std::string firmware;
   std::vector<std::string> camera;
   RunOptions run;
-  std::string json;
+  ReportFiles reports;
+  std::vector<std::string> arguments;
 };
 
 struct CompileCommand {
@@ -56,8 +60,14 @@ struct OptimizeCommand {
   std::string json;
 };
 
-using Command =
-    std::variant<PrintCommand, InferCommand, RunCommand, CompileCommand, OptimizeCommand>;
+struct ReportCommand {
+  std::vector<std::string> runs;
+  ReportFiles reports;
+  std::optional<double> max_regression;
+};
+
+using Command = std::variant<PrintCommand, InferCommand, RunCommand, CompileCommand,
+                             OptimizeCommand, SweepOptions, ReportCommand>;
 
 // Without the program's name.
 Command parse_command_line(std::vector<std::string> arguments);

@@ -10,7 +10,7 @@ namespace rvdla::tools {
 
 namespace po = boost::program_options;
 
-// The options of one command, which takes one operand.
+// The options of one command, which takes one operand unless it allows more.
 class Parser {
  public:
   Parser(std::string command, std::string operand_name, std::string& operand)
@@ -36,6 +36,9 @@ class Parser {
     auto* value = po::value(&values)->value_name(value_name);
     options_.add_options()(name, several_at_once ? value->multitoken() : value, help);
   }
+
+  // They all go there, the first too.
+  void allow_more_operands(std::vector<std::string>& all) { all_operands_ = &all; }
 
   // Returns the help, if that is what was asked for.
   std::optional<PrintCommand> parse(const std::vector<std::string>& arguments) {
@@ -64,7 +67,9 @@ class Parser {
       return PrintCommand{text.str()};
     }
     if (operands.empty()) throw InputError("{}: {} is missing", command_, operand_name_);
-    if (operands.size() > 1) {
+    if (all_operands_ != nullptr) {
+      *all_operands_ = operands;
+    } else if (operands.size() > 1) {
       throw InputError("{} takes one {}, but \"{}\" follows it", command_, operand_name_,
                        operands[1]);
     }
@@ -80,6 +85,7 @@ class Parser {
   std::string command_;
   std::string operand_name_;
   std::string& operand_;
+  std::vector<std::string>* all_operands_ = nullptr;
   po::options_description options_{100};
   bool help_ = false;
 };

@@ -17,7 +17,8 @@ Toolbox::Toolbox(const DebugOptions& options, const ElfFile& firmware, sim::Plat
   if (config.rtl.dla && (options.check || options.trace.commands))
     throw InputError(
         "--check and --trace commands need the model of the accelerator; leave out --rtl");
-  if ((options.check || options.profile) && !program_.has_debug_information())
+  if ((options.check || options.print_profile || !(options.callgrind + options.folded).empty()) &&
+      !program_.has_debug_information())
     warn(firmware.path + ": it was built without -g, so there are no source lines or call stacks");
   // The debugger comes first, so that the others see what it has changed.
   if (options.gdb)

@@ -14,7 +14,7 @@ namespace rvdla::tools {
 namespace {
 
 template <typename Integer, std::enable_if_t<std::is_integral_v<Integer>, bool> = true>
-std::string text_of(Integer value) {
+std::string fields_of(Integer value) {
   return fmt::to_string(+value);
 }
 
@@ -24,32 +24,32 @@ void add_field(std::string& text, std::string_view name, const std::string& valu
     text += fmt::format("{}{}={}", text.empty() ? "" : " ", name, value);
 }
 
-#define RVDLA_FIELD(name) add_field(text, #name, text_of(record.name));
-#define RVDLA_TEXT_OF(type)                                   \
-  std::string text_of(const rvdla_##type& record) {           \
+#define RVDLA_FIELD(name) add_field(text, #name, fields_of(record.name));
+#define RVDLA_FIELDS_OF(type)                                 \
+  std::string fields_of(const rvdla_##type& record) {         \
     std::string text;                                         \
     RVDLA_FIELDS_##type(RVDLA_FIELD) return '{' + text + '}'; \
   }
 
-RVDLA_TEXT_OF(window)
-RVDLA_TEXT_OF(dla_view)
-RVDLA_TEXT_OF(scale)
-RVDLA_TEXT_OF(lrn)
-RVDLA_TEXT_OF(dla_move)
-RVDLA_TEXT_OF(dla_convolve)
-RVDLA_TEXT_OF(dla_pool)
-RVDLA_TEXT_OF(dla_normalise)
-RVDLA_TEXT_OF(dla_add)
+RVDLA_FIELDS_OF(window)
+RVDLA_FIELDS_OF(dla_view)
+RVDLA_FIELDS_OF(scale)
+RVDLA_FIELDS_OF(lrn)
+RVDLA_FIELDS_OF(dla_move)
+RVDLA_FIELDS_OF(dla_convolve)
+RVDLA_FIELDS_OF(dla_pool)
+RVDLA_FIELDS_OF(dla_normalise)
+RVDLA_FIELDS_OF(dla_add)
 
 std::string describe_command(std::string_view bytes) {
   switch (bytes[0]) {
-    case RVDLA_DLA_OP_LOAD: return "LOAD " + text_of(record_at<rvdla_dla_move>(bytes, 0));
-    case RVDLA_DLA_OP_STORE: return "STORE " + text_of(record_at<rvdla_dla_move>(bytes, 0));
+    case RVDLA_DLA_OP_LOAD: return "LOAD " + fields_of(record_at<rvdla_dla_move>(bytes, 0));
+    case RVDLA_DLA_OP_STORE: return "STORE " + fields_of(record_at<rvdla_dla_move>(bytes, 0));
     case RVDLA_DLA_OP_CONVOLVE:
-      return "CONVOLVE " + text_of(record_at<rvdla_dla_convolve>(bytes, 0));
-    case RVDLA_DLA_OP_POOL: return "POOL " + text_of(record_at<rvdla_dla_pool>(bytes, 0));
-    case RVDLA_DLA_OP_ADD: return "ADD " + text_of(record_at<rvdla_dla_add>(bytes, 0));
-    default: return "NORMALISE " + text_of(record_at<rvdla_dla_normalise>(bytes, 0));
+      return "CONVOLVE " + fields_of(record_at<rvdla_dla_convolve>(bytes, 0));
+    case RVDLA_DLA_OP_POOL: return "POOL " + fields_of(record_at<rvdla_dla_pool>(bytes, 0));
+    case RVDLA_DLA_OP_ADD: return "ADD " + fields_of(record_at<rvdla_dla_add>(bytes, 0));
+    default: return "NORMALISE " + fields_of(record_at<rvdla_dla_normalise>(bytes, 0));
   }
 }
 

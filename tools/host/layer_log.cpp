@@ -6,13 +6,13 @@ void LayerLog::begin(std::size_t engine, const std::string& name, Cycles at,
                      const Counters& counters) {
   const auto [position, is_new] = positions_.try_emplace(name, totals_.size());
   if (is_new) totals_.push_back({name, {}, {}, at});
-  Track& track = tracks_[engine];
+  Engine& track = tracks_[engine];
   track = {position->second, at, 0, counters.value_or(track.seen)};
   latest_ = engine;
 }
 
 const LayerTotals& LayerLog::end(std::size_t engine, Cycles at, const Counters& counters) {
-  Track& track = tracks_[engine];
+  Engine& track = tracks_[engine];
   LayerTotals& layer = totals_[track.layer.value()];
   rvdla_dla_counters gained = counters.value_or(track.seen) - track.seen;
   gained.saturations += track.saturations;

@@ -38,6 +38,7 @@ class LayerLog {
   explicit LayerLog(std::uint64_t inputs) : warm_up_(std::max<std::uint64_t>(inputs / 2, 1)) {}
 
   bool is_open(std::size_t engine) const { return tracks_[engine].layer.has_value(); }
+  Cycles since(std::size_t engine) const { return tracks_[engine].since; }
   void begin(std::size_t engine, const std::string& name, Cycles at, const Counters& counters);
   const LayerTotals& end(std::size_t engine, Cycles at, const Counters& counters);
   // For the layer that began last.
@@ -46,7 +47,7 @@ class LayerLog {
   const std::vector<LayerTotals>& totals() const { return totals_; }
 
  private:
-  struct Track {
+  struct Engine {
     std::optional<std::size_t> layer;
     Cycles since = 0;
     std::uint64_t saturations = 0;
@@ -56,7 +57,7 @@ class LayerLog {
   std::uint64_t warm_up_;
   std::vector<LayerTotals> totals_;
   std::map<std::string, std::size_t> positions_;
-  std::array<Track, RVDLA_MARKER_ENGINE_LAYER_COUNT> tracks_;
+  std::array<Engine, RVDLA_MARKER_ENGINE_LAYER_COUNT> tracks_;
   std::size_t latest_ = 0;
 };
 

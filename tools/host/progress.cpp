@@ -1,20 +1,24 @@
 #include "tools/host/progress.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <cstdio>
 #include <string>
 #include <utility>
+#include <vector>
 
 namespace rvdla::tools {
 
 using namespace std::chrono_literals;
 
-Progress::Progress(std::uint64_t inputs)
-    : inputs_(inputs), on_terminal_(isatty(STDERR_FILENO) != 0), next_report_(start_ + 500ms) {}
+Progress::Progress(std::uint64_t inputs, const char* noun)
+    : inputs_(inputs),
+      noun_(noun),
+      on_terminal_(isatty(STDERR_FILENO) != 0),
+      next_report_(start_ + 500ms) {}
 
-void Progress::update(Cycles now) {
+void Progress::update(std::optional<Cycles> now) {
   const Clock::time_point time = Clock::now();
   if (time < next_flush_) return;
   // The console is buffered for speed, yet a reader of a pipe should not have to wait for it.
@@ -23,14 +27,16 @@ void Progress::update(Cycles now) {
   if (time < next_report_) return;
   next_report_ = time + (on_terminal_ ? 200ms : 5s);
 
-  std::string line = fmt::format("rvdla: {:.1f} million cycles", static_cast<double>(now) / 1e6);
-  if (inputs_ > 1) line += fmt::format(", {} of {} inputs", done_, inputs_);
-  if (done_ > 0 && done_ < inputs_) {
+  std::vector<std::string> parts;
+  if (now) parts.push_back(fmt::format("{:.1f} million cycles", static_cast<double>(*now) / 1e6));
+  const std::uint64_t past = done_ + skipped_;
+  if (inputs_ > 1 || !now) parts.push_back(fmt::format("{} of {} {}", past, inputs_, noun_));
+  if (done_ > 0 && past < inputs_) {
     const std::chrono::duration<double> each = (time - start_) / done_;
-    line += fmt::format(", about {:.0f} s left", (each * (inputs_ - done_)).count());
+    parts.push_back(fmt::format("about {:.0f} s left", (each * (inputs_ - past)).count()));
   }
   erase();
-  fmt::print(stderr, "{}{}", line, on_terminal_ ? "" : "\n");
+  fmt::print(stderr, "rvdla: {}{}", fmt::join(parts, ", "), on_terminal_ ? "" : "\n");
   showing_ = on_terminal_;
 }
 

@@ -50,6 +50,7 @@ Simulation::Simulation(const Settings& settings, const ElfFile& firmware, const 
       layers_(options.inputs) {
   if (options.debug.any())
     toolbox_.emplace(options.debug, firmware, platform_, settings.platform, warn);
+  if (options.timeline) platform_.attach(activity_);
   for (const ElfFile::Segment& segment : firmware.segments) {
     if (platform_.write(segment.load_address, segment.bytes)) continue;
     throw outside_memory(
@@ -80,14 +81,19 @@ RunRecord Simulation::run() {
   std::fflush(stdout);
 
   if (toolbox_) record.debug = toolbox_->finish(record.outcome);
-  phases_.end(record.outcome.hart.counters.cycles);
   on_layer_end = nullptr;
-  end_layers(record.outcome.hart.counters.cycles);
+  end_phase(record.outcome.hart.counters.cycles);
   record.phases = phases_.totals();
   // Firmware that marks no phase is not starting up all the time.
   if (record.phases.size() == 1) record.phases[0].name = "run";
-  for (const LayerTotals& layer : layers_.totals())
-    record.layers.push_back({layer, std::nullopt, std::nullopt});
+  for (const LayerTotals& layer : layers_.totals()) {
+    record.layers.push_back({layer, std::nullopt, std::nullopt, std::nullopt});
+    if (options_.timeline && !settings_.platform.rtl.dla)
+      record.layers.back().exposed_moves = exposed_moves_[layer.name];
+  }
+  if (options_.timeline) record.timeline = activity_.finish(record.outcome.hart.counters.cycles);
+  record.traffic = platform_.traffic();
+  record.frame_png = frame_png_;
 
   if (settings_.platform.ram.timing.wait_states != 0 && !settings_.platform.rtl.core) {
     warn_(
@@ -122,12 +128,14 @@ void Simulation::warn_of_camera() {
 }
 
 void Simulation::frame_captured(const rvdla_frame& frame) {
-  if (options_.frames_folder.empty()) return;
+  const std::uint64_t index = platform_.capture_statistics().frames - 1;
+  if (options_.frames_folder.empty() && !(options_.timeline && index == 0)) return;
   const std::string_view bytes = platform_.read(frame.address, rvdla_frame_bytes(&frame)).value();
-  write_file(
-      fmt::format("{}/frame{:04}.png", options_.frames_folder,
-                  platform_.capture_statistics().frames - 1),
-      format_png(camera::decode_frame(frame, reinterpret_cast<const std::uint8_t*>(bytes.data()))));
+  const std::string png =
+      format_png(camera::decode_frame(frame, reinterpret_cast<const std::uint8_t*>(bytes.data())));
+  if (index == 0) frame_png_ = png;
+  if (!options_.frames_folder.empty())
+    write_file(fmt::format("{}/frame{:04}.png", options_.frames_folder, index), png);
 }
 
 void Simulation::input_done() {
@@ -158,7 +166,7 @@ std::optional<std::string> Simulation::name_at(Address address) const {
 bool Simulation::mark_phase(Address name, Cycles at) {
   const std::optional<std::string> text = name_at(name);
   if (!text || phases_.totals().size() == kMaxNames) return false;
-  end_layers(at);
+  end_phase(at);
   phases_.begin(*text, at);
   return true;
 }
@@ -167,17 +175,23 @@ bool Simulation::mark_layer(std::size_t engine, Address name, Cycles at) {
   const std::optional<std::string> text = name_at(name);
   if (name != 0 && (!text || layers_.totals().size() == kMaxNames)) return false;
   end_layer(engine, at);
+  activity_.take_exposed_moves(engine);
   if (text) layers_.begin(engine, *text, at, platform_.counters(engine));
   return true;
 }
 
 void Simulation::end_layer(std::size_t engine, Cycles at) {
   if (!layers_.is_open(engine)) return;
+  const Cycles since = layers_.since(engine);
   const LayerTotals& ended = layers_.end(engine, at, platform_.counters(engine));
+  activity_.add(engine == 0 ? "layers" : fmt::format("layers {}", engine), ended.name, since, at);
+  exposed_moves_[ended.name] += activity_.take_exposed_moves(engine);
   if (on_layer_end) on_layer_end(ended);
 }
 
-void Simulation::end_layers(Cycles at) {
+void Simulation::end_phase(Cycles at) {
+  activity_.add("phases", phases_.name(), phases_.since(), at);
+  phases_.end(at);
   for (std::size_t engine = 0; engine < RVDLA_MARKER_ENGINE_LAYER_COUNT; ++engine)
     end_layer(engine, at);
 }

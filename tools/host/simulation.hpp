@@ -19,6 +19,7 @@ struct RunOptions {
   camera::Scenes scenes;
   std::string frames_folder;  // Where captured frames are saved, if anywhere.
   DebugOptions debug;
+  bool timeline = false;  // Keep that, and the first frame, for a report.
   bool show_console = true;
   std::uint64_t inputs = 0;  // If known, for progress and for the steady state.
 };
@@ -48,7 +49,7 @@ class Simulation : private sim::Host {
 
   std::optional<std::string> name_at(Address address) const;
   void end_layer(std::size_t engine, Cycles at);
-  void end_layers(Cycles at);
+  void end_phase(Cycles at);
 
   void warn_of_camera();
 
@@ -63,6 +64,9 @@ class Simulation : private sim::Host {
   Progress progress_;
   Timeline phases_;
   LayerLog layers_;
+  ActivityLog activity_;
+  std::map<std::string, Cycles> exposed_moves_;  // By layer.
+  std::string frame_png_;
 };
 
 }  // namespace rvdla::tools

@@ -22,6 +22,9 @@ class Timeline {
   void begin(std::string_view name, Cycles at);
   void end(Cycles at);
 
+  // Of the current interval.
+  const std::string& name() const { return totals_[current_.value()].name; }
+  Cycles since() const { return since_; }
   const std::vector<Interval>& totals() const { return totals_; }
 
  private:

@@ -90,6 +90,7 @@ Inference::Inference(const InferenceOptions& options, Settings settings, const W
       firmware_(read_firmware(options.firmware, settings_.platform.core.isa)) {
   const bool from_camera = !options.camera.empty();
   run_.max_cycles = options.max_cycles;
+  run_.timeline = options.timeline;
   run_.debug = options.debug;
   run_.frames_folder = options.frames_folder;
   const auto open_inputs = [&](const InputSpec& spec) {
@@ -148,6 +149,7 @@ InferenceResult Inference::run(const sim::RtlConfig& rtl, bool show_console,
   if (outcome.ending != sim::Ending::Exit || outcome.code != 0) {
     throw RunError(describe_ending(outcome, firmware_));
   }
+  result.record.memory_plan = job_.blocks;
   collect(platform, job, network_.loadable, meter, result);
   return result;
 }

@@ -21,6 +21,7 @@ struct InferenceOptions {
   std::string firmware;  // Empty: ours.
   Cycles max_cycles = kNever;
   DebugOptions debug;
+  bool timeline = false;
 };
 
 struct InferenceResult {

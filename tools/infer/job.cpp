@@ -56,29 +56,32 @@ class Planner {
     if (inputs_ > RVDLA_EXTERNAL_MAX_BYTES)
       throw InputError("{} inputs are more than memory can hold", inputs_);
     record.input_count = record.batch = inputs_;
-    job_.stages.assign(loadable_.stages.size(),
-                       {plan_.allocate(placement_.arena, shared_arena_bytes(loadable_)), {}, {}});
-    record.loadable = plan_.allocate(placement_.loadable, loadable_.header.total_bytes);
+    job_.stages.assign(
+        loadable_.stages.size(),
+        {plan_.allocate("activations", placement_.arena, shared_arena_bytes(loadable_)), {}, {}});
+    record.loadable =
+        plan_.allocate("weights and commands", placement_.loadable, loadable_.header.total_bytes);
     plan_slice_buffer();
 
     // One stage has each input brought to it from external memory. Several work on the batch in
     // place.
-    const auto batch_of = [&](const rvdla_loadable_port& port, Address& address) {
+    const auto batch_of = [&](const char* name, const rvdla_loadable_port& port, Address& address) {
       const Bytes each = compiler::size_of(port.tensor);
-      address = plan_.allocate(staged ? memory_for(inputs_ * each) : MemoryKind::External,
+      address = plan_.allocate(name, staged ? memory_for(inputs_ * each) : MemoryKind::External,
                                inputs_ * each);
       return rvdla_ring{address, static_cast<std::uint32_t>(each),
                         static_cast<std::uint32_t>(inputs_)};
     };
     if (staged || !from_camera)
-      job_.stages.front().input = batch_of(loadable_.header.input, record.inputs);
-    job_.stages.back().output = batch_of(loadable_.header.output, record.outputs);
-    record.predictions = plan_.allocate(MemoryKind::External,
+      job_.stages.front().input = batch_of("inputs", loadable_.header.input, record.inputs);
+    job_.stages.back().output = batch_of("outputs", loadable_.header.output, record.outputs);
+    record.predictions = plan_.allocate("predictions", MemoryKind::External,
                                         inputs_ * loadable_.header.rows * sizeof(std::uint32_t));
     const Bytes table = job_.stages.size() * sizeof(rvdla_stage_memory);
-    record.stages = plan_.allocate(memory_for(table), table);
+    record.stages = plan_.allocate("stage table", memory_for(table), table);
     if (staged && loadable_.header.reconfigured != 0) plan_batches();
     if (staged && loadable_.header.reconfigured == 0) plan_links();
+    job_.blocks = plan_.blocks();
     return job_;
   }
 
@@ -99,7 +102,8 @@ class Planner {
     rvdla_job& record = job_.record;
     record.camera = camera_for(settings_, input);
     for (std::size_t i = 0; i < frames_for(record.camera); ++i)
-      record.frames[i] = plan_.allocate(MemoryKind::Ram, bytes_of_frame(record.camera));
+      record.frames[i] =
+          plan_.allocate("camera frame", MemoryKind::Ram, bytes_of_frame(record.camera));
     record.test_pattern = settings_.camera.test_pattern;
     record.pixel_gain = static_cast<float>(input.gain);
     record.pixel_offset = static_cast<float>(input.offset);
@@ -128,7 +132,8 @@ class Planner {
     job_.record.buffer_bytes =
         settings_.slice_buffer_bytes.value_or(std::min(kUsual, room(MemoryKind::Ram)));
     if (job_.record.buffer_bytes != 0)
-      job_.record.buffer = plan_.allocate(MemoryKind::Ram, job_.record.buffer_bytes);
+      job_.record.buffer =
+          plan_.allocate("slice buffer", MemoryKind::Ram, job_.record.buffer_bytes);
   }
 
   // Bitstreams hand a whole batch on, through two buffers in turn.
@@ -143,7 +148,7 @@ class Planner {
     const MemoryKind memory = memory_for(2 * batch * each);
     if (memory != placement_.arena)
       warn_("the batch between bitstreams does not fit RAM, so it is in external memory");
-    const Address start = plan_.allocate(memory, 2 * batch * each);
+    const Address start = plan_.allocate("batch between bitstreams", memory, 2 * batch * each);
     for (std::size_t i = 1; i < job_.stages.size(); ++i) {
       job_.stages[i - 1].output =
           job_.stages[i].input = {static_cast<Address>(start + i % 2 * batch * each),

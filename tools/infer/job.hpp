@@ -9,6 +9,7 @@ namespace rvdla::tools {
 struct Job {
   rvdla_job record{};
   std::vector<rvdla_stage_memory> stages;
+  std::vector<MemoryBlock> blocks;
 
   Address output_of(const compiler::LoadableLayer& layer, std::uint64_t input) const;
 };

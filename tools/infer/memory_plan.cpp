@@ -53,11 +53,14 @@ Placement choose_placement(const Settings& settings, Bytes reserved_ram,
   return placement;
 }
 
-Address MemoryPlan::allocate(MemoryKind memory, Bytes bytes) {
+Address MemoryPlan::allocate(const char* name, MemoryKind memory, Bytes bytes) {
   Bytes& used = memory == MemoryKind::Ram ? ram_used_ : external_used_;
   const Bytes offset = block_bytes(used);
   used = offset + bytes;
-  return (memory == MemoryKind::Ram ? RVDLA_RAM_BASE : RVDLA_EXTERNAL_BASE) + offset;
+  const Address address =
+      (memory == MemoryKind::Ram ? RVDLA_RAM_BASE : RVDLA_EXTERNAL_BASE) + offset;
+  blocks_.push_back({name, address, bytes});
+  return address;
 }
 
 Bytes MemoryPlan::room(MemoryKind memory, Bytes size) const {

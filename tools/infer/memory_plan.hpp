@@ -18,16 +18,25 @@ Bytes shared_arena_bytes(const compiler::Loadable& loadable);
 Placement choose_placement(const Settings& settings, Bytes reserved_ram,
                            const compiler::Loadable& loadable, const Warn& warn);
 
+struct MemoryBlock {
+  const char* name;
+  Address address;
+  Bytes bytes;
+};
+
 // Hands out target memory from the bottom up.
 class MemoryPlan {
  public:
-  explicit MemoryPlan(Bytes firmware_bytes) : ram_used_(firmware_bytes) {}
+  explicit MemoryPlan(Bytes firmware_bytes) {
+    allocate("firmware", MemoryKind::Ram, firmware_bytes);
+  }
 
   // Each block starts on a boundary of the largest burst, so that its cycles do not depend on what
   // else is in memory.
   static Bytes block_bytes(Bytes bytes) { return round_up(bytes, 4096); }
 
-  Address allocate(MemoryKind memory, Bytes bytes);
+  Address allocate(const char* name, MemoryKind memory, Bytes bytes);
+  const std::vector<MemoryBlock>& blocks() const { return blocks_; }
 
   // What is still free of a memory of this size, or of the largest if that is 0.
   Bytes room(MemoryKind memory, Bytes size) const;
@@ -36,7 +45,8 @@ class MemoryPlan {
   void size_memories(sim::PlatformConfig& platform) const;
 
  private:
-  Bytes ram_used_;
+  std::vector<MemoryBlock> blocks_;
+  Bytes ram_used_ = 0;
   Bytes external_used_ = 0;
 };
 

@@ -11,6 +11,7 @@
 #include "compiler/importers/weights.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
+#include "tools/settings/layer_fields.hpp"
 
 namespace rvdla::tools {
 namespace {
@@ -51,7 +52,9 @@ std::string contents_of(const NetworkOptions& options) {
 
 void import_descriptor(const std::string& bytes, const NetworkOptions& options,
                        compiler::Compilation& compilation) {
-  const compiler::Descriptor descriptor = compiler::read_descriptor(bytes, options.path);
+  compiler::Descriptor descriptor = compiler::read_descriptor(bytes, options.path);
+  for (const std::string& assignment : options.layer_settings)
+    set_layer_field(descriptor.network, assignment);
   compilation.graph = import_fpgaconvnet(descriptor, compilation.warn);
   const auto& thresholds = descriptor.network.optimizer_options();
   compilation.target.device =
@@ -92,6 +95,9 @@ compiler::Compilation import_model(const std::string& bytes, const NetworkOption
         "{}: the model has its own weights; --weights and --random-weights are for descriptors",
         options.path);
   }
+  if (!graph.is_descriptor && !options.layer_settings.empty())
+    throw InputError("{}: --set-layer is for descriptors; this model's folding follows the array",
+                     options.path);
   graph.class_names = class_names(
       options, graph.tensors[graph.output.tensor].shape.elements() / graph.rows(), warn);
 
@@ -150,7 +156,8 @@ PlacedNetwork open_compiled(std::string bytes, const NetworkOptions& options, co
   PlacedNetwork network{compiler::open_loadable(std::move(bytes), options.path), {}, {}, {}};
   if (!options.weights.empty() || options.random_weights || !options.classes.empty() ||
       options.backend || options.element_type || !options.calibrate.empty() ||
-      !options.skipped_passes.empty() || !options.dump_folder.empty()) {
+      !options.skipped_passes.empty() || !options.dump_folder.empty() ||
+      !options.layer_settings.empty()) {
     throw InputError(
         "{}: a loadable already has its weights, classes and backend; give the compiler's options "
         "to `rvdla compile`",

@@ -21,6 +21,7 @@ struct NetworkOptions {
   std::string calibrate;
   std::vector<std::string> skipped_passes;
   std::string dump_folder;
+  std::vector<std::string> layer_settings;  // Each LAYER.FIELD=VALUE, of a descriptor.
 };
 
 // What loading a network needs to know of its use.

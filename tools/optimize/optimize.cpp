@@ -18,6 +18,7 @@
 #include "tools/host/ending.hpp"
 #include "tools/infer/inference.hpp"
 #include "tools/optimize/proposals.hpp"
+#include "tools/report/document.hpp"
 
 namespace rvdla::tools {
 namespace {
@@ -176,7 +177,7 @@ class Optimiser {
     if (measured.memory_blocks > space_.target.device.memory_blocks)
       throw InputError("one needs {} memory blocks", measured.memory_blocks);
     results.put(bytes_of(measured));
-    results.put(format_json(record));
+    results.put(format_document(to_document(record)));
   }
 
   // Several at once, in the order given.

@@ -1,37 +1,11 @@
 #include <fmt/format.h>
 
-#include <boost/json/serialize.hpp>
-#include <boost/json/value.hpp>
-
 #include "models/dla/timing/geometry.hpp"
 #include "tools/host/ending.hpp"
-#include "tools/report/run_record.hpp"
+#include "tools/report/document.hpp"
 
 namespace rvdla::tools {
 namespace {
-
-namespace json = boost::json;
-
-constexpr const char* kSchema = "rvdla.run/1";
-
-// A line for each key, and for each object of a list, so that runs can be compared with diff.
-std::string lay_out(const json::object& top) {
-  std::string text;
-  for (const auto& entry : top) {
-    const json::value& value = entry.value();
-    text += fmt::format("{}\n  \"{}\": ", text.empty() ? "{" : ",", entry.key_c_str());
-    const json::array* list = value.if_array();
-    if (list != nullptr && !list->empty() && list->front().is_object()) {
-      for (const json::value& item : *list) {
-        text += (&item == list->begin() ? "[\n    " : ",\n    ") + json::serialize(item);
-      }
-      text += "\n  ]";
-    } else {
-      text += value.is_double() ? fmt::to_string(value.get_double()) : json::serialize(value);
-    }
-  }
-  return text + "\n}\n";
-}
 
 template <typename T>
 json::value or_null(const std::optional<T>& value) {
@@ -169,7 +143,7 @@ void add_debug(const DebugResults& debug, json::object& top) {
 
 }  // namespace
 
-std::string format_json(const RunRecord& record) {
+json::object to_document(const RunRecord& record) {
   const sim::Outcome& outcome = record.outcome;
   const core::Counters& counters = outcome.hart.counters;
   json::array phases;
@@ -185,7 +159,7 @@ std::string format_json(const RunRecord& record) {
   if (outcome.ending == sim::Ending::Exit) exit_code = static_cast<std::int32_t>(outcome.code);
 
   json::object top{
-      {"schema", kSchema},
+      {"schema", fmt::format("{}{}", kRunSchema, kRunVersion)},
       {"ending", std::string(name_of(outcome.ending))},
       {"exit_code", or_null(exit_code)},
       {"cycles", counters.cycles},
@@ -215,7 +189,8 @@ std::string format_json(const RunRecord& record) {
     }
     top["crosscheck_failure"] = or_null(record.crosscheck->failure);
   }
-  return lay_out(top);
+  add_analysis(record, top);
+  return top;
 }
 
 }  // namespace rvdla::tools

@@ -9,8 +9,10 @@
 #include "compiler/loadable_file.hpp"
 #include "tlm/host.hpp"
 #include "tools/debug/results.hpp"
+#include "tools/host/activity_log.hpp"
 #include "tools/host/layer_log.hpp"
 #include "tools/host/timeline.hpp"
+#include "tools/infer/memory_plan.hpp"
 #include "tools/settings/settings.hpp"
 
 namespace rvdla::tools {
@@ -33,7 +35,13 @@ struct LayerRecord {
   // Known for the layers of a loadable, but not for those that other firmware marks.
   std::optional<compiler::LoadableLayer> compiled;
   std::optional<LayerError> error;
+  std::optional<Cycles> exposed_moves;  // If there is a timeline, and the accelerator is the model.
 };
+
+inline Bytes moved_bytes(const rvdla_dla_counters& counters) {
+  return counters.input_bytes + counters.weight_bytes + counters.channel_bytes +
+         counters.output_bytes;
+}
 
 // How fast inputs go through a network, in cycles of the system.
 struct Throughput {
@@ -84,6 +92,10 @@ struct RunRecord {
   std::optional<camera::CaptureStatistics> capture;
   std::optional<CrosscheckRecord> crosscheck;
   DebugResults debug;
+  sim::Traffic traffic;
+  std::vector<MemoryBlock> memory_plan;
+  std::map<std::string, Track> timeline;
+  std::string frame_png;  // The first that was captured.
 
   template <typename Count>
   double seconds(Count cycles) const {
@@ -105,9 +117,6 @@ std::optional<double> mean_latency(const camera::CaptureStatistics& capture);
 std::optional<double> result_interval(const camera::CaptureStatistics& capture);
 std::string describe_faults(const camera::CaptureStatistics& capture);
 std::string format_capture(const RunRecord& record);
-
-// docs/formats.md describes the keys.
-std::string format_json(const RunRecord& record);
 
 // The table of an inference, with the layers in place of their phase.
 std::string format_summary(const RunRecord& record);

@@ -138,6 +138,16 @@ Settings load_settings(const std::string& path, const std::vector<std::string>& 
   if (platform.pixels().has_gain()) result.pixels.gain = platform.pixels().gain();
   if (platform.pixels().has_offset()) result.pixels.offset = platform.pixels().offset();
   if (platform.has_timeout_cycles()) result.timeout = platform.timeout_cycles();
+  const settings::Energy& energy = platform.energy();
+  const bool changed = energy.ByteSizeLong() != 0 && !energy.has_source();
+  result.energy = {energy.source() + (changed ? ", with changes" : ""),
+                   energy.instruction_pj(),
+                   energy.fx16_mac_pj(),
+                   energy.sa8_mac_pj(),
+                   energy.scratchpad_byte_pj(),
+                   energy.ram_byte_pj(),
+                   energy.external_byte_pj(),
+                   energy.static_mw()};
   result.isa = platform.core().isa();
   result.profile = platform.core().profile() + (platform.core().has_timing() ? " (changed)" : "");
   result.camera = camera_settings(platform.camera());

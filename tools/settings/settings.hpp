@@ -27,6 +27,17 @@ struct PixelSettings {
   std::optional<double> offset;
 };
 
+struct EnergySettings {
+  std::string source;
+  double instruction_pj = 0;
+  double fx16_mac_pj = 0;
+  double sa8_mac_pj = 0;
+  double scratchpad_byte_pj = 0;
+  double ram_byte_pj = 0;
+  double external_byte_pj = 0;
+  double static_mw = 0;
+};
+
 // The platform file and its overrides, checked.
 struct Settings {
   // A memory's size is zero, and there are no accelerators, while they are still to be chosen.
@@ -42,6 +53,7 @@ struct Settings {
   std::optional<std::uint32_t> reconfiguration_batch;
   PixelSettings pixels;
   std::optional<Cycles> timeout;
+  EnergySettings energy;
   std::string text;  // As a platform file.
 };
 

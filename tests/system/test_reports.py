@@ -1,0 +1,122 @@
+import csv
+import hashlib
+import json
+import shlex
+import shutil
+from pathlib import Path
+
+import pytest
+from browser import chromium, evaluate
+from harness import BOOT, EXAMPLE, NET, assemble, infer, refused, run, rvdla, write
+
+NASTY = '=1+1</script><script>alert(1)</script><img src=x>,"'
+
+
+def test_the_page_has_the_whole_run():
+    result = infer(NET, "--camera", BOOT, "--report", "run.html")
+    page = evaluate("run.html", """return {
+        text: document.body.innerText, frame: all('img')[0].naturalWidth,
+        tracks: all('svg[aria-label=Timeline] text').map(text => text.textContent),
+        roofline: all('svg[aria-label=Roofline] circle').map(circle => circle.textContent),
+        overflows: all('.scroll, body').some(each => each.scrollWidth > each.clientWidth)}""")
+    expected = ["Ankle boot", "rvdla_preprocess", "camera frame", "100 MHz", "are estimates",
+                hashlib.sha256(BOOT.read_bytes()).hexdigest(),
+                hashlib.sha256((EXAMPLE / "conv2_kernels.bin").read_bytes()).hexdigest()]
+    expected += [f"{each['cycles']:,}" for each in result.report["layers"] + result.report["phases"]]
+    assert [text for text in expected if text not in page["text"]] == []
+    assert {"core", "dma", "camera", "accelerator0 engine"} <= set(page["tracks"])
+    assert page["roofline"] == ["conv0", "conv2", "conv4"]
+    assert page["frame"] == 160 and not page["overflows"]
+    chromium("run.html", "--print-to-pdf=run.pdf")
+    assert 2 <= Path("run.pdf").read_bytes().count(b"/Type /Page\n") <= 4
+
+
+def test_the_stated_command_runs_it_again():
+    shutil.copy(BOOT, "it's a boot.png")
+    first = infer(NET, "--input", "it's a boot.png", "--report", "run.html",
+                  settings=["bus.port_bits=128"])
+    command = shlex.split(evaluate("run.html", "return all('pre')[0].textContent"))
+    Path("run.json").unlink()
+    assert rvdla(*command[1:]).status == 0
+    assert json.loads(Path("run.json").read_text())["layers"] == first.report["layers"]
+
+
+def test_names_stay_text():
+    write("classes.txt", f"{NASTY}\n" * 10)
+    infer(NET, "--random-input", "--classes", "classes.txt")
+    stored = json.loads(Path("run.json").read_text())
+    stored["layers"][0]["name"] = stored["layers"][0]["bound"] = NASTY
+    stored["timeline"][0]["track"] = stored["platform"] = NASTY
+    write("=<b>.json", json.dumps(stored))
+    assert rvdla("report", "=<b>.json", "run.json", "-o", "r.html", "--csv", "r.csv").status == 0
+    text, scripts, images = evaluate(
+        "r.html", "return [document.body.innerText, all('script').length, all('img').length]")
+    assert text.count(NASTY) >= 5 and "=<b>.json" in text and (scripts, images) == (1, 0)
+    rows = list(csv.DictReader(Path("r.csv").open()))
+    assert ("'=<b>.json", "'" + NASTY) in [(row["run"], row["name"]) for row in rows]
+
+
+@pytest.mark.parametrize("settings, bound", [
+    (["accelerator.workers=1"], "compute"), (["placement.activations=external"], "dma")])
+def test_the_causes_of_a_layer_add_up_and_match_the_timeline(settings, bound):
+    report = infer(NET, "--random-input", settings=settings).report
+    tracks = {track["track"]: track["spans"] for track in report["timeline"]}
+
+    def cycles_of(track):
+        return {cycle for _, start, end in tracks[track] for cycle in range(start, end)}
+
+    computing, moving = cycles_of("accelerator0 engine"), cycles_of("accelerator0 moves")
+    for layer, (name, start, end) in zip(report["layers"], tracks["layers"], strict=True):
+        within = set(range(start, end))
+        assert (name, len(within)) == (layer["name"], layer["cycles"])
+        assert layer["compute_cycles"] == len(within & computing)
+        assert layer["dma_cycles"] == len(within & moving - computing)
+        assert layer["core_cycles"] == len(within - cycles_of("accelerator0"))
+        assert sum(layer[f"{cause}_cycles"] for cause in ("compute", "dma", "stall", "core")) \
+            == layer["cycles"]
+    assert report["layers"][2]["bound"] == bound
+    assert len(cycles_of("core")) == report["cycles"] - report["stalls"]["sleep"]
+
+
+def test_the_trace_has_the_timeline_in_microseconds():
+    report = infer(NET, "--random-input", "--perfetto", "trace.json").report
+    events = json.loads(Path("trace.json").read_text())["traceEvents"]
+    threads = {event["args"]["name"]: event["tid"] for event in events
+               if event["name"] == "thread_name"}
+    layers = [(event["name"], round(event["dur"] * 100)) for event in events
+              if event["ph"] == "X" and event["tid"] == threads["layers"]]
+    assert layers == [(layer["name"], layer["cycles"]) for layer in report["layers"]]
+
+
+def test_energy_is_activity_times_coefficients():
+    report = infer(NET, "--random-input", settings=[
+        "energy={ instruction_pj: 2 fx16_mac_pj: 3 external_byte_pj: 5 static_mw: 7 }"]).report
+    causes = report["estimates"]["energy_uj_by_cause"]
+    assert causes["core"] == pytest.approx(2e-6 * report["instructions"])
+    assert causes["array"] == pytest.approx(3e-6 * sum(each["macs"] for each in report["layers"]))
+    assert 0 <= causes["external_memory"] / 5e-6 - 2 * (28 * 28 + 10) < 32
+    assert causes["static"] == pytest.approx(7e3 * report["simulated_seconds"])
+    assert report["estimates"]["energy_uj"] == pytest.approx(sum(causes.values()))
+    assert "with changes" in report["estimates"]["energy_source"]
+
+
+def test_a_regression_fails_the_comparison():
+    for name, bits in (("fast", 64), ("slow", 32)):
+        infer(NET, "--random-input", settings=[f"bus.port_bits={bits}"])
+        Path("run.json").rename(name)
+    worse = rvdla("report", "fast", "slow", "--max-regression", 5)
+    assert worse.status == 5 and "layer conv4 takes" in worse.err and "+" in worse.out
+    assert rvdla("report", "fast", "slow", "--max-regression", 100).status == 0
+    assert rvdla("report", "slow", "fast", "--max-regression", 0).status == 0
+    run(assemble("li a0, 1; exit a0"), status=1)
+    assert "did not succeed" in rvdla("report", "fast", "run.json", "--max-regression", 5).err
+
+
+def test_files_that_are_no_runs_are_refused():
+    least = dict(schema="rvdla.run/1", cycles=5, phases=[], layers=[])
+    for contents, message in [("{", "not JSON"), ("[]", "not the JSON of a run"),
+                              (json.dumps(dict(least, schema="rvdla.run/2")), "reads version 1"),
+                              (json.dumps(dict(least, layers=[{}])), "no count of cycles")]:
+        assert message in refused("report", write("bad.json", contents), "-o", "r.html")
+    assert not Path("r.html").exists()
+    assert rvdla("report", write("least.json", json.dumps(least)), "-o", "r.html").status == 0

@@ -1,0 +1,172 @@
+#include "tools/explore/results.hpp"
+
+#include <fmt/format.h>
+
+#include <boost/json/serialize.hpp>
+#include <csignal>
+#include <cstring>
+#include <sstream>
+
+#include "support/bytes.hpp"
+#include "tools/exit_status.hpp"
+
+namespace rvdla::tools {
+namespace {
+
+std::string lines_after(const std::string& errors, std::string_view start) {
+  std::vector<std::string> found;
+  std::istringstream lines(errors);
+  for (std::string line; std::getline(lines, line);) {
+    if (starts_with(line, start)) found.push_back(line.substr(start.size()));
+  }
+  return fmt::to_string(fmt::join(found, "; "));
+}
+
+json::value figure_value(double figure) {
+  constexpr double kWhole = 9e18;
+  if (std::isnan(figure)) return {};
+  return figure == std::floor(figure) && figure < kWhole
+             ? json::value(static_cast<std::int64_t>(figure))
+             : json::value(figure);
+}
+
+}  // namespace
+
+StoredResult to_stored(const Attempt& attempt, unsigned timeout_seconds) {
+  StoredResult stored{"crashed", lines_after(attempt.errors, "rvdla: error: "), {}};
+  switch (attempt.status) {
+    case 0: stored = {"ok", lines_after(attempt.errors, "rvdla: warning: "), {}}; break;
+    case kBadInput: stored.status = "invalid"; break;
+    case kRunFailed: stored.status = "failed"; break;
+    case kDisagreement: stored.status = "differs"; break;
+    case -SIGALRM:
+      return {"timeout", fmt::format("it ran for timeout_seconds, {}", timeout_seconds), {}};
+    default:
+      if (attempt.status < 0)
+        return {"crashed",
+                fmt::format("signal {}: {}", -attempt.status, strsignal(-attempt.status)),
+                {}};
+      if (stored.message.empty()) stored.message = fmt::format("exit status {}", attempt.status);
+  }
+  if (attempt.run.empty()) return stored;
+  json::object run = parse_run(attempt.run, "a point's run").document;
+  for (const char* bulky : {"timeline", "frame_png"}) run.erase(bulky);
+  stored.run = json::serialize(run);
+  return stored;
+}
+
+PointResult to_result(const SweepPlan& plan, Point point, const StoredResult& stored) {
+  PointResult result;
+  result.point = point;
+  result.status = stored.status;
+  result.message = stored.message;
+  result.figures.fill(NAN);
+  if (stored.run.empty()) return result;
+  const json::object run = parse_run(stored.run, "a run in results.sqlite").document;
+  result.figures = figures_of(run);
+  if (result.status == "ok" && !plan.space.allows(point, &result.figures))
+    result.status = "excluded";
+  double longest = 0;
+  for (const json::value& layer : list_of(field(run, "layers"))) {
+    if (number_of(field(layer, "cycles")) <= longest) continue;
+    longest = number_of(field(layer, "cycles"));
+    result.slowest_layer = text_of(field(layer, "name"));
+    result.bound = text_of(field(layer, "bound"));
+  }
+  return result;
+}
+
+void mark_front(const SweepPlan& plan, std::vector<PointResult>& results) {
+  const auto covers = [&plan](const PointResult* a, const PointResult* b) {
+    return std::all_of(
+        plan.objectives.begin(), plan.objectives.end(), [&](const Objective& objective) {
+          const double gain = a->figures[objective.figure] - b->figures[objective.figure];
+          return objective.maximised ? gain >= 0 : gain <= 0;
+        });
+  };
+  std::vector<std::vector<PointResult*>> fronts(plan.space.axes()[0].choices.size());
+  for (PointResult& result : results) {
+    result.on_front = false;
+    std::vector<PointResult*>& front = fronts[plan.space.place(result.point, 0)];
+    // One that lacks a figure does not even cover itself.
+    if (result.status != "ok" || !covers(&result, &result) ||
+        std::any_of(front.begin(), front.end(),
+                    [&](const PointResult* other) { return covers(other, &result); }))
+      continue;
+    front.erase(std::remove_if(front.begin(), front.end(),
+                               [&](const PointResult* other) { return covers(&result, other); }),
+                front.end());
+    front.push_back(&result);
+  }
+  for (const std::vector<PointResult*>& front : fronts) {
+    for (PointResult* result : front) result->on_front = true;
+  }
+}
+
+json::array column_names(const SweepPlan& plan) {
+  json::array names;
+  for (const SweepAxis& axis : plan.space.axes()) names.emplace_back(axis.key);
+  names.emplace_back("status");
+  for (const std::string_view name : kFigureNames) names.emplace_back(name);
+  names.insert(names.end(),
+               {"slowest_layer", "bound", "pareto", "crosscheck", "rtl_cycles", "message"});
+  return names;
+}
+
+json::array row_of(const SweepPlan& plan, const PointResult& result) {
+  json::array cells;
+  for (std::size_t axis = 0; axis < plan.space.axes().size(); ++axis)
+    cells.push_back(plan.space.choice(result.point, axis).value);
+  cells.emplace_back(result.status);
+  for (const double figure : result.figures) cells.push_back(figure_value(figure));
+  cells.insert(cells.end(), {result.slowest_layer, result.bound, int{result.on_front},
+                             result.crosscheck, figure_value(result.rtl_cycles), result.message});
+  return cells;
+}
+
+std::string command_for(const SweepPlan& plan, Point point) {
+  json::array words{"infer"};
+  for (const std::string& word : plan.space.arguments(point)) words.emplace_back(word);
+  return format_command(words);
+}
+
+std::string format_sweep_summary(const SweepPlan& plan, const std::vector<PointResult>& results) {
+  std::map<std::string, std::size_t> counts;
+  std::vector<std::vector<std::string>> lines(1);
+  for (const Objective& objective : plan.objectives)
+    lines[0].emplace_back(kFigureNames[objective.figure]);
+  for (const SweepAxis& axis : plan.space.axes()) lines[0].push_back(axis.key);
+  lines[0].emplace_back("bottleneck");
+  std::vector<const PointResult*> front;
+  for (const PointResult& result : results) {
+    ++counts[result.status];
+    if (result.on_front) front.push_back(&result);
+  }
+  std::stable_sort(front.begin(), front.end(), [by = plan.objectives[0].figure](auto* a, auto* b) {
+    return a->figures[by] < b->figures[by];
+  });
+  for (const PointResult* result : front) {
+    std::vector<std::string>& line = lines.emplace_back();
+    for (const Objective& objective : plan.objectives)
+      line.push_back(text_of(figure_value(result->figures[objective.figure])));
+    for (std::size_t axis = 0; axis < plan.space.axes().size(); ++axis)
+      line.push_back(text_of(plan.space.choice(result->point, axis).value));
+    line.push_back(result->slowest_layer + ": " + result->bound);
+  }
+  std::vector<std::size_t> widths(lines[0].size());
+  for (const auto& line : lines) {
+    for (std::size_t i = 0; i < line.size(); ++i) widths[i] = std::max(widths[i], line[i].size());
+  }
+  std::string text = fmt::format("{} points:", results.size());
+  for (const auto& [status, count] : counts) text += fmt::format(" {} {},", count, status);
+  text += fmt::format(" and {} on the Pareto front.\n", front.size());
+  if (front.empty()) return text;
+  for (const auto& line : lines) {
+    for (std::size_t i = 0; i < line.size(); ++i)
+      text += fmt::format("  {:>{}}", line[i], widths[i]);
+    text += '\n';
+  }
+  return text;
+}
+
+}  // namespace rvdla::tools

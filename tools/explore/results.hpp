@@ -1,0 +1,34 @@
+#pragma once
+
+#include "tools/explore/executor.hpp"
+#include "tools/explore/store.hpp"
+#include "tools/explore/sweep_file.hpp"
+
+namespace rvdla::tools {
+
+struct PointResult {
+  Point point = 0;
+  std::string status;
+  std::string message;  // The cause of a failure, or else any warnings.
+  Figures figures{};
+  std::string slowest_layer;
+  std::string bound;
+  bool on_front = false;
+  std::string crosscheck;
+  double rtl_cycles = NAN;
+};
+
+StoredResult to_stored(const Attempt& attempt, unsigned timeout_seconds);
+PointResult to_result(const SweepPlan& plan, Point point, const StoredResult& stored);
+
+// Marks, for each network, the points that no other beats or equals in every objective.
+void mark_front(const SweepPlan& plan, std::vector<PointResult>& results);
+
+// The table of results.csv.
+json::array column_names(const SweepPlan& plan);
+json::array row_of(const SweepPlan& plan, const PointResult& result);
+
+std::string command_for(const SweepPlan& plan, Point point);
+std::string format_sweep_summary(const SweepPlan& plan, const std::vector<PointResult>& results);
+
+}  // namespace rvdla::tools

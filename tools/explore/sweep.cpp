@@ -1,0 +1,157 @@
+#include "tools/explore/sweep.hpp"
+
+#include <fmt/format.h>
+#include <sched.h>
+
+#include "support/files.hpp"
+#include "support/text.hpp"
+#include "tools/explore/search.hpp"
+#include "tools/host/progress.hpp"
+#include "tools/html/sweep_page.hpp"
+#include "tools/report/exports.hpp"
+
+namespace rvdla::tools {
+namespace {
+
+std::size_t usable_cores() {
+  cpu_set_t cores;
+  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+}
+
+// Any change to the program or its firmware makes another version.
+std::string simulator_version() {
+  std::string hashes;
+  for (const std::string& file : simulator_files()) hashes += sha256(read_file(file, "simulator"));
+  return sha256(hashes);
+}
+
+class Sweeper {
+ public:
+  explicit Sweeper(const SweepOptions& options)
+      : options_(options),
+        plan_(read_sweep(options.path, read_text_file(options.path, "sweep file"))),
+        searcher_(plan_),
+        store_(options.folder) {}
+
+  SweepOutcome run() {
+    explore();
+    std::sort(results_.begin(), results_.end(),
+              [](const auto& a, const auto& b) { return a.point < b.point; });
+    mark_front(plan_, results_);
+    SweepOutcome outcome{format_sweep_summary(plan_, results_)};
+    outcome.summary += fmt::format(
+        "{} were simulated now, and the rest were already in the folder.\n", simulated_);
+    outcome.has_results = std::any_of(results_.begin(), results_.end(), [](const auto& each) {
+      return !std::isnan(each.figures[0]);
+    });
+    if (!options_.crosscheck.empty()) crosscheck(outcome);
+    std::string csv = csv_line(column_names(plan_));
+    for (const PointResult& result : results_) csv += csv_line(row_of(plan_, result));
+    write_file(options_.folder + "/results.csv", csv);
+    write_file(options_.folder + "/report.html", format_sweep_page(plan_, results_, version_));
+    return outcome;
+  }
+
+ private:
+  using Use = std::function<void(std::size_t, const StoredResult&)>;
+
+  std::unique_ptr<Executor> local(unsigned timeout_seconds) const {
+    return local_executor(options_.folder + "/.running",
+                          options_.jobs != 0 ? options_.jobs : usable_cores(), timeout_seconds);
+  }
+
+  // Gives `use` the result of the command for each point, from the store if it is there.
+  void run_all(Executor& executor, const std::vector<std::string>& command,
+               const std::vector<Point>& points, Progress& progress, const Use& use) {
+    const auto key_of = [&](std::size_t i) {
+      return sha256(fmt::format("{} {} {}", version_, fmt::join(command, " "),
+                                plan_.space.identity(points[i])));
+    };
+    const auto words_of = [&](std::size_t i) {
+      std::vector<std::string> words = plan_.space.arguments(points[i]);
+      words.insert(words.begin(), command.begin(), command.end());
+      return words;
+    };
+    std::vector<std::size_t> wanted;
+    for (std::size_t i = 0; i < points.size(); ++i) {
+      const std::optional<StoredResult> stored = store_.find(key_of(i));
+      if (!stored || (options_.retry && stored->status != "ok")) {
+        wanted.push_back(i);
+      } else {
+        use(i, *stored);
+        progress.input_skipped();
+      }
+    }
+    std::size_t started = 0;
+    const auto start_more = [&](std::size_t ended) {
+      for (; started < wanted.size() && started - ended < executor.capacity(); ++started)
+        executor.start(wanted[started], words_of(wanted[started]));
+    };
+    start_more(0);
+    for (std::size_t ended = 1; ended <= wanted.size(); ++ended, ++simulated_) {
+      const Attempt attempt = executor.wait();
+      start_more(ended);
+      const StoredResult stored = to_stored(attempt, plan_.timeout_seconds);
+      const std::vector<std::string> words = words_of(attempt.id);
+      store_.put(key_of(attempt.id), format_command(json::array(words.begin(), words.end())),
+                 stored);
+      use(attempt.id, stored);
+      progress.input_done();
+      progress.update(std::nullopt);
+    }
+  }
+
+  void explore() {
+    const std::unique_ptr<Executor> executor =
+        options_.scheduler.empty()
+            ? local(plan_.timeout_seconds)
+            : dask_executor(options_.scheduler, plan_.files, plan_.timeout_seconds);
+    Progress progress(searcher_.total(), "points");
+    for (std::vector<Point> round; !(round = searcher_.next_round(results_)).empty();) {
+      const std::size_t first = results_.size();
+      results_.resize(first + round.size());
+      run_all(*executor, {"infer"}, round, progress,
+              [&](std::size_t i, const StoredResult& stored) {
+                results_[first + i] = to_result(plan_, round[i], stored);
+              });
+    }
+  }
+
+  void crosscheck(SweepOutcome& outcome) {
+    std::vector<PointResult*> front;
+    std::vector<Point> points;
+    for (PointResult& result : results_) {
+      if (!result.on_front) continue;
+      front.push_back(&result);
+      points.push_back(result.point);
+    }
+    fmt::print(
+        stderr,
+        "rvdla: cross-checking {} points; each new shape of the RTL takes a while to build\n",
+        front.size());
+    Progress progress(points.size(), "cross-checks");
+    run_all(*local(0), {"crosscheck", "--rtl", options_.crosscheck}, points, progress,
+            [&](std::size_t i, const StoredResult& stored) {
+              const bool agrees = stored.status == "ok";
+              front[i]->crosscheck = agrees ? "agrees" : stored.status + ": " + stored.message;
+              front[i]->rtl_cycles = to_result(plan_, points[i], stored).figures[0];
+              outcome.failed_crosschecks += agrees ? 0 : 1;
+            });
+    outcome.summary += fmt::format("{} of the front's {} points agree with the RTL.\n",
+                                   front.size() - outcome.failed_crosschecks, front.size());
+  }
+
+  const SweepOptions& options_;
+  SweepPlan plan_;
+  Searcher searcher_;
+  ResultStore store_;
+  std::string version_ = simulator_version();
+  std::vector<PointResult> results_;
+  std::size_t simulated_ = 0;
+};
+
+}  // namespace
+
+SweepOutcome run_sweep(const SweepOptions& options) { return Sweeper(options).run(); }
+
+}  // namespace rvdla::tools

@@ -1,0 +1,298 @@
+#include "tools/explore/sweep_file.hpp"
+
+#include <algorithm>
+#include <filesystem>
+
+#include "compiler/importers/descriptor_file.hpp"
+#include "spec/platform.pb.h"
+#include "spec/sweep.pb.h"
+#include "support/bytes.hpp"
+#include "support/files.hpp"
+#include "support/text.hpp"
+#include "support/text_proto.hpp"
+#include "tools/host/scenes.hpp"
+#include "tools/settings/fields.hpp"
+#include "tools/settings/layer_fields.hpp"
+
+namespace rvdla::tools {
+namespace {
+
+namespace fs = std::filesystem;
+using sweep::Sweep;
+
+constexpr std::uint32_t kVersion = 1;
+constexpr std::size_t kMaxAxisValues = 100'000;
+constexpr Point kMaxGrid = 100'000'000;
+
+bool may_be_weights(const fs::path& file) {
+  const std::string stem = file.stem();
+  const std::string kind = stem.substr(starts_with(stem, "conv") ? stem.find('_') + 1 : 0);
+  return file.filename() == "classes.txt" ||
+         ((kind == "bias" || kind == "kernels" || kind == "weights") &&
+          (!file.has_extension() || file.extension() == ".txt" || file.extension() == ".bin"));
+}
+
+json::array values_of(const sweep::Axis& axis) {
+  const bool is_range = axis.has_from() || axis.has_to() || axis.has_step();
+  if (!axis.values().empty() + !axis.words().empty() + is_range != 1)
+    throw InputError("an axis needs one of: values, words, or from and to");
+  json::array values(axis.values().begin(), axis.values().end());
+  for (const std::string& word : axis.words()) values.emplace_back(word);
+  if (is_range && (!axis.has_from() || axis.to() < axis.from() || axis.step() == 0))
+    throw InputError("a range needs from, a to that is no less, and a step above 0");
+  const std::uint64_t steps =
+      is_range ? (axis.to() - axis.from()) / axis.step() : values.size() - 1;
+  if (steps >= kMaxAxisValues)
+    throw InputError("an axis can have at most {} values", kMaxAxisValues);
+  for (std::uint64_t i = 0; is_range && i <= steps; ++i)
+    values.emplace_back(axis.from() + i * axis.step());
+  return values;
+}
+
+class Reader {
+ public:
+  Reader(const std::string& path, const std::string& text)
+      : folder_(fs::absolute(path).parent_path()) {
+    plan_.path = path;
+    plan_.text = text;
+    try {
+      parse_text_proto(text, path, sweep_, &places_);
+    } catch (const InputError&) {
+      check_version();
+      throw;
+    }
+    check_version();
+  }
+
+  SweepPlan read() {
+    SweepAxis networks{"network", {}};
+    each(Sweep::kNetworkFieldNumber, sweep_.network(),
+         [&](const sweep::Network& network) { add_network(network, networks); });
+    require(!networks.choices.empty(), "a sweep needs a network { path: ... }");
+    add_common(networks);
+    plan_.space.add_axis(networks);
+    each(Sweep::kAxisFieldNumber, sweep_.axis(),
+         [this](const sweep::Axis& axis) { add_axis(axis); });
+    each(Sweep::kConstraintFieldNumber, sweep_.constraint(),
+         [this](const std::string& text) { plan_.space.add_constraint(text); });
+    each(Sweep::kMinimizeFieldNumber, sweep_.minimize(),
+         [this](const std::string& name) { add_objective(name, false); });
+    each(Sweep::kMaximizeFieldNumber, sweep_.maximize(),
+         [this](const std::string& name) { add_objective(name, true); });
+    if (plan_.objectives.empty()) {
+      for (const char* name : {"inference_cycles", "multipliers"}) add_objective(name, false);
+    }
+    read_search();
+    return std::move(plan_);
+  }
+
+ private:
+  void require(bool condition, std::string_view cause) const {
+    if (!condition) throw InputError("{}: {}", plan_.path, cause);
+  }
+
+  void check_version() const {
+    require(sweep_.version() >= 1 && sweep_.version() <= kVersion,
+            fmt::format("the sweep format is version {}, and this rvdla reads version {}",
+                        sweep_.version(), kVersion));
+  }
+
+  // Gives an error the place of the item.
+  template <typename Items, typename Use>
+  void each(int number, const Items& items, Use use) {
+    for (int i = 0; i < items.size(); ++i) {
+      try {
+        use(items[i]);
+      } catch (const InputError& error) {
+        const int line =
+            places_.GetLocation(Sweep::descriptor()->FindFieldByNumber(number), i).line;
+        throw InputError("{}{}: {}", plan_.path, line < 0 ? "" : fmt::format(":{}", line + 1),
+                         error.what());
+      }
+    }
+  }
+
+  std::string resolve(const std::string& path) const {
+    std::error_code error;
+    const fs::path resolved = fs::weakly_canonical((folder_ / path).parent_path(), error);
+    if (error) throw InputError("{}: {}", path, error.message());
+    return (resolved / fs::path(path).filename()).lexically_normal();
+  }
+
+  static void add_words(Choice& choice, const std::vector<std::string>& words) {
+    for (const std::string& word : words) {
+      choice.arguments.push_back(word);
+      (choice.identity += word) += '\0';
+    }
+  }
+
+  void note_file(Choice& choice, const std::string& path, std::string_view role) {
+    plan_.files.insert(path);
+    choice.identity += sha256(read_file(path, role));
+  }
+
+  void add_file(Choice& choice, const std::string& option, const std::string& path) {
+    if (!option.empty()) add_words(choice, {"--" + option});
+    choice.arguments.push_back(resolve(path));
+    note_file(choice, choice.arguments.back(), option.empty() ? "network" : option + " file");
+  }
+
+  void add_weights(Choice& choice, const sweep::Network& network) {
+    if (network.random_weights()) add_words(choice, {"--random-weights"});
+    const std::string folder =
+        fs::path(network.has_weights() ? resolve(network.weights() + "/") : choice.arguments[0])
+            .parent_path();
+    if (network.has_weights()) {
+      add_words(choice, {"--weights"});
+      choice.arguments.push_back(folder);
+      plan_.files.insert(folder);
+    }
+    if (network.random_weights()) return;
+    std::error_code error;
+    const std::set<fs::path> found(fs::directory_iterator(folder, error), {});
+    if (error) throw InputError("{}: cannot read the weights: {}", folder, error.message());
+    for (const fs::path& file : found) {
+      if (!may_be_weights(file) || !fs::is_regular_file(file, error)) continue;
+      choice.identity += file.filename();
+      note_file(choice, file, "weights");
+    }
+  }
+
+  void add_network(const sweep::Network& network, SweepAxis& networks) {
+    if (network.path().empty()) throw InputError("a network needs a path");
+    const bool is_random = !network.has_input() && network.camera().empty();
+    if (network.has_input() + !network.camera().empty() + network.has_count() > 1)
+      throw InputError("a network takes only one of input, camera and count");
+    Choice choice{json::value(network.has_name() ? network.name() : network.path()), {}, {}};
+    for (const Choice& other : networks.choices) {
+      if (other.value == choice.value)
+        throw InputError("two networks are called {}; give each a name", text_of(choice.value));
+    }
+    add_file(choice, "", network.path());
+    add_weights(choice, network);
+    if (network.has_input()) add_file(choice, "input", network.input());
+    if (network.has_calibrate()) add_file(choice, "calibrate", network.calibrate());
+    for (const std::string& path : network.camera()) {
+      for (const std::string& picture : list_pictures({resolve(path)}))
+        add_file(choice, "camera", picture);
+    }
+    if (is_random) add_words(choice, {"--random-input"});
+    if (network.has_count()) add_words(choice, {"--count", std::to_string(network.count())});
+    networks.choices.push_back(choice);
+    paths_.push_back(choice.arguments[0]);
+  }
+
+  void add_common(SweepAxis& networks) {
+    Choice common;
+    if (sweep_.has_platform()) {
+      add_file(common, "platform", sweep_.platform());
+      load_settings(common.arguments.back(), {});
+    }
+    each(Sweep::kSetFieldNumber, sweep_.set(), [&](const std::string& assignment) {
+      const std::size_t equals = assignment.find('=');
+      if (equals == std::string::npos) throw InputError("set takes KEY=VALUE");
+      const std::string key(trim(assignment.substr(0, equals)));
+      const std::string value(trim(assignment.substr(equals + 1)));
+      claim(key, {json::value(value)});
+      add_words(common, words_for(key, value));
+    });
+    if (sweep_.has_max_cycles())
+      add_words(common, {"--max-cycles", std::to_string(sweep_.max_cycles())});
+    for (Choice& choice : networks.choices) {
+      choice.arguments.insert(choice.arguments.end(), common.arguments.begin(),
+                              common.arguments.end());
+      choice.identity += common.identity;
+    }
+  }
+
+  static std::vector<std::string> words_for(const std::string& key, const std::string& value) {
+    if (key == "backend" || key == "precision") return {"--" + key, value};
+    return {is_layer_field(key) ? "--set-layer" : "--set", key + '=' + value};
+  }
+
+  // A value that is wrong only makes its points invalid. A key that takes none is a mistake.
+  void claim(const std::string& key, const json::array& values) {
+    for (const std::string& other : keys_) {
+      if (starts_with(key + '.', other + '.') || starts_with(other, key + '.'))
+        throw InputError("{} is set twice", key);
+    }
+    keys_.push_back(key);
+    if (key == "backend" || key == "precision") return;
+    std::string problem;
+    for (std::size_t i = 0; i < (is_layer_field(key) ? paths_.size() : 1); ++i) {
+      for (const json::value& value : values) {
+        try {
+          return try_setting(key + '=' + text_of(value), is_layer_field(key) ? paths_[i] : "");
+        } catch (const InputError& error) {
+          if (problem.empty()) problem = error.what();
+        }
+      }
+    }
+    throw InputError("{}", problem);
+  }
+
+  static void try_setting(const std::string& assignment, const std::string& network) {
+    settings::Platform platform;
+    if (network.empty()) return override_field(platform, assignment);
+    compiler::Descriptor descriptor =
+        compiler::read_descriptor(read_file(network, "network"), network);
+    set_layer_field(descriptor.network, assignment);
+  }
+
+  void add_axis(const sweep::Axis& axis) {
+    const json::array values = values_of(axis);
+    claim(axis.key(), values);
+    SweepAxis result{axis.key(), {}};
+    std::set<std::string> seen;
+    for (const json::value& value : values) {
+      if (!seen.insert(text_of(value)).second)
+        throw InputError("{} has {} twice", axis.key(), text_of(value));
+      add_words(result.choices.emplace_back(Choice{value, {}, {}}),
+                words_for(axis.key(), text_of(value)));
+    }
+    plan_.space.add_axis(std::move(result));
+  }
+
+  void add_objective(const std::string& name, bool maximised) {
+    const std::size_t figure =
+        std::find(kFigureNames.begin(), kFigureNames.end(), name) - kFigureNames.begin();
+    if (figure == kFigureNames.size())
+      throw InputError("there is no figure \"{}\"{}", name,
+                       suggest(name, {kFigureNames.begin(), kFigureNames.end()}));
+    plan_.objectives.push_back({figure, maximised});
+  }
+
+  void read_search() {
+    const bool grid = sweep_.search() == Sweep::grid;
+    require(!grid || (!sweep_.has_points() && !sweep_.has_seed()),
+            "points and seed are for search: random or guided");
+    require(!grid || plan_.space.size() <= kMaxGrid,
+            fmt::format("a grid can have at most {} points before its constraints; use search: "
+                        "random or guided",
+                        kMaxGrid));
+    require(grid || (sweep_.points() >= 1 && sweep_.points() <= kMaxSweepPoints),
+            fmt::format("this search needs points, from 1 to {}", kMaxSweepPoints));
+    require(sweep_.timeout_seconds() != 0, "timeout_seconds must be above 0");
+    plan_.search = grid                               ? Search::Grid
+                   : sweep_.search() == Sweep::random ? Search::Random
+                                                      : Search::Guided;
+    plan_.points = sweep_.points();
+    plan_.seed = sweep_.seed();
+    plan_.timeout_seconds = sweep_.timeout_seconds();
+  }
+
+  fs::path folder_;
+  Sweep sweep_;
+  google::protobuf::TextFormat::ParseInfoTree places_;
+  SweepPlan plan_;
+  std::vector<std::string> paths_;  // Of the networks.
+  std::vector<std::string> keys_;
+};
+
+}  // namespace
+
+SweepPlan read_sweep(const std::string& path, const std::string& text) {
+  return Reader(path, text).read();
+}
+
+}  // namespace rvdla::tools

@@ -1,0 +1,57 @@
+#include "tools/host/activity_log.hpp"
+
+#include <algorithm>
+
+#include "spec/commands.h"
+
+namespace rvdla::tools {
+namespace {
+
+constexpr std::size_t kMaxSpans = 5000;
+
+const char* name_of(char opcode) {
+  switch (opcode) {
+    case RVDLA_DLA_OP_LOAD: return "load";
+    case RVDLA_DLA_OP_STORE: return "store";
+    case RVDLA_DLA_OP_CONVOLVE: return "convolve";
+    case RVDLA_DLA_OP_POOL: return "pool";
+    case RVDLA_DLA_OP_ADD: return "add";
+    default: return "normalise";
+  }
+}
+
+}  // namespace
+
+void ActivityLog::add(const std::string& track, std::string_view name, Cycles start, Cycles end) {
+  if (start == end) return;
+  Track& kept = tracks_[track];
+  kept.cut = kept.spans.size() == kMaxSpans;
+  if (!kept.cut) kept.spans.push_back({std::string(name), start, end});
+}
+
+void ActivityLog::slept(const core::Hart& hart) {
+  if (const Cycles asleep = hart.counters.sleep - std::exchange(slept_, hart.counters.sleep))
+    add("core", "running", std::exchange(awake_since_, now_ + asleep), now_);
+  ran(hart);
+}
+
+void ActivityLog::worked(std::string_view device, Cycles start, Cycles end) {
+  add(std::string(device), device == "camera" ? "frame" : "busy", start, end);
+}
+
+// The sequencer works in order, so a move can overlap only the computation that began last.
+void ActivityLog::command(std::size_t engine, const dla::CommandEvent& event) {
+  const bool moves = event.bytes[0] == RVDLA_DLA_OP_LOAD || event.bytes[0] == RVDLA_DLA_OP_STORE;
+  Engine& state = engines_[engine];
+  if (moves) state.exposed += event.end - std::clamp(state.computing_until, event.start, event.end);
+  if (!moves) state.computing_until = event.end;
+  add("accelerator" + std::to_string(engine) + (moves ? " moves" : " engine"),
+      name_of(event.bytes[0]), event.start, event.end);
+}
+
+std::map<std::string, Track> ActivityLog::finish(Cycles end) {
+  add("core", "running", awake_since_, end);
+  return std::move(tracks_);
+}
+
+}  // namespace rvdla::tools

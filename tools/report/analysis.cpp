@@ -1,0 +1,87 @@
+#include <nettle/base64.h>
+
+#include "models/dla/timing/geometry.hpp"
+#include "tools/report/document.hpp"
+#include "tools/report/estimates.hpp"
+
+namespace rvdla::tools {
+namespace {
+
+// Compute, DMA, stall and core cycles add up to the layer's.
+void explain_layer(const RunRecord& record, const LayerRecord& layer, json::object& entry) {
+  const Work& work = layer.measured.all;
+  const Cycles busy = std::min<Cycles>(work.counters.busy_cycles, work.cycles);
+  const Cycles compute = std::min<Cycles>(work.counters.compute_cycles, busy);
+  const Cycles dma = std::min(layer.exposed_moves.value_or(busy), busy - compute);
+  const std::array<std::pair<Cycles, const char*>, 4> causes{{{compute, "compute"},
+                                                              {dma, "dma"},
+                                                              {busy - compute - dma, "stall"},
+                                                              {work.cycles - busy, "core"}}};
+  const bool known = layer.exposed_moves || busy == 0;
+  entry["dma_cycles"] = known ? json::value(dma) : json::value();
+  entry["stall_cycles"] = known ? json::value(causes[2].first) : json::value();
+  entry["core_cycles"] = causes[3].first;
+  entry["bound"] =
+      known ? json::value(std::max_element(causes.begin(), causes.end())->second) : json::value();
+  entry["traffic_bytes"] = moved_bytes(work.counters);
+  if (!layer.compiled) return;
+  const compiler::LoadableLayer& compiled = *layer.compiled;
+  if (compiled.record.output.region == RVDLA_REGION_ARENA)
+    entry["result"] = {{"offset", compiled.record.output.offset},
+                       {"bytes", compiler::size_of(compiled.record.output)}};
+  if (!compiled.on_accelerator() || work.cycles == 0) return;
+  const sim::PlatformConfig& platform = record.settings.platform;
+  entry["utilisation"] =
+      static_cast<double>(compiled.record.macs * record.inputs) /
+      static_cast<double>(dla::array_size(platform.accelerator.builds[compiled.stage])) /
+      (record.seconds(work.cycles) * static_cast<double>(platform.clocks().engine));
+}
+
+json::object estimates_of(const RunRecord& record) {
+  const Area area = estimate_area(record.settings.platform.accelerator);
+  json::object causes;
+  double total = 0;
+  for (const auto& [cause, microjoules] : estimate_energy(record)) {
+    causes[cause] = microjoules;
+    total += microjoules;
+  }
+  return {{"dsp_blocks", area.dsp_blocks},
+          {"luts", area.luts},
+          {"flip_flops", area.flip_flops},
+          {"memory_bytes", area.memory_bytes},
+          {"energy_uj", total},
+          {"energy_uj_by_cause", causes},
+          {"energy_source", record.settings.energy.source}};
+}
+
+json::array timeline_of(const RunRecord& record) {
+  json::array tracks;
+  for (const auto& [name, track] : record.timeline) {
+    json::array spans;
+    for (const Track::Span& span : track.spans)
+      spans.push_back(json::array{span.name, span.start, span.end});
+    tracks.push_back(
+        json::object{{"track", name}, {"cut", track.cut}, {"spans", std::move(spans)}});
+  }
+  return tracks;
+}
+
+}  // namespace
+
+void add_analysis(const RunRecord& record, json::object& top) {
+  for (std::size_t i = 0; i < record.layers.size(); ++i)
+    explain_layer(record, record.layers[i], top["layers"].as_array()[i].as_object());
+  top["estimates"] = estimates_of(record);
+  json::array& plan = top["memory_plan"].emplace_array();
+  for (const MemoryBlock& block : record.memory_plan)
+    plan.push_back(
+        json::object{{"name", block.name}, {"address", block.address}, {"bytes", block.bytes}});
+  top["timeline"] = timeline_of(record);
+  if (record.frame_png.empty()) return;
+  std::string text(BASE64_ENCODE_RAW_LENGTH(record.frame_png.size()), '\0');
+  base64_encode_raw(text.data(), record.frame_png.size(),
+                    reinterpret_cast<const std::uint8_t*>(record.frame_png.data()));
+  top["frame_png"] = text;
+}
+
+}  // namespace rvdla::tools

@@ -1,0 +1,128 @@
+#include "tools/report/document.hpp"
+
+#include <fmt/format.h>
+
+#include <boost/algorithm/string/replace.hpp>
+#include <boost/json/parse.hpp>
+#include <boost/json/serialize.hpp>
+#include <charconv>
+
+#include "support/bytes.hpp"
+#include "support/text.hpp"
+
+namespace rvdla::tools {
+
+void add_provenance(const std::vector<std::string>& arguments, const ReadLog& inputs,
+                    json::object& top) {
+  top["version"] = RVDLA_VERSION;
+  json::array& command = top["command"].emplace_array();
+  for (const std::string& argument : arguments) command.emplace_back(as_utf8(argument));
+  json::array& files = top["files"].emplace_array();
+  for (const auto& [path, file] : inputs.files()) {
+    files.push_back(json::object{{"path", as_utf8(path)},
+                                 {"role", file.role},
+                                 {"bytes", file.bytes},
+                                 {"sha256", file.sha256}});
+  }
+}
+
+std::string format_document(const json::object& top) {
+  std::string text;
+  for (const auto& entry : top) {
+    const json::value& value = entry.value();
+    text += fmt::format("{}\n  \"{}\": ", text.empty() ? "{" : ",", entry.key_c_str());
+    const json::array* list = value.if_array();
+    if (list != nullptr && !list->empty() && list->front().is_object()) {
+      for (const json::value& item : *list) {
+        text += (&item == list->begin() ? "[\n    " : ",\n    ") + json::serialize(item);
+      }
+      text += "\n  ]";
+    } else {
+      text += value.is_double() ? fmt::to_string(value.get_double()) : json::serialize(value);
+    }
+  }
+  // A model's names can be in any encoding.
+  return as_utf8(text) + "\n}\n";
+}
+
+StoredRun parse_run(const std::string& text, const std::string& path) {
+  json::error_code error;
+  json::value value = json::parse(text, error);
+  if (error)
+    throw InputError("{}: this is not JSON, or it is cut short: {}", path, error.message());
+  const std::string schema = text_of(field(value, "schema"));
+  if (!starts_with(schema, kRunSchema))
+    throw InputError("{}: this is not the JSON of a run, as --json writes it", path);
+  if (schema.substr(kRunSchema.size()) != std::to_string(kRunVersion))
+    throw InputError("{}: its schema is {}, and this rvdla reads version {}", path, schema,
+                     kRunVersion);
+  const auto require_cycles = [&path](const json::value& entry, std::string_view what) {
+    const json::value& cycles = field(entry, "cycles");
+    if (!cycles.is_number() || number_of(cycles) < 0)
+      throw InputError("{}: {} has no count of cycles", path, what);
+  };
+  require_cycles(value, "the run");
+  for (const char* key : {"phases", "layers"}) {
+    if (!field(value, key).is_array()) throw InputError("{}: the run has no list of {}", path, key);
+    for (const json::value& entry : list_of(field(value, key)))
+      require_cycles(entry, fmt::format("one of its {}", key));
+  }
+  return {path, std::move(value.as_object())};
+}
+
+const json::value& field(const json::object& object, std::string_view key) {
+  static const json::value kNone;
+  const json::value* found = object.if_contains(key);
+  return found != nullptr ? *found : kNone;
+}
+
+const json::value& field(const json::value& object, std::string_view key) {
+  return field(object_of(object), key);
+}
+
+const json::array& list_of(const json::value& value) {
+  static const json::array kNone;
+  return value.is_array() ? value.get_array() : kNone;
+}
+
+const json::object& object_of(const json::value& value) {
+  static const json::object kNone;
+  return value.is_object() ? value.get_object() : kNone;
+}
+
+double number_of(const json::value& value) {
+  return value.is_number() ? value.to_number<double>() : 0;
+}
+
+std::string text_of(const json::value& value) {
+  if (value.is_string()) return std::string(value.get_string());
+  if (value.is_double()) return fmt::format("{:.12g}", value.get_double());
+  return value.is_null() ? "" : json::serialize(value);
+}
+
+double phase_cycles(const json::object& run, std::string_view name) {
+  for (const json::value& phase : list_of(field(run, "phases"))) {
+    if (text_of(field(phase, "name")) == name) return number_of(field(phase, "cycles"));
+  }
+  return 0;
+}
+
+double inference_cycles(const json::object& run) {
+  return phase_cycles(run, "inference") + phase_cycles(run, "reconfiguration");
+}
+
+std::string format_command(const json::array& arguments) {
+  std::string text = "rvdla";
+  for (const json::value& argument : arguments) {
+    const std::string word = text_of(argument);
+    const bool plain =
+        !word.empty() && std::all_of(word.begin(), word.end(), [](unsigned char letter) {
+          return std::isalnum(letter) != 0 ||
+                 std::string_view("_-+=.,:/").find(letter) != std::string_view::npos;
+        });
+    text += plain ? " " + word : " '" + boost::replace_all_copy(word, "'", "'\\''") + "'";
+  }
+  return text;
+}
+
+}  // namespace rvdla::tools
