@@ -15,7 +15,7 @@ def chromium(page, *arguments):
     as_root = ["--no-sandbox"] if os.geteuid() == 0 else []
     return subprocess.run(
         [shutil.which("chromium"), "--headless", "--disable-gpu", "--disable-quic",
-         "--no-first-run",
+         "--no-first-run", "--host-resolver-rules=MAP * ~NOTFOUND",
          "--disable-background-networking", "--disable-component-update", "--disable-sync",
          "--disable-dev-shm-usage", f"--user-data-dir={Path('profile').resolve()}", *as_root,
          "--window-size=1060,900", *arguments, Path(page).resolve().as_uri()],

@@ -219,11 +219,10 @@ def test_dask_gives_the_same_results_though_a_worker_and_the_files_go(folding):
 
         dask("scheduler", "--port", "0", "--scheduler-file", "scheduler.json")
         file = Path("scheduler.json")
-        address = json.loads(wait_for(
-            lambda: file.exists() and file.read_text().endswith("}") and file.read_text()))["address"]
+        wait_for(lambda: file.exists() and file.read_text().endswith("}"))
+        address = json.loads(file.read_text())["address"]
         workers = [dask("worker", address, "--nthreads", "1", "--no-nanny", "--local-directory",
-                        name)
-                   for name in ("first", "second")]
+                        name) for name in ("first", "second")]
         client = start(RVDLA, "sweep", "examples/sweeps/folding.txtpb", "--out", "out",
                        "--scheduler", address)
         wait_for(lambda: stored("out") >= 1)

@@ -32,7 +32,7 @@ TaskDevice::TaskDevice(const sc_core::sc_module_name& name, const Clock& clock, 
         control_ = value & RVDLA_DMA_CONTROL_INTERRUPT_ENABLE;
         if (!starts || busy() || (queues && status_ == RVDLA_DMA_STATUS_ERROR)) return;
         status_ = RVDLA_DMA_STATUS_BUSY;
-        busy_since_ = access.at;
+        busy_since_ = access.at + 1;
         start(access.at);
         on_start(access.at);
       });

@@ -95,7 +95,7 @@ class Bridge:
             if not client.scheduler_info()["workers"]:
                 print("rvdla: waiting for the scheduler to have workers", file=sys.stderr)
             # As a task rather than scattered data, it survives the loss of any worker.
-            bundle = client.submit(lambda: files, key=name)
+            bundle = client.submit(lambda: files, key=f"files-{name}")
             for line in sys.stdin:
                 task = json.loads(line)
                 future = client.submit(simulate, bundle, name,
