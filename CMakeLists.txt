@@ -3,6 +3,7 @@ project(rvdla VERSION 0.1.0 LANGUAGES C CXX)
 
 option(RVDLA_TESTS "Build the tests and benchmarks" OFF)
 option(RVDLA_WERROR "Treat compiler warnings as errors" OFF)
+set(RVDLA_SANITIZE "" CACHE STRING "The value of -fsanitize for host code")
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
@@ -14,22 +15,17 @@ set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(RVDLA_GENERATED ${PROJECT_BINARY_DIR}/generated)
+set(RVDLA_HOME ${PROJECT_BINARY_DIR})
 
-find_package(Boost 1.81 REQUIRED COMPONENTS json program_options)
-find_package(fmt REQUIRED)
-find_package(hwy REQUIRED)
-find_package(PkgConfig REQUIRED)
-find_package(Protobuf REQUIRED)
-find_package(ONNX REQUIRED)
+include(cmake/Dependencies.cmake)
 find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
-find_package(ZLIB REQUIRED)
 find_program(FLATC flatc REQUIRED)
-pkg_check_modules(libdw REQUIRED IMPORTED_TARGET libdw)
-pkg_check_modules(libelf REQUIRED IMPORTED_TARGET libelf)
-pkg_check_modules(nettle REQUIRED IMPORTED_TARGET nettle)
-pkg_check_modules(sqlite3 REQUIRED IMPORTED_TARGET sqlite3)
-pkg_check_modules(stb REQUIRED IMPORTED_TARGET stb)
-pkg_check_modules(systemc REQUIRED IMPORTED_TARGET systemc)
+
+if(RVDLA_SANITIZE)
+  add_compile_options(-O1 -g1 -fsanitize=${RVDLA_SANITIZE} -fno-sanitize-recover=all
+                      -D_GLIBCXX_ASSERTIONS)
+  add_link_options(-fsanitize=${RVDLA_SANITIZE})
+endif()
 
 add_library(rvdla_warnings INTERFACE)
 target_compile_options(rvdla_warnings INTERFACE -Wall -Wextra $<$<BOOL:${RVDLA_WERROR}>:-Werror>)
@@ -43,6 +39,7 @@ add_subdirectory(tlm)
 add_subdirectory(compiler)
 add_subdirectory(tools)
 add_subdirectory(examples/backend)
+add_subdirectory(examples/device)
 
 include(ExternalProject)
 ExternalProject_Add(firmware
@@ -57,6 +54,7 @@ ExternalProject_Add(firmware
   DEPENDS spec_headers)
 
 include(cmake/Install.cmake)
+include(cmake/Package.cmake)
 
 if(RVDLA_TESTS)
   add_subdirectory(tests)

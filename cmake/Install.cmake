@@ -10,3 +10,15 @@ install(SCRIPT ${PROJECT_BINARY_DIR}/firmware/cmake_install.cmake)
 install(DIRECTORY examples DESTINATION share/rvdla USE_SOURCE_PERMISSIONS PATTERN __pycache__ EXCLUDE)
 install(DIRECTORY docs DESTINATION share/doc/rvdla)
 install(FILES README.md DESTINATION share/doc/rvdla)
+install(FILES ${PROJECT_BINARY_DIR}/manual/rvdla.1.gz DESTINATION share/man/man1)
+install(FILES ${PROJECT_BINARY_DIR}/manual/completion.bash
+        DESTINATION share/bash-completion/completions RENAME rvdla)
+
+# The host's libraries, as the CMake package rvdla.
+include(CMakePackageConfigHelpers)
+write_basic_package_version_file(rvdla-config-version.cmake COMPATIBILITY AnyNewerVersion)
+install(DIRECTORY compiler models spec support tlm tools DESTINATION include/rvdla
+        FILES_MATCHING PATTERN *.hpp PATTERN *.def PATTERN __pycache__ EXCLUDE)
+install(EXPORT rvdla NAMESPACE rvdla:: FILE rvdla-targets.cmake DESTINATION lib/cmake/rvdla)
+install(FILES cmake/rvdla-config.cmake cmake/Dependencies.cmake
+              ${PROJECT_BINARY_DIR}/rvdla-config-version.cmake DESTINATION lib/cmake/rvdla)

@@ -13,13 +13,25 @@ function(rvdla_library name)
 
   if(arg_SOURCES)
     add_library(rvdla_${name} STATIC ${arg_SOURCES})
-    target_include_directories(rvdla_${name} PUBLIC ${view})
-    target_link_libraries(rvdla_${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE} rvdla_warnings)
+    target_include_directories(rvdla_${name} PUBLIC $<BUILD_INTERFACE:${view}>)
+    target_link_libraries(rvdla_${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE}
+                          $<BUILD_INTERFACE:rvdla_warnings>)
   else()
     add_library(rvdla_${name} INTERFACE)
-    target_include_directories(rvdla_${name} INTERFACE ${view})
+    target_include_directories(rvdla_${name} INTERFACE $<BUILD_INTERFACE:${view}>)
     target_link_libraries(rvdla_${name} INTERFACE ${arg_PUBLIC})
   endif()
+  if(NOT folder MATCHES "^tests")
+    rvdla_export(${name})
+  endif()
+endfunction()
+
+# Makes it rvdla::NAME, here and in the installed package.
+function(rvdla_export name)
+  add_library(rvdla::${name} ALIAS rvdla_${name})
+  set_target_properties(rvdla_${name} PROPERTIES EXPORT_NAME ${name})
+  install(TARGETS rvdla_${name} EXPORT rvdla DESTINATION lib/rvdla/lib
+          INCLUDES DESTINATION include/rvdla lib/rvdla/generated)
 endfunction()
 
 # Makes a text file a C++ string literal, to be included as `header`.

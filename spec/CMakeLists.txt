@@ -22,7 +22,7 @@ endforeach()
 add_custom_target(spec_headers DEPENDS ${headers})
 
 rvdla_library(spec)
-target_include_directories(rvdla_spec SYSTEM INTERFACE ${RVDLA_GENERATED})
+target_include_directories(rvdla_spec SYSTEM INTERFACE $<BUILD_INTERFACE:${RVDLA_GENERATED}>)
 add_dependencies(rvdla_spec spec_headers)
 
 foreach(name platform fpgaconvnet sweep)
@@ -39,6 +39,7 @@ add_custom_command(
   DEPENDS tflite.fbs)
 add_library(rvdla_schemas STATIC ${schemas} ${out}/tflite_generated.h)
 target_link_libraries(rvdla_schemas PUBLIC rvdla_spec protobuf::libprotobuf)
+rvdla_export(schemas)
 
 rvdla_embed(core_profiles.txtpb spec/core_profiles.inc)
 

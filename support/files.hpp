@@ -3,18 +3,20 @@
 #include <string>
 #include <string_view>
 
+#include "support/limits.hpp"
+
 namespace rvdla {
 
 // The whole of a file. `what` names its role in messages: "descriptor", "picture".
-std::string read_file(const std::string& path, std::string_view what);
+std::string read_file(const std::string& path, std::string_view what,
+                      std::size_t limit = kMaxFileBytes);
 
-// Something that comes with the running program, which is in bin/ beside it.
+// The first bytes of a regular file, and none of any other.
+std::string start_of_file(const std::string& path);
+
+// Something that comes with rvdla. Its folder is the one above the running program's, unless that
+// is a user's own, which says where it is.
 std::string installed_path(const std::string& relative);
-
-// Fails now if write_file would, so that a long run does not end with nowhere to put its results.
-void check_writable(const std::string& path);
-
-// Replaces the file in one step: whatever happens, it holds either its old contents or the new.
-void write_file(const std::string& path, std::string_view contents);
+void set_installed_folder(std::string folder);
 
 }  // namespace rvdla

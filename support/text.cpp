@@ -75,8 +75,8 @@ std::string decode_text(std::string_view bytes, const std::string& path) {
   return *std::move(text);
 }
 
-std::string read_text_file(const std::string& path, std::string_view what) {
-  return decode_text(read_file(path, what), path);
+std::string read_text_file(const std::string& path, std::string_view what, std::size_t limit) {
+  return decode_text(read_file(path, what, limit), path);
 }
 
 std::string as_utf8(std::string_view bytes) {
@@ -102,6 +102,7 @@ std::string suggest(std::string_view typed, const std::vector<std::string>& know
   std::size_t limit = typed.size() / 3 + 2;
   std::string hint;
   for (const std::string& name : known) {
+    if (name.size() + limit <= typed.size()) continue;
     if (const std::size_t distance = edit_distance(typed, name); distance < limit) {
       limit = distance;
       hint = fmt::format("; did you mean {}?", name);

@@ -8,28 +8,27 @@
 
 #include <chrono>
 #include <cstring>
+#include <filesystem>
 #include <thread>
 
 #include "support/files.hpp"
 
 namespace rvdla {
+namespace {
 
-namespace fs = std::filesystem;
 using namespace std::chrono_literals;
 
-Workshop::Workshop(std::string purpose, std::function<void(const std::string&)> say)
-    : purpose_(std::move(purpose)), say_(std::move(say)) {
-  std::string pattern = fs::temp_directory_path() / "rvdla-XXXXXX";
-  if (mkdtemp(pattern.data()) == nullptr) {
+std::string make_folder() {
+  std::string pattern = std::filesystem::temp_directory_path() / "rvdla-XXXXXX";
+  if (mkdtemp(pattern.data()) == nullptr)
     throw std::system_error(errno, std::generic_category(), pattern);
-  }
-  folder_ = pattern;
+  return pattern;
 }
 
-Workshop::~Workshop() {
-  std::error_code ignored;
-  fs::remove_all(folder_, ignored);
-}
+}  // namespace
+
+Workshop::Workshop(std::string purpose, std::function<void(const std::string&)> say)
+    : purpose_(std::move(purpose)), say_(std::move(say)), folder_(make_folder()) {}
 
 void Workshop::run(std::vector<std::string> words) const {
   const pid_t child = start(words);
@@ -56,7 +55,7 @@ int Workshop::start(std::vector<std::string>& words) const {
   arguments.push_back(nullptr);
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_addchdir_np(&actions, folder_.c_str());
+  posix_spawn_file_actions_addchdir_np(&actions, folder_.path().c_str());
   posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "log", O_WRONLY | O_CREAT | O_TRUNC,
                                    0600);
   posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);

@@ -1,9 +1,10 @@
 #pragma once
 
-#include <filesystem>
 #include <functional>
 #include <string>
 #include <vector>
+
+#include "support/temporary.hpp"
 
 namespace rvdla {
 
@@ -14,11 +15,8 @@ class Workshop {
   // `purpose` completes "which ... needs". `say` is told now and then that a program is still
   // running.
   Workshop(std::string purpose, std::function<void(const std::string&)> say);
-  ~Workshop();
-  Workshop(const Workshop&) = delete;
-  Workshop& operator=(const Workshop&) = delete;
 
-  std::string operator/(const std::string& name) const { return folder_ / name; }
+  std::string operator/(const std::string& name) const { return folder_.path() + '/' + name; }
 
   // Throws, with the end of the program's output, unless it succeeds.
   void run(std::vector<std::string> words) const;
@@ -28,7 +26,7 @@ class Workshop {
 
   std::string purpose_;
   std::function<void(const std::string&)> say_;
-  std::filesystem::path folder_;
+  Temporary folder_;
 };
 
 }  // namespace rvdla

@@ -2,6 +2,7 @@ find_package(benchmark REQUIRED)
 find_package(GTest REQUIRED)
 
 add_subdirectory(support)
+add_subdirectory(fuzz)
 
 add_executable(unit_tests
   unit/accelerator_test.cpp unit/arbiter_test.cpp unit/camera_test.cpp unit/compiler_test.cpp

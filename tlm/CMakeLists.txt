@@ -1,5 +1,5 @@
 rvdla_library(tlm
-  SOURCES cpu.cpp interconnect.cpp memory.cpp platform.cpp register_device.cpp
+  SOURCES cpu.cpp extension.cpp interconnect.cpp memory.cpp platform.cpp register_device.cpp
           devices/accelerator.cpp devices/camera.cpp devices/clint.cpp devices/dma.cpp
           devices/gpio.cpp devices/task_device.cpp devices/plic.cpp devices/uart.cpp
           devices/alarm.cpp devices/capture.cpp devices/host_devices.cpp devices/loader.cpp

@@ -19,6 +19,7 @@
 #include "tlm/devices/loader.hpp"
 #include "tlm/devices/plic.hpp"
 #include "tlm/devices/uart.hpp"
+#include "tlm/extension.hpp"
 #include "tlm/interconnect.hpp"
 #include "tlm/memory.hpp"
 #include "tlm/rtl/rtl_accelerator.hpp"
@@ -98,6 +99,8 @@ struct Platform::System {
     cpu.read_timer = [this](Cycles at) { return clint.mtime(at); };
 
     add_camera(host);
+    Board board(clock, bus, plic);
+    for (const Extension& extend : extensions()) users_devices.push_back(extend(board));
     finisher.on_end = [this](Ending ending, std::uint32_t code) { cpu.end(ending, code); };
   }
 
@@ -241,6 +244,7 @@ struct Platform::System {
   Alarm alarm;
   Camera camera;
   Capture capture;
+  std::vector<std::shared_ptr<sc_core::sc_module>> users_devices;
   sc_core::sc_vector<sc_core::sc_signal<bool>> core_interrupts{"core_interrupt", 3};
 };
 
@@ -298,6 +302,7 @@ Outcome Platform::run(const Boot& boot) {
   sc_core::sc_start();
   const Outcome outcome = system_->cpu.outcome();
   system_->camera.end_waves(outcome.hart.counters.cycles);
+  Block::end_waves();
   return outcome;
 }
 

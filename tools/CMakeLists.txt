@@ -6,8 +6,9 @@ rvdla_library(tools
           explore/dask_executor.cpp explore/local_executor.cpp explore/results.cpp
           explore/search.cpp explore/space.cpp explore/store.cpp explore/sweep.cpp
           explore/sweep_file.cpp
-          formats/array.cpp formats/elf.cpp formats/gzip.cpp formats/idx.cpp formats/netpbm.cpp
-          formats/npy.cpp formats/picture_file.cpp
+          formats/array.cpp formats/class_names.cpp formats/elf.cpp formats/gzip.cpp
+          formats/idx.cpp formats/netpbm.cpp formats/npy.cpp formats/orientation.cpp
+          formats/picture_file.cpp
           host/activity_log.cpp host/child.cpp host/ending.cpp host/guest_files.cpp
           host/layer_log.cpp host/progress.cpp host/scenes.cpp host/semihosting.cpp
           host/simulation.cpp host/timeline.cpp
@@ -21,16 +22,14 @@ rvdla_library(tools
           settings/camera.cpp settings/fields.cpp settings/layer_fields.cpp settings/profiles.cpp
           settings/rtl.cpp settings/settings.cpp
   PUBLIC Boost::json rvdla_compiler rvdla_support rvdla_tlm
-  PRIVATE PkgConfig::libdw PkgConfig::libelf PkgConfig::nettle PkgConfig::sqlite3 PkgConfig::stb
-          rvdla_schemas ZLIB::ZLIB)
+  PRIVATE PkgConfig::libdw PkgConfig::libelf PkgConfig::libexif PkgConfig::nettle
+          PkgConfig::sqlite3 PkgConfig::stb rvdla_schemas ZLIB::ZLIB)
 target_compile_definitions(rvdla_tools PUBLIC RVDLA_VERSION="${PROJECT_VERSION}")
 rvdla_embed(html/report.css tools/report.css.inc)
 rvdla_embed(html/sweep.js tools/sweep.js.inc)
 configure_file(explore/dask_bridge.py ${RVDLA_GENERATED}/dask_bridge.py COPYONLY)
 
-add_executable(rvdla
-  cli/commands.cpp cli/debug_options.cpp cli/main.cpp cli/options.cpp cli/reports.cpp)
-target_link_libraries(rvdla PRIVATE Boost::program_options rvdla_tools rvdla_warnings)
+add_subdirectory(cli)
 
 # --emit-c copies these into its output.
 file(GLOB kernels RELATIVE ${PROJECT_SOURCE_DIR}/firmware CONFIGURE_DEPENDS

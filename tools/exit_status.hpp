@@ -2,7 +2,7 @@
 
 namespace rvdla::tools {
 
-// docs/commands.md explains them.
+// `rvdla --help` explains them.
 enum ExitStatus : int {
   kHostFailure = 1,
   kBadInput = 2,

@@ -9,16 +9,14 @@
 #include "spec/loadable.h"
 #include "spec/registers.h"
 #include "spec/units.hpp"
+#include "support/limits.hpp"
 
 namespace rvdla::compiler {
 
 using TensorId = std::size_t;
 
-// No memory holds a larger tensor.
-inline constexpr std::uint64_t kMaxElements = RVDLA_EXTERNAL_MAX_BYTES / sizeof(std::int16_t);
 // A window's sizes are 16-bit fields.
 inline constexpr std::uint32_t kMaxSize = 0xffff;
-inline constexpr std::size_t kMaxNodes = 10000;
 
 struct Tensor {
   Shape shape;

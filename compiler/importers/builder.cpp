@@ -38,6 +38,12 @@ void Refusals::throw_if_any(const std::string& path) const {
 void Builder::begin(const std::string& kind, std::size_t index, const std::string& label) {
   index_ = index;
   place_ = fmt::format("{}: {} ({})", path_, printable(kind), describe_node(index, label));
+  for (; counted_ < graph_.tensors.size(); ++counted_) {
+    const Tensor& made = graph_.tensors[counted_];
+    if (made.is_constant()) weights_ += made.shape.elements();
+  }
+  require(weights_ <= kMaxWeights, "the constants before it are too large; the limit is {} values",
+          kMaxWeights);
 }
 
 std::uint64_t Builder::count(const Dims& dims) const {
@@ -47,7 +53,8 @@ std::uint64_t Builder::count(const Dims& dims) const {
   for (const std::int64_t size : dims) {
     require(size > 0, "a tensor of shape ({}) is empty or of unknown size", fmt::join(dims, ", "));
     require(!__builtin_mul_overflow(elements, size, &elements) && elements <= kMaxElements,
-            "a tensor of shape ({}) is too large for any memory", fmt::join(dims, ", "));
+            "a tensor of shape ({}) is too large; the limit is {} elements", fmt::join(dims, ", "),
+            kMaxElements);
   }
   return elements;
 }

@@ -116,6 +116,8 @@ class Builder {
   std::string place_ = path_;
   std::size_t index_ = 0;
   std::set<std::string> names_;
+  std::uint64_t weights_ = 0;  // Of the first counted_ tensors.
+  std::size_t counted_ = 0;
   Graph graph_;
 };
 

@@ -2,14 +2,45 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <filesystem>
 
+#include "support/error.hpp"
 #include "support/text.hpp"
 #include "support/text_proto.hpp"
 
 namespace rvdla::compiler {
 
 namespace protos = fpgaconvnet::protos;
+
+namespace {
+
+// Both are often mistaken for descriptors: one has the same ending, and the other the same name.
+void refuse_lookalikes(const std::string& text, const std::string& path) {
+  const auto has = [&text](std::initializer_list<std::string_view> fields) {
+    return std::any_of(fields.begin(), fields.end(), [&text](std::string_view field) {
+      for (std::size_t at = 0; (at = text.find(field, at)) != std::string::npos;) {
+        at = text.find_first_not_of("\" \t", at + field.size());
+        if (at != std::string::npos && (text[at] == ':' || text[at] == '{')) return true;
+      }
+      return false;
+    });
+  };
+  if (has({"partition", "partitions", "coarse_in", "coarseIn"})) {
+    throw InputError(
+        "{}: this is a partition file of the newer fpgaConvNet, not a Network descriptor; give the "
+        "ONNX model that it was made from",
+        path);
+  }
+  if (has({"bottom", "top", "input_dim", "input_shape", "convolution_param", "input_param",
+           "pooling_param", "inner_product_param", "base_lr"})) {
+    throw InputError(
+        "{}: this is a Caffe prototxt, not an fpgaConvNet descriptor; convert the network to ONNX",
+        path);
+  }
+}
+
+}  // namespace
 
 std::string Descriptor::place_of(int field, int index) const {
   if (!places) return path;
@@ -32,7 +63,13 @@ Descriptor read_descriptor(const std::string& bytes, const std::string& path) {
     descriptor.network.ParseFromString(bytes);
   } else {
     descriptor.places = std::make_shared<google::protobuf::TextFormat::ParseInfoTree>();
-    parse_text_proto(decode_text(bytes, path), path, descriptor.network, descriptor.places.get());
+    const std::string text = decode_text(bytes, path);
+    try {
+      parse_text_proto(text, path, descriptor.network, descriptor.places.get());
+    } catch (const InputError&) {
+      refuse_lookalikes(text, path);
+      throw;
+    }
   }
   return descriptor;
 }

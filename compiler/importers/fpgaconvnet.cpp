@@ -117,8 +117,9 @@ class Importer {
   TensorId add_tensor(std::int64_t height, std::int64_t width, std::uint32_t channels) {
     if (height > kMaxSize || width > kMaxSize ||
         static_cast<std::uint64_t>(height * width) * channels > kMaxElements) {
-      throw InputError("{}: a tensor of {} x {} x {} is too large for any memory", place_, height,
-                       width, channels);
+      throw InputError(
+          "{}: a tensor of {} x {} x {} is too large; the limits are {} a side and {} in all",
+          place_, height, width, channels, kMaxSize, kMaxElements);
     }
     return graph_.add_tensor(
         {1, static_cast<std::uint32_t>(height), static_cast<std::uint32_t>(width), channels},
@@ -181,8 +182,11 @@ class Importer {
       throw InputError("{}: kernel_size is {}, but the padded input is only {} x {}", place_,
                        kernel, input[kHeight] + 2 * pad, input[kWidth] + 2 * pad);
     }
-    if (std::uint64_t{kernel} * kernel * (input[kChannels] / groups) * outputs > kMaxElements) {
-      throw InputError("{}: the weights are too large for any memory", place_);
+    const std::uint64_t weights =
+        std::uint64_t{kernel} * kernel * (input[kChannels] / groups) * outputs;
+    if (weights > kMaxElements || (weights_ += weights) > kMaxWeights) {
+      throw InputError("{}: the weights are too large; the limits are {} a layer and {} in all",
+                       place_, kMaxElements, kMaxWeights);
     }
 
     Convolution result;
@@ -281,6 +285,7 @@ class Importer {
   const Warn& warn_;
   std::string place_;  // Of the field or layer in hand.
   Format format_;
+  std::uint64_t weights_ = 0;
   Graph graph_;
 };
 

@@ -131,6 +131,9 @@ class Importer {
             throw Unsupported("more than its first output is used");
         }
         Operand result = operators_.at(kind_of(node))({node, opset_, operands_, builder_});
+        if (const auto* literal = std::get_if<Literal>(&result)) made_ += literal->values.size();
+        builder_.require(made_ <= kMaxWeights,
+                         "the constants are too large; the limit is {} values", kMaxWeights);
         builder_.require(operands_.emplace(node.output(0), std::move(result)).second,
                          "\"{}\" is written twice", printable(node.output(0)));
         return;
@@ -151,6 +154,7 @@ class Importer {
   std::set<std::string> used_;
   std::set<std::string> lost_;
   Refusals refusals_;
+  std::uint64_t made_ = 0;  // Values of the literals that nodes have made.
 };
 
 }  // namespace

@@ -144,9 +144,7 @@ Operand constant_of_shape(const OnnxNode& node) {
                                                       : Literal{{}, Proto::FLOAT, {0}};
   node.build.require(result.values.size() == 1, "it needs a single value");
   result.dims = node.literal(0).integers();
-  constexpr std::uint64_t kMost = 1 << 27;
   const std::uint64_t count = result.dims == Dims{0} ? 0 : node.build.count(result.dims);
-  node.build.require(count <= kMost, "it makes more than {} values", kMost);
   result.values.resize(count, double{result.values[0]});
   return result;
 }

@@ -10,6 +10,7 @@
 #include "support/bytes.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
+#include "support/foreign.hpp"
 #include "support/text.hpp"
 
 namespace rvdla::compiler {
@@ -52,10 +53,18 @@ std::vector<float> parse_numbers(const std::string& text, const std::string& pat
   return values;
 }
 
+// Whether that would explain the values that there are too many.
+bool has_decimal_commas(const std::string& text, std::size_t surplus) {
+  return text.find('.') == std::string::npos &&
+         static_cast<std::size_t>(std::count(text.begin(), text.end(), ',')) == surplus;
+}
+
 // The name does not tell text from binary. A few raw floats can pass for text, but hardly for
 // numbers, so a file of the right size for raw floats is those unless it reads as the right count.
 std::vector<float> read_values(const std::string& path, const WeightRequest& request) {
-  const std::string bytes = read_file(path, "weights");
+  constexpr std::size_t kLongestNumber = 32;
+  const std::string bytes = read_file(
+      path, "weights", std::min(kMaxFileBytes, kMaxTextBytes + request.count * kLongestNumber));
   const bool raw_size = bytes.size() == request.count * sizeof(float);
   const bool named_text = fs::path(path).extension() == ".txt";
   if (starts_with(bytes, "\x93NUMPY")) {
@@ -63,12 +72,16 @@ std::vector<float> read_values(const std::string& path, const WeightRequest& req
   }
   if (looks_like_text(bytes)) {
     try {
-      std::vector<float> values = parse_numbers(decode_text(bytes, path), path);
+      const std::string text = decode_text(bytes, path);
+      std::vector<float> values = parse_numbers(text, path);
+      if (values.size() != request.count && has_decimal_commas(text, values.size() - request.count))
+        throw InputError("{}: its numbers have decimal commas; write them with points", path);
       if (values.size() == request.count || !raw_size || named_text) return values;
     } catch (const InputError&) {
       if (!raw_size || named_text) throw;
     }
   }
+  if (!raw_size) refuse_foreign_format(bytes, path);
   if (bytes.size() % sizeof(float) != 0) {
     throw InputError("{}: {} bytes is no whole number of float32 values; {} needs {} ({})", path,
                      bytes.size(), request.layer, request.count, request.shape);

@@ -4,8 +4,7 @@ rvdla_library(core
   PUBLIC rvdla_spec rvdla_memory
   PRIVATE fmt::fmt)
 
-if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-  find_package(asmjit REQUIRED)
+if(TARGET asmjit::asmjit)
   target_sources(rvdla_core PRIVATE x86/arithmetic.cpp x86/code_buffer.cpp x86/emitter.cpp
                                     x86/region.cpp x86/registers.cpp x86/translator.cpp)
   target_link_libraries(rvdla_core PRIVATE asmjit::asmjit)

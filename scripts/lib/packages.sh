@@ -5,15 +5,15 @@
 {
   build_packages=(
     ccache clang cmake flatbuffers-compiler g++ gcc-riscv64-unknown-elf libasmjit-dev
-    libboost-json1.81-dev libboost-program-options1.81-dev libdw-dev libelf-dev libflatbuffers-dev
-    libfmt-dev libhwy-dev libonnx-dev libprotobuf-dev libsqlite3-dev libstb-dev libsystemc-dev make
-    nettle-dev ninja-build picolibc-riscv64-unknown-elf pkgconf protobuf-compiler python3 verilator
-    zlib1g-dev
+    libboost-json1.81-dev libboost-program-options1.81-dev libdw-dev libelf-dev libexif-dev
+    libflatbuffers-dev libfmt-dev libhwy-dev libonnx-dev libprotobuf-dev libsqlite3-dev libstb-dev
+    libsystemc-dev make nettle-dev ninja-build picolibc-riscv64-unknown-elf pkgconf
+    protobuf-compiler python3 verilator zlib1g-dev
   )
   test_packages=(
-    chromium dataset-fashion-mnist gdb-multiarch libbenchmark-dev libgmock-dev libgtest-dev
-    libonnx-testdata python3-distributed python3-numpy python3-onnx python3-pil python3-pytest
-    qemu-system-misc time
+    chromium dataset-fashion-mnist dpkg-dev file gdb-multiarch groff-base libbenchmark-dev
+    libgmock-dev libgtest-dev libonnx-testdata python3-distributed python3-numpy python3-onnx
+    python3-pil python3-pytest python3-pytest-xdist qemu-system-misc time
   )
   lint_packages=(clang-format clang-tidy flake8 git mypy shellcheck)
 }

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import os
 import re
 import subprocess
 from dataclasses import dataclass
@@ -11,8 +12,9 @@ import numpy as np
 import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
-RVDLA = ROOT / "build/bin/rvdla"
-TEST_FIRMWARE = ROOT / "build/firmware/tests"
+BUILD = Path(os.environ.get("RVDLA_BUILD", ROOT / "build"))
+RVDLA = BUILD / "bin/rvdla"
+TEST_FIRMWARE = BUILD / "firmware/tests"
 WORKLOADS = ROOT / "tests/workloads"
 EXAMPLE = ROOT / "examples/fashion"
 NET = EXAMPLE / "net.prototxt"

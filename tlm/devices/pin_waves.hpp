@@ -1,9 +1,9 @@
 #pragma once
 
 #include <array>
-#include <fstream>
 
 #include "models/camera/ov7670.hpp"
+#include "support/output.hpp"
 #include "tlm/rtl/rtl_config.hpp"
 
 namespace rvdla::sim {
@@ -16,11 +16,11 @@ class PinWaves {
   // Since the last call, the sensor must not have changed, nor the levels that the master leaves on
   // the SCCB wires.
   void record_until(Cycles end, camera::Ov7670& sensor, bool sioc, bool siod);
-  void close();
+  void close() { file_.commit(); }
 
  private:
   WaveConfig config_;
-  std::ofstream file_;
+  OutputFile file_;
   Cycles recorded_;
   std::array<int, 6> levels_{-1, -1, -1, -1, -1, -1};
 };

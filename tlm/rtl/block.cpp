@@ -3,10 +3,16 @@
 #include <dlfcn.h>
 
 #include <filesystem>
+#include <set>
 
 #include "support/error.hpp"
 
 namespace rvdla::sim {
+namespace {
+
+std::set<Block*> recording;
+
+}  // namespace
 
 Block::Block(const BlockSpec& spec, const RtlConfig& config, const std::string& name)
     : waves_(config.waves) {
@@ -34,9 +40,23 @@ Block::Block(const BlockSpec& spec, const RtlConfig& config, const std::string& 
   bool (*open_waves)(void*, const char*) = nullptr;
   bind(open_waves, "rvdla_open_waves");
   bind(dump_, "rvdla_dump");
-  if (!open_waves(instance_, file.c_str()))
+  bind(close_waves_, "rvdla_close_waves");
+  if (!open_waves(instance_, wave_file_.emplace(file).lend().c_str()))
     throw InputError("{}: cannot write the waves", file.string());
   config.say(fmt::format("the waves of {} go to {}", spec.top, file.string()));
+  recording.insert(this);
+}
+
+Block::~Block() {
+  recording.erase(this);
+  destroy_(instance_);
+}
+
+void Block::end_waves() {
+  for (Block* block : recording) {
+    block->close_waves_(block->instance_);
+    block->wave_file_->commit();
+  }
 }
 
 std::uint8_t* Block::find(const char* name, std::size_t bytes) const {

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <string>
 
+#include "support/output.hpp"
 #include "tlm/rtl/builder.hpp"
 
 namespace rvdla::sim {
@@ -12,7 +13,7 @@ class Block {
  public:
   // `name` goes into the name of its wave file; the block that has none gets the file itself.
   Block(const BlockSpec& spec, const RtlConfig& config, const std::string& name);
-  ~Block() { destroy_(instance_); }
+  ~Block();
   Block(const Block&) = delete;
   Block& operator=(const Block&) = delete;
 
@@ -32,15 +33,20 @@ class Block {
   // An edge outside simulated time.
   void clock_unseen();
 
+  // Of every block there is.
+  static void end_waves();
+
  private:
   std::uint8_t* find(const char* name, std::size_t bytes) const;
 
   WaveConfig waves_;
+  std::optional<OutputFile> wave_file_;
   void* instance_ = nullptr;
   void (*destroy_)(void*) = nullptr;
   void (*eval_)(void*) = nullptr;
   void* (*port_)(void*, const char*, std::size_t*) = nullptr;
   void (*dump_)(void*, std::uint64_t) = nullptr;
+  void (*close_waves_)(void*) = nullptr;
   std::uint8_t* clock_ = nullptr;
 };
 

@@ -9,6 +9,7 @@
 
 #include "support/error.hpp"
 #include "support/files.hpp"
+#include "support/output.hpp"
 #include "support/workshop.hpp"
 
 namespace rvdla::sim {

@@ -12,7 +12,20 @@
 using Trace = VerilatedFstC;
 #elif VM_TRACE
 #include <verilated_vcd_c.h>
-using Trace = VerilatedVcdC;
+
+// Verilator would abort on a full disk. The file's owner notices that when it is closed.
+class QuietFile : public VerilatedVcdFile {
+  ssize_t write(const char* data, ssize_t size) override {
+    const ssize_t written = VerilatedVcdFile::write(data, size);
+    return written < 0 ? size : written;
+  }
+};
+
+struct Trace : private QuietFile, VerilatedVcdC {
+  Trace() : VerilatedVcdC(this) {}
+  using VerilatedVcdC::close;
+  using VerilatedVcdC::open;
+};
 #endif
 
 namespace {
@@ -67,6 +80,8 @@ bool rvdla_open_waves(void* handle, const char* path) {
 }
 
 void rvdla_dump(void* handle, std::uint64_t time) { from(handle).trace.dump(time); }
+
+void rvdla_close_waves(void* handle) { from(handle).trace.close(); }
 #endif
 }
 #pragma GCC visibility pop

@@ -4,7 +4,7 @@
 
 #include <filesystem>
 
-#include "support/files.hpp"
+#include "support/output.hpp"
 #include "support/text.hpp"
 #include "tools/formats/array.hpp"
 #include "tools/host/ending.hpp"
@@ -163,7 +163,7 @@ int execute(const ReportCommand& command, const Warn& /*warn*/) {
   std::vector<StoredRun> runs;
   runs.reserve(command.runs.size());
   for (const std::string& path : command.runs)
-    runs.push_back(parse_run(read_text_file(path, "run"), path));
+    runs.push_back(parse_run(read_text_file(path, "run", kMaxRunBytes), path));
   fmt::print("{}", format_comparison(runs));
   command.reports.write(runs);
   if (!command.max_regression) return 0;

@@ -28,7 +28,20 @@ constexpr std::string_view kUsage =
       Compares stored runs layer by layer, and writes their report.
 
 NET is an fpgaConvNet descriptor, an ONNX or TensorFlow Lite model, or a loadable.
-`rvdla COMMAND --help` lists a command's options.
+`rvdla COMMAND --help` lists a command's options, and `rvdla --version` gives the version.
+
+Exit status:
+  0  Success. `run` exits with the firmware's code instead.
+  1  The host failed: a full disk, no memory, a missing program.
+  2  Bad input. The message names the file, the place and the cause.
+  3  The simulated run failed: a fault, a deadlock, --max-cycles.
+  4  The model and the RTL disagree.
+  5  --check found a fault, or --max-regression a regression.
+
+Environment:
+  XDG_CACHE_HOME  Builds of the RTL are kept in its rvdla/rtl; it is ~/.cache by default.
+  TMPDIR  Where they are made. It must have no space in its path.
+  RVDLA_PYTHON  The interpreter for --scheduler; it is /usr/bin/python3 by default.
 )";
 
 void add_platform(Parser& parser, PlatformOptions& platform) {

@@ -1,6 +1,6 @@
 #include "tools/cli/reports.hpp"
 
-#include "support/files.hpp"
+#include "support/output.hpp"
 #include "tools/html/run_page.hpp"
 #include "tools/report/exports.hpp"
 

@@ -1,6 +1,6 @@
 #include "tools/debug/toolbox.hpp"
 
-#include "support/files.hpp"
+#include "support/output.hpp"
 #include "tools/debug/checker.hpp"
 #include "tools/debug/gdb_server.hpp"
 #include "tools/debug/profiler.hpp"

@@ -64,7 +64,7 @@ Tracer::Tracer(const TraceOptions& options, const Program& program, StepDecoder&
     throw InputError("{}: there is no function {}, unless it was inlined{}", program.elf().path,
                      options.function, suggest(options.function, names));
   }
-  if (!options.file.empty()) file_.open(options.file);
+  if (!options.file.empty()) file_.emplace(options.file);
 }
 
 Cycles Tracer::next_look(const core::Hart& hart) {
@@ -114,13 +114,13 @@ void Tracer::command(std::size_t engine, const dla::CommandEvent& event) {
 }
 
 void Tracer::write(Cycles cycle, std::string_view text) {
-  (options_.file.empty() ? std::clog : file_) << fmt::format("{:>10}  {}\n", cycle, text);
+  const std::string line = fmt::format("{:>10}  {}\n", cycle, text);
+  if (file_) return file_->write(line);
+  std::clog << line;
 }
 
 void Tracer::finish() {
-  if (options_.file.empty()) return;
-  file_.close();
-  if (!file_) throw InputError("{}: cannot write the trace; is the disk full?", options_.file);
+  if (file_) file_->commit();
 }
 
 }  // namespace rvdla::tools

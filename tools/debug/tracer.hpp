@@ -1,7 +1,6 @@
 #pragma once
 
-#include <fstream>
-
+#include "support/output.hpp"
 #include "tlm/probe.hpp"
 #include "tools/debug/options.hpp"
 #include "tools/debug/program.hpp"
@@ -36,7 +35,7 @@ class Tracer : public sim::Probe {
   StepDecoder& decoder_;
   const Program::Function* function_ = nullptr;
   std::optional<Call> call_;
-  std::ofstream file_;
+  std::optional<OutputFile> file_;
   Step step_;
 };
 

@@ -9,6 +9,7 @@
 
 #include "support/error.hpp"
 #include "support/files.hpp"
+#include "support/temporary.hpp"
 #include "tools/explore/executor.hpp"
 
 namespace rvdla::tools {
@@ -25,8 +26,8 @@ class LocalExecutor : public Executor {
  public:
   LocalExecutor(std::string folder, std::size_t jobs, unsigned timeout_seconds)
       : folder_(std::move(folder)), jobs_(jobs), timeout_seconds_(timeout_seconds) {
-    fs::remove_all(folder_);
-    fs::create_directories(folder_);
+    fs::remove_all(folder_.path());
+    fs::create_directories(folder_.path());
   }
 
   ~LocalExecutor() override {
@@ -34,8 +35,6 @@ class LocalExecutor : public Executor {
       kill(process, SIGKILL);
       waitpid(process, nullptr, 0);
     }
-    std::error_code ignored;
-    fs::remove_all(folder_, ignored);
   }
 
   std::size_t capacity() const override { return jobs_; }
@@ -66,7 +65,7 @@ class LocalExecutor : public Executor {
 
  private:
   std::string file_of(std::size_t id, const char* ending) const {
-    return fmt::format("{}/{}.{}", folder_, id, ending);
+    return fmt::format("{}/{}.{}", folder_.path(), id, ending);
   }
 
   static std::string take(const std::string& path) {
@@ -75,7 +74,7 @@ class LocalExecutor : public Executor {
     return contents;
   }
 
-  std::string folder_;
+  Temporary folder_;
   std::size_t jobs_;
   unsigned timeout_seconds_;
   std::map<int, std::size_t> running_;

@@ -4,6 +4,7 @@
 #include <sched.h>
 
 #include "support/files.hpp"
+#include "support/output.hpp"
 #include "support/text.hpp"
 #include "tools/explore/search.hpp"
 #include "tools/host/progress.hpp"

@@ -235,7 +235,7 @@ class Reader {
     settings::Platform platform;
     if (network.empty()) return override_field(platform, assignment);
     compiler::Descriptor descriptor =
-        compiler::read_descriptor(read_file(network, "network"), network);
+        compiler::read_descriptor(read_file(network, "descriptor", kMaxTextBytes), network);
     set_layer_field(descriptor.network, assignment);
   }
 

@@ -8,11 +8,11 @@
 
 #include "support/bytes.hpp"
 #include "support/error.hpp"
+#include "support/foreign.hpp"
+#include "support/limits.hpp"
 
 namespace rvdla::tools {
 namespace {
-
-constexpr std::uint64_t kMaxPixels = std::uint64_t{1} << 27;
 
 bool is_bmp(std::string_view bytes) {
   // Two letters are a weak signature, but the size of the second header is a small number.
@@ -59,6 +59,7 @@ camera::Picture decode_picture(std::string_view bytes, const std::string& path) 
     return InputError("{}: cannot read the picture: {}", path, cause);
   };
   if (bytes.empty()) throw unreadable("the file is empty");
+  refuse_foreign_format(bytes, path);
   if (!is_picture(bytes)) throw unreadable("it is not a PNG, JPEG, BMP, PGM or PPM file");
   if (is_netpbm(bytes)) return decode_netpbm(bytes, path);
 
@@ -72,7 +73,7 @@ camera::Picture decode_picture(std::string_view bytes, const std::string& path) 
     check_picture_size(width, std::abs(height), path);
   }
   Source source{bytes};
-  const std::unique_ptr<stbi_uc, void (*)(void*)> rgba(
+  std::unique_ptr<stbi_uc, void (*)(void*)> rgba(
       stbi_load_from_callbacks(&kCallbacks, &source, &width, &height, nullptr, kRgba),
       stbi_image_free);
   if (source.overrun) throw unreadable("the file is truncated");
@@ -85,7 +86,8 @@ camera::Picture decode_picture(std::string_view bytes, const std::string& path) 
   for (const stbi_uc* pixel = rgba.get(); pixel != rgba.get() + kRgba * pixels; pixel += kRgba) {
     for (int c = 0; c < 3; ++c) picture.rgb.push_back((pixel[c] * pixel[3] + 127) / 255);
   }
-  return picture;
+  rgba.reset();
+  return upright(std::move(picture), bytes);
 }
 
 std::string format_png(const camera::Picture& picture) {

@@ -1,5 +1,6 @@
 #include "tools/host/child.hpp"
 
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -41,6 +42,7 @@ Child::Child(const std::function<void(Spool&)>& work) {
   pid_ = fork();
   check(pid_ >= 0, "cannot start a process");
   if (pid_ != 0) return;
+  prctl(PR_SET_PDEATHSIG, SIGTERM);
   int status = 0;
   try {
     work(results_);
@@ -55,7 +57,7 @@ Child::Child(const std::function<void(Spool&)>& work) {
 
 Child::~Child() {
   if (pid_ == 0) return;
-  kill(pid_, SIGKILL);
+  kill(pid_, SIGTERM);
   waitpid(pid_, nullptr, 0);
 }
 

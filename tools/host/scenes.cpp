@@ -53,7 +53,7 @@ std::vector<std::string> list_pictures(const std::vector<std::string>& paths) {
 
 camera::Scenes read_scenes(const std::vector<std::string>& pictures, double per_second) {
   const auto read = [pictures](std::size_t index) {
-    return decode_picture(read_file(pictures[index], "picture"), pictures[index]);
+    return decode_picture(read_file(pictures[index], "picture", kMaxPictureBytes), pictures[index]);
   };
   for (std::size_t i = 0; i < pictures.size(); ++i) read(i);
   return {pictures.size(), read, pictures.empty() ? 0 : per_second};

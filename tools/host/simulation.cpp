@@ -8,7 +8,7 @@
 
 #include "spec/frame_sizes.h"
 #include "spec/registers.h"
-#include "support/files.hpp"
+#include "support/output.hpp"
 #include "tools/formats/picture_file.hpp"
 
 namespace rvdla::tools {

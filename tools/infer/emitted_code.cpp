@@ -1,11 +1,14 @@
 #include "tools/infer/emitted_code.hpp"
 
+#include <filesystem>
+
 #include <algorithm>
 #include <cctype>
 
 #include "compiler/core/c_backend.hpp"
 #include "support/bytes.hpp"
 #include "support/files.hpp"
+#include "support/output.hpp"
 #include "support/workshop.hpp"
 
 namespace rvdla::tools {

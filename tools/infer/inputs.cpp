@@ -11,6 +11,7 @@
 #include "spec/camera.h"
 #include "support/bytes.hpp"
 #include "support/files.hpp"
+#include "support/foreign.hpp"
 #include "support/text.hpp"
 #include "tools/formats/array.hpp"
 #include "tools/formats/gzip.hpp"
@@ -99,9 +100,7 @@ Array find_array(std::string_view bytes, const InputSpec& spec, const std::strin
     throw InputError("{}: its {} bytes of IDX data do not make the shape ({}); is it truncated?",
                      path, idx->data.size(), fmt::join(idx->shape, ", "));
   }
-  if (starts_with(bytes, "PK\3\4")) {
-    throw InputError("{}: this is a zip or .npz archive; save one array as .npy", path);
-  }
+  refuse_foreign_format(bytes, path);
   constexpr std::size_t kTooLongForChance = 64;
   if (bytes.size() >= kTooLongForChance && looks_like_text(bytes) &&
       bytes.find_first_of(" \t\n,") != std::string_view::npos &&

@@ -2,7 +2,6 @@
 
 #include <filesystem>
 #include <memory>
-#include <sstream>
 
 #include "compiler/dla/loadable_backend.hpp"
 #include "compiler/importers/fpgaconvnet.hpp"
@@ -10,7 +9,10 @@
 #include "compiler/importers/tflite.hpp"
 #include "compiler/importers/weights.hpp"
 #include "support/files.hpp"
+#include "support/foreign.hpp"
+#include "support/output.hpp"
 #include "support/text.hpp"
+#include "tools/formats/class_names.hpp"
 #include "tools/settings/layer_fields.hpp"
 
 namespace rvdla::tools {
@@ -24,7 +26,7 @@ std::string weights_folder(const NetworkOptions& options) {
   return folder.empty() ? "." : folder.string();
 }
 
-// One name a line. A file that was found rather than named may be another network's.
+// A file that was found rather than named may be another network's.
 std::vector<std::string> class_names(const NetworkOptions& options, std::uint64_t classes,
                                      const Warn& warn) {
   const bool named = !options.classes.empty();
@@ -33,11 +35,7 @@ std::vector<std::string> class_names(const NetworkOptions& options, std::uint64_
   if (std::error_code ignored; !named && (options.random_weights || !fs::exists(path, ignored))) {
     return {};
   }
-  std::vector<std::string> names;
-  std::istringstream lines(read_text_file(path, "class names"));
-  for (std::string line; std::getline(lines, line);) {
-    if (!trim(line).empty()) names.emplace_back(trim(line));
-  }
+  std::vector<std::string> names = parse_class_names(read_text_file(path, "class names"), classes);
   if (names.size() == classes) return names;
   const std::string problem = fmt::format("{}: it has {} names, but the network has {} outputs",
                                           path, names.size(), classes);
@@ -47,7 +45,7 @@ std::vector<std::string> class_names(const NetworkOptions& options, std::uint64_
 }
 
 std::string contents_of(const NetworkOptions& options) {
-  return options.contents.empty() ? read_file(options.path, "network") : options.contents;
+  return options.contents.empty() ? read_network_file(options.path) : options.contents;
 }
 
 void import_descriptor(const std::string& bytes, const NetworkOptions& options,
@@ -199,6 +197,14 @@ PlacedNetwork compile_model(const std::string& bytes, const NetworkOptions& opti
 }
 
 }  // namespace
+
+std::string read_network_file(const std::string& path) {
+  const std::string start = start_of_file(path);
+  const bool has_weights = start.empty() || compiler::is_tflite(start) ||
+                           compiler::looks_like_onnx(start) || compiler::is_loadable(start);
+  if (!has_weights) refuse_foreign_format(start, path);
+  return read_file(path, "network", has_weights ? kMaxFileBytes : kMaxTextBytes);
+}
 
 compiler::Target target_for(const Settings& settings, Hertz accelerator_hz,
                             const Placement& placement) {

@@ -39,6 +39,9 @@ struct PlacedNetwork {
   std::map<std::string, compiler::TensorId> outputs;  // Of its layers, in that graph.
 };
 
+// A descriptor has a lower limit on its size than a file with weights.
+std::string read_network_file(const std::string& path);
+
 // Compiles a model or opens a loadable, and chooses its memories. Adds its accelerators to
 // `settings`.
 PlacedNetwork load_network(const NetworkOptions& options, const NetworkUse& use, Settings& settings,

@@ -51,7 +51,7 @@ class Optimiser {
     space_.target.device = settings.device.share(network_.optimizer_options().dsp_threshold(),
                                                  network_.optimizer_options().bram_threshold());
     space_.max_stages = space_.graph.reconfigured
-                            ? compiler::kMaxNodes
+                            ? kMaxNodes
                             : std::min(network_.num_fpga_available(), RVDLA_LINK_MAX_ENGINES);
     space_.for_throughput = options.for_throughput;
     if (options.max_multipliers != 0) space_.max_multipliers = options.max_multipliers;
@@ -274,7 +274,7 @@ class Optimiser {
 }  // namespace
 
 Optimum optimize(const OptimizeOptions& options, const Settings& settings, const Warn& warn) {
-  const std::string bytes = read_file(options.network.path, "network");
+  const std::string bytes = read_network_file(options.network.path);
   if (!looks_like_text(bytes) && !compiler::is_binary_descriptor(bytes)) {
     throw InputError(
         "{}: this is no fpgaConvNet descriptor, and only those have fields to optimise",

@@ -1,0 +1,5 @@
+cmake_minimum_required(VERSION 3.25)
+project(crc C)
+find_package(rvdla-sdk REQUIRED)
+add_executable(crc crc.c)
+target_link_libraries(crc rvdla::board_rv32imc)

@@ -1,0 +1,92 @@
+#include "support/output.hpp"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstring>
+#include <filesystem>
+
+#include "support/error.hpp"
+
+namespace rvdla {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool is_stream(const std::string& path) {
+  std::error_code ignored;
+  return fs::is_other(path, ignored);
+}
+
+// Follows links, so that the file they point to is replaced rather than the link.
+fs::path destination(const std::string& path) {
+  std::error_code error;
+  const fs::path resolved = fs::weakly_canonical(fs::absolute(path, error), error);
+  return error ? fs::path(path) : resolved;
+}
+
+}  // namespace
+
+OutputFile::OutputFile(std::string path) : path_(std::move(path)), target_(destination(path_)) {
+  static unsigned count = 0;
+  if (!is_stream(path_)) {
+    partial_.emplace(
+        fs::path(target_).replace_filename(fmt::format(".rvdla-{}-{}.partial", getpid(), count++)));
+  }
+  file_.reset(std::fopen((partial_ ? partial_->path() : path_).c_str(), "wbe"));
+  if (!file_) fail();
+  if (struct stat earlier{}; partial_ && stat(target_.c_str(), &earlier) == 0)
+    fchmod(fileno(file_.get()), earlier.st_mode & ACCESSPERMS);
+}
+
+void OutputFile::write(std::string_view bytes) {
+  if (!bytes.empty() && std::fwrite(bytes.data(), bytes.size(), 1, file_.get()) != 1) fail();
+}
+
+const std::string& OutputFile::lend() {
+  lent_ = true;
+  return partial_ ? partial_->path() : path_;
+}
+
+// The library may not say that it ran out of room, but then there is none for more.
+void OutputFile::probe_for_room() {
+  std::fseek(file_.get(), 0, SEEK_END);
+  const long size = std::ftell(file_.get());
+  write(std::string(1 << 16, '\0'));
+  if (std::fflush(file_.get()) != 0 || ftruncate(fileno(file_.get()), size) != 0) fail();
+}
+
+void OutputFile::commit() {
+  if (lent_ && partial_) probe_for_room();
+  if (std::fclose(file_.release()) != 0) fail();
+  if (partial_ && std::rename(partial_->path().c_str(), target_.c_str()) != 0) fail();
+}
+
+void OutputFile::fail() const {
+  const int cause = errno;
+  const bool kept = partial_ && access(target_.c_str(), F_OK) == 0;
+  const std::string message = fmt::format("{}: cannot write: {}{}", path_, std::strerror(cause),
+                                          kept ? "; the earlier file is as it was" : "");
+  if (cause == ENOSPC || cause == EDQUOT || cause == EFBIG || cause == EIO)
+    throw std::runtime_error(message);
+  throw InputError("{}", message);
+}
+
+void write_file(const std::string& path, std::string_view contents) {
+  OutputFile file(path);
+  file.write(contents);
+  file.commit();
+}
+
+void check_writable(const std::string& path) {
+  std::error_code ignored;
+  if (fs::is_directory(path, ignored)) throw InputError("{}: cannot write: it is a folder", path);
+  // Renaming would replace a file that is read-only.
+  if ((access(path.c_str(), W_OK) != 0 && errno != ENOENT) ||
+      (!is_stream(path) && access((destination(path).parent_path() / ".").c_str(), W_OK) != 0)) {
+    throw InputError("{}: cannot write: {}", path, std::strerror(errno));
+  }
+}
+
+}  // namespace rvdla

@@ -1,0 +1,54 @@
+#include "tools/cli/run.hpp"
+
+#include <cstdio>
+#include <set>
+
+#include "tools/cli/commands.hpp"
+#include "tools/cli/signals.hpp"
+#include "tools/exit_status.hpp"
+#include "tools/host/ending.hpp"
+
+namespace rvdla::tools {
+namespace {
+
+int fail(int status, const char* message) {
+  std::fflush(stdout);
+  std::fprintf(stderr, "rvdla: error: %s\n", message);
+  return status;
+}
+
+// Says each thing once, and stops when firmware keeps finding new ones.
+void warn(const std::string& message) {
+  constexpr std::size_t kMaxWarnings = 100;
+  static std::set<std::string> said;
+  if (said.size() > kMaxWarnings || !said.insert(message).second) return;
+  std::fflush(stdout);
+  std::fprintf(stderr, "rvdla: warning: %s\n",
+               said.size() > kMaxWarnings ? "further warnings are not shown" : message.c_str());
+}
+
+}  // namespace
+
+int run_command_line(int argc, char** argv) {
+  handle_signals();
+  try {
+    const int status = std::visit([](const auto& command) { return execute(command, warn); },
+                                  parse_command_line({argv + 1, argv + argc}));
+    if (std::fflush(stdout) == 0 && std::ferror(stdout) == 0) return status;
+    return fail(kHostFailure, "cannot write to standard output");
+  } catch (const InputError& error) {
+    return fail(kBadInput, error.what());
+  } catch (const RunError& error) {
+    return fail(kRunFailed, error.what());
+  } catch (const Disagreement& error) {
+    return fail(kDisagreement, error.what());
+  } catch (const CheckFailed& error) {
+    return fail(kCheckFailed, error.what());
+  } catch (const std::bad_alloc&) {
+    return fail(kHostFailure, "the host is out of memory");
+  } catch (const std::exception& error) {
+    return fail(kHostFailure, error.what());
+  }
+}
+
+}  // namespace rvdla::tools

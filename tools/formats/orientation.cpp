@@ -1,0 +1,57 @@
+#include <libexif/exif-data.h>
+
+#include <memory>
+
+#include "support/bytes.hpp"
+#include "tools/formats/picture_file.hpp"
+
+namespace rvdla::tools {
+namespace {
+
+// libexif looks for its data in a JPEG file, but not in a PNG file's chunks.
+std::string exif_of_png(std::string_view bytes) {
+  constexpr std::size_t kFraming = 12;  // A chunk's length, type and checksum.
+  for (std::size_t at = 8; at + kFraming <= bytes.size();) {
+    const std::size_t length = __builtin_bswap32(record_at<std::uint32_t>(bytes, at));
+    if (bytes.substr(at + 4, 4) == "eXIf")
+      return std::string("Exif\0\0", 6).append(bytes.substr(at + 8, length));
+    at += length + kFraming;
+  }
+  return {};
+}
+
+unsigned orientation_of(std::string_view bytes) {
+  const std::unique_ptr<ExifData, void (*)(ExifData*)> exif(
+      exif_data_new_from_data(reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size()),
+      exif_data_unref);
+  if (!exif) throw std::bad_alloc();
+  const ExifEntry* entry = exif_content_get_entry(exif->ifd[EXIF_IFD_0], EXIF_TAG_ORIENTATION);
+  if (entry == nullptr || entry->format != EXIF_FORMAT_SHORT || entry->size < 2) return 1;
+  return exif_get_short(entry->data, exif_data_get_byte_order(exif.get()));
+}
+
+}  // namespace
+
+camera::Picture upright(camera::Picture stored, std::string_view bytes) {
+  const unsigned orientation =
+      starts_with(bytes, "\x89PNG") ? orientation_of(exif_of_png(bytes)) : orientation_of(bytes);
+  if (orientation < 2 || orientation > 8) return stored;
+  const bool transposed = orientation >= 5;
+  const bool mirrored = orientation == 2 || orientation == 3 || orientation >= 7;
+  const bool flipped = orientation == 3 || orientation == 4 || orientation == 6 || orientation == 7;
+  camera::Picture seen{
+      transposed ? stored.height : stored.width, transposed ? stored.width : stored.height, {}};
+  seen.rgb.reserve(stored.rgb.size());
+  for (std::size_t y = 0; y < seen.height; ++y) {
+    for (std::size_t x = 0; x < seen.width; ++x) {
+      const auto [across, down] = transposed ? std::pair(y, x) : std::pair(x, y);
+      const std::uint8_t* pixel =
+          &stored.rgb[3 * ((flipped ? stored.height - 1 - down : down) * stored.width +
+                           (mirrored ? stored.width - 1 - across : across))];
+      seen.rgb.insert(seen.rgb.end(), pixel, pixel + 3);
+    }
+  }
+  return seen;
+}
+
+}  // namespace rvdla::tools
