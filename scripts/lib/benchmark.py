@@ -3,30 +3,21 @@
 import argparse
 import json
 import re
-import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from statistics import geometric_mean
 
-ROOT = Path(__file__).resolve().parents[2]
-BIN = ROOT / "build/bin"
+from measuring import BIN, EXAMPLE, ROOT, Verdict, cost, run
+from scaling import measure_scaling, measure_sweeps
+
 WORKLOADS = ROOT / "tests/workloads"
-EXAMPLE = ROOT / "examples/fashion"
 LENET = ROOT.parent / "shared/data/fpgaconvnet/lenet"
 DESCRIPTORS = LENET.parent / "descriptors"
 QEMU = "qemu-system-riscv32 -M virt -bios none -nographic".split()
 BASELINE = "qemu -icount"
-
-# What was measured, its value, and whether that meets the target.
-Verdict = tuple[str, float, bool]
-
-
-def run(*command: object) -> subprocess.CompletedProcess[str]:
-    return subprocess.run([str(word) for word in command], check=True, capture_output=True,
-                          text=True, stdin=subprocess.DEVNULL)
 
 
 def time_workload(source: Path, march: str, repeat: int,
@@ -131,15 +122,26 @@ def compare_with_rtl(name: str, arguments: Sequence[object], warm_up: Sequence[o
     return f"model / RTL, {name}, at least {target}", rtl / model, rtl / model >= target
 
 
-def peak_megabytes(*arguments: object) -> float:
-    usage = run("/usr/bin/time", "-f", "%M", BIN / "rvdla", "infer", *arguments).stderr.split()
-    return int(usage[-1]) * 1024 / 1e6
-
-
 def measure_demo() -> list[Verdict]:
-    megabytes = peak_megabytes(EXAMPLE / "net.prototxt", "--camera",
-                               EXAMPLE / "pictures/ankle_boot.png")
+    megabytes = cost("infer", EXAMPLE / "net.prototxt", "--camera",
+                     EXAMPLE / "pictures/ankle_boot.png").megabytes
     return [("the demo's peak memory in MB, under 200", megabytes, megabytes < 200)]
+
+
+def measure_profiler(rounds: int) -> list[Verdict]:
+    with tempfile.TemporaryDirectory() as folder:
+        elf = Path(folder, "workload.elf")
+        run(WORKLOADS / "build", WORKLOADS / "quicksort.c", elf, "rv32imc", 2000)
+        net = EXAMPLE / "net.prototxt"
+        runs: dict[str, list[object]] = {
+            "quicksort": ["run", elf],
+            "the camera demo": ["infer", net, "--camera", EXAMPLE / "pictures/ankle_boot.png"],
+            "100 inputs on the core": ["infer", net, "--random-input", "--count", 100,
+                                       "--backend", "cpu"]}
+        ratios = {name: cost(*words, "--profile", rounds=rounds).seconds
+                  / cost(*words, rounds=rounds).seconds for name, words in runs.items()}
+    return [(f"--profile / without, {name}, at most 3", ratio, ratio <= 3)
+            for name, ratio in ratios.items()]
 
 
 def measure_large_networks(rounds: int) -> list[Verdict]:
@@ -156,7 +158,7 @@ def measure_large_networks(rounds: int) -> list[Verdict]:
                       "--benchmark_filter=alexnet").stdout
         arithmetic = min(arithmetic, json.loads(results)["benchmarks"][0]["real_time"])
     print(f"\nAlexNet takes {whole:.3f} s, and its convolutions alone {arithmetic:.3f} s.")
-    megabytes = peak_megabytes(DESCRIPTORS / "vgg_16_reconfigured.prototxt", *random)
+    megabytes = cost("infer", DESCRIPTORS / "vgg_16_reconfigured.prototxt", *random).megabytes
     return [("AlexNet / its arithmetic, at most 3", whole / arithmetic, whole <= 3 * arithmetic),
             ("VGG-16's peak memory in MB, under 1000", megabytes, megabytes < 1000)]
 
@@ -166,12 +168,20 @@ def main() -> None:
     parser.add_argument("--repeat", type=int, default=2000, choices=range(1, 8001), metavar="N",
                         help="passes of each workload, up to 8000")
     parser.add_argument("--rounds", type=int, default=3, help="runs of each; the best counts")
+    parser.add_argument("parts", nargs="*", metavar="PART",
+                        help="of core, arithmetic, rtl, networks, profiler, sweeps and scaling")
     args = parser.parse_args()
-    verdicts = [*measure_core(args.repeat, args.rounds), *measure_arithmetic(args.rounds),
-                *measure_rtl(args.rounds), *measure_demo(), *measure_large_networks(args.rounds)]
+    parts: dict[str, Callable[[int], list[Verdict]]] = {
+        "core": lambda rounds: measure_core(args.repeat, rounds), "arithmetic": measure_arithmetic,
+        "rtl": measure_rtl,
+        "networks": lambda rounds: measure_demo() + measure_large_networks(rounds),
+        "profiler": measure_profiler, "sweeps": measure_sweeps, "scaling": measure_scaling}
+    if unknown := set(args.parts) - set(parts):
+        parser.error(f"there is no part {', '.join(unknown)}")
+    verdicts = [each for name in args.parts or parts for each in parts[name](args.rounds)]
     print()
     for name, value, met in verdicts:
-        print(f"{name:<62}{value:8.2f}  {'met' if met else 'MISSED'}")
+        print(f"{name:<70}{value:8.2f}  {'met' if met else 'MISSED'}")
     sys.exit(0 if all(met for _, _, met in verdicts) else 1)
 
 

@@ -75,7 +75,7 @@ def onnx_models():
 def write_seeds(build, folder):
     def made_by(*command):
         """The last word is the option that names the file."""
-        subprocess.run([*command, folder / "made"], check=True, stdout=subprocess.DEVNULL)
+        subprocess.run([*command, folder / "made"], check=True, capture_output=True)
         return (folder / "made").read_bytes()
 
     def from_descriptors(command, *options):

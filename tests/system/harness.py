@@ -14,6 +14,7 @@ import pytest
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("RVDLA_BUILD", ROOT / "build"))
 RVDLA = BUILD / "bin/rvdla"
+SANITIZED = "ASAN_OPTIONS" in os.environ
 TEST_FIRMWARE = BUILD / "firmware/tests"
 WORKLOADS = ROOT / "tests/workloads"
 EXAMPLE = ROOT / "examples/fashion"

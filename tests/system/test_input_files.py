@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageOps
 
 from harness import BOOT, EXAMPLE, NET, infer, refused, rvdla, write
 
@@ -41,6 +41,11 @@ def infer_refused(net, *arguments, **options):
      ":2:1: integer_bits (3) and fractional_bits (8) must sum to 16"),
     ("layer { input_height: 60000 input_width: 60000 num_inputs: 9 pool { dim: 1 } }", "too large"),
     (b"\0\1\2\3", "neither an fpgaConvNet descriptor"),
+    ('name: "LeNet"\nlayer { name: "c" type: "Convolution" bottom: "data" }', "a Caffe prototxt"),
+    ('input: "data"\ninput_dim: 1', "a Caffe prototxt"),
+    ('{ "partition": [ { "id": 0 } ] }', "partition file of the newer fpgaConvNet"),
+    ("partition {\n  id: 0 }", "partition file of the newer fpgaConvNet"),
+    (b"\x89HDF\r\n\x1a\n", "an HDF5 file"),
     ("version https://git-lfs.github.com/spec/v1\n", "Git LFS pointer"),
 ])
 def test_a_bad_descriptor(text, cause):
@@ -61,6 +66,7 @@ def test_a_missing_descriptor():
     ("conv0_bias.bin", "1 " * 17, "it holds 17 values, but conv0 needs 16"),
     ("conv0_bias.bin", "1\n2\nthree\n", 'conv0_bias.bin:3: "three" is not a number'),
     ("conv0_bias.bin", np.full(16, np.nan, "<f4").tobytes(), "value 1 is nan"),
+    ("conv0_bias.bin", "0,5;\n" * 16, "decimal commas"),
     ("conv0_bias.txt", "1 " * 16, "both for conv0, and they differ"),
     ("conv4_bias.bin", None, "no bias for conv4: expected one of conv4_bias.txt"),
 ])
@@ -102,6 +108,52 @@ def test_other_unreadable_pictures():
     assert "not a PNG, JPEG" in infer_refused(NET, "--camera", write("a.png", "words"))
     assert "empty" in infer_refused(NET, "--camera", write("a.png", ""))
     assert "99999 x 99999" in infer_refused(NET, "--camera", write("a.pgm", "P5 99999 99999 255 "))
+
+
+def seen(picture, side):
+    net = write("net.prototxt", f"layer {{ input_height: {side[1]} input_width: {side[0]} "
+                                "num_inputs: 3 pool { dim: 1 } }")
+    return infer(net, "--input", picture).outputs[0] * 255
+
+
+@pytest.mark.parametrize("ending", ["jpg", "png"])
+def test_a_picture_is_seen_the_way_up_that_its_exif_data_say(ending):
+    stored = Image.fromarray(np.random.default_rng(2).integers(0, 256, (4, 6), np.uint8))
+    for orientation in range(1, 9):
+        exif = Image.Exif()
+        exif[0x112] = orientation
+        stored.save(f"photo.{ending}", exif=exif)
+        upright = ImageOps.exif_transpose(Image.open(f"photo.{ending}")).convert("RGB")
+        assert np.abs(seen(f"photo.{ending}", upright.size) - np.array(upright)).max() < 2
+
+
+def test_palettes_alpha_and_16_bits():
+    grey = np.random.default_rng(3).integers(0, 256, (4, 6), np.uint8)
+    plain = Image.fromarray(grey)
+    for picture in (plain.convert("P"), plain.convert("LA"), plain.convert("RGBA"),
+                    Image.fromarray(grey.astype(np.uint16) * 257)):
+        picture.save("picture.png")
+        assert np.abs(seen("picture.png", plain.size) - grey[..., None]).max() < 1, picture.mode
+    plain.putalpha(0)
+    plain.save("picture.png")
+    assert not seen("picture.png", plain.size).any()
+
+
+@pytest.mark.parametrize("source", ["--camera", "--input"])
+def test_other_kinds_of_picture_are_named(source):
+    for kind in ("GIF", "TIFF", "WebP"):
+        Image.open(BOOT).save("picture", kind)
+        assert f"this is a {kind} picture" in infer_refused(NET, source, "picture")
+
+
+def test_class_names_as_people_list_them():
+    net = write("net.prototxt", "layer { input_height: 1 input_width: 1 num_inputs: 3 "
+                                "pool { dim: 1 } }")
+    for text, names in [("a b, c,d", ["a b", "c", "d"]), ("a\tb\tc\t\n", list("abc")),
+                        ("# names\na,\n\n b,\nc", list("abc")),
+                        ("a, or A\nb\nc", ["a, or A", "b", "c"])]:
+        result = infer(net, "--random-input", "--classes", write("names", text))
+        assert result.report["class_names"] == names
 
 
 def test_every_form_of_a_batch_gives_the_same_input():

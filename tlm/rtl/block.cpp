@@ -41,7 +41,9 @@ Block::Block(const BlockSpec& spec, const RtlConfig& config, const std::string& 
   bind(open_waves, "rvdla_open_waves");
   bind(dump_, "rvdla_dump");
   bind(close_waves_, "rvdla_close_waves");
-  if (!open_waves(instance_, wave_file_.emplace(file).lend().c_str()))
+  const std::string& partial = wave_file_.emplace(file).lend();
+  hierarchy_file_.emplace(partial + ".hier");
+  if (!open_waves(instance_, partial.c_str()))
     throw InputError("{}: cannot write the waves", file.string());
   config.say(fmt::format("the waves of {} go to {}", spec.top, file.string()));
   recording.insert(this);

@@ -41,6 +41,7 @@ class Block {
 
   WaveConfig waves_;
   std::optional<OutputFile> wave_file_;
+  std::optional<Temporary> hierarchy_file_;  // What FST's writer keeps beside it.
   void* instance_ = nullptr;
   void (*destroy_)(void*) = nullptr;
   void (*eval_)(void*) = nullptr;

@@ -35,7 +35,7 @@ def read_options(text: str) -> Table:
     for entry in re.split(r"\n(?=  -)", text)[1:]:
         words = re.sub(r"^(-\w) \[ (\S+) \]", r"\1, \2", entry.strip()).split()
         names = 2 if words[0].endswith(",") else 1
-        length = names + bool(re.match(r"[A-Z]|.*\|", words[names]))
+        length = names + bool(re.match(r"[A-Z[]|.*\|", words[names]))
         options.append((" ".join(words[:length]), " ".join(words[length:])))
     return [option for option in options if option[0] != "-h, --help"]
 

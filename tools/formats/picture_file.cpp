@@ -68,9 +68,14 @@ camera::Picture decode_picture(std::string_view bytes, const std::string& path) 
   int width = 0;
   int height = 0;
   Source header{bytes};
-  if (stbi_info_from_callbacks(&kCallbacks, &header, &width, &height, nullptr) != 0) {
+  constexpr std::size_t kPngSizeAt = 16;
+  if (starts_with(bytes, "\x89PNG") && bytes.size() >= kPngSizeAt + 8) {
+    // stb_image does not give the size of a PNG that it finds too large itself.
+    check_picture_size(__builtin_bswap32(record_at<std::uint32_t>(bytes, kPngSizeAt)),
+                       __builtin_bswap32(record_at<std::uint32_t>(bytes, kPngSizeAt + 4)), path);
+  } else if (stbi_info_from_callbacks(&kCallbacks, &header, &width, &height, nullptr) != 0) {
     // The height of a top-down BMP is negative.
-    check_picture_size(width, std::abs(height), path);
+    check_picture_size(width, std::abs(std::int64_t{height}), path);
   }
   Source source{bytes};
   std::unique_ptr<stbi_uc, void (*)(void*)> rgba(

@@ -5,25 +5,23 @@
 namespace rvdla::tools {
 namespace {
 
-// What each repeated part of rtl/dla costs, from Yosys's cells. scripts/area checks the sums.
+// What each repeated part of rtl/dla costs, solved from Yosys's cells for the first four shapes of
+// scripts/area. The others check it.
 struct PartCosts {
   std::uint64_t fixed;
   std::uint64_t multiplier;  // Of the array, with its share of the adder trees.
   std::uint64_t convolver;
-  std::uint64_t operand;  // A lane of the window buffer.
-  std::uint64_t worker;
   std::uint64_t pool_lane;
 
   std::uint64_t of(const rvdla_dla_build& build) const {
     return fixed + multiplier * dla::array_size(build) + convolver * build.convolvers +
-           operand * build.workers * build.multipliers + worker * build.workers +
            pool_lane * build.pool_lanes;
   }
 };
 
-constexpr PartCosts kDspBlocks{0, 1, 0, 0, 0, 0};
-constexpr PartCosts kLuts{0, 1, 0, 0, 0, 0};
-constexpr PartCosts kFlipFlops{0, 1, 0, 0, 0, 0};
+constexpr PartCosts kDspBlocks{73, 1, 4, 15};
+constexpr PartCosts kLuts{11613, 25, 3056, 4460};
+constexpr PartCosts kFlipFlops{7891, 65, 604, 527};
 
 }  // namespace
 

@@ -1,5 +1,7 @@
 #include "models/core/x86/code_buffer.hpp"
 
+#include <sys/mman.h>
+
 #include <cstring>
 #include <stdexcept>
 #include <string>
@@ -13,6 +15,14 @@ constexpr std::size_t kAlignment = 64;
 // Guest calls are host calls, for the sake of the host's return predictor. This bounds their stack.
 constexpr std::int32_t kCallStackBytes = 16 << 10;
 constexpr std::array kCalleeSaved{x86::rbx, x86::rbp, x86::r12, x86::r13, x86::r14, x86::r15};
+
+// asmjit maps a file twice, which a limit on the size of files forbids.
+bool map_twice_without_a_file(asmjit::VirtMem::DualMapping& mapping, Bytes bytes) {
+  mapping.rw = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  if (mapping.rw == MAP_FAILED) return false;
+  mapping.rx = mremap(mapping.rw, 0, bytes, MREMAP_MAYMOVE);
+  return mapping.rx != MAP_FAILED && mprotect(mapping.rx, bytes, PROT_READ | PROT_EXEC) == 0;
+}
 
 }  // namespace
 
@@ -34,7 +44,8 @@ CodeBuffer::CodeBuffer(Bytes bytes, Address window_base, std::uint32_t window_by
       window_bytes_(window_bytes),
       entries_(window_bytes / 2) {
   using asmjit::VirtMem::MemoryFlags;
-  if (asmjit::VirtMem::allocDualMapping(&mapping_, bytes, MemoryFlags::kAccessRWX) != 0) {
+  if (asmjit::VirtMem::allocDualMapping(&mapping_, bytes, MemoryFlags::kAccessRWX) != 0 &&
+      !map_twice_without_a_file(mapping_, bytes)) {
     throw std::runtime_error(
         "the host refused executable memory for the translator; use --set core.engine=interpreter");
   }
