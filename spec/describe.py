@@ -48,17 +48,19 @@ def manual(devices: Table) -> Iterator[str]:
     yield """# Registers
 
 `spec/describe.py spec/registers.toml docs/registers.md` writes this page. In C, a register is
-`RVDLA_REG(DEVICE, NAME)`, and its bits and values are `RVDLA_DEVICE_NAME_FIELD`. The SDK has the same as
-CMSIS-SVD. Registers are words, but for the UART's."""
-    for name, device in sorted(devices.items(), key=lambda item: item[1]["base"]):
+`RVDLA_REG(DEVICE, NAME)`, and its bits and values are `RVDLA_DEVICE_NAME_FIELD`. The SDK has the
+same as CMSIS-SVD. Registers are words, but for the UART's."""
+    for name, device in sorted(devices.items(), key=lambda item: int(item[1]["base"])):
         interrupt = f", with PLIC source {device['interrupt']}" if "interrupt" in device else ""
-        yield f"\n## {name.upper()}\n\nAt `{device['base']:#010x}`{interrupt}. {prose(device['doc'])}\n"
+        yield f"\n## {name.upper()}\n"
+        yield f"At `{device['base']:#010x}`{interrupt}. {prose(device['doc'])}\n"
         yield "| offset | register | | bits and values |\n|---|---|---|---|"
         for each in registers_of(name, device):
             named = [f"`{field}` bit {bit}" for field, bit in each.fields.items()]
             named += [f"`{field.upper()}` = {value:#x}" for field, value in each.values.items()]
             count = f"[{each.count}]" * (each.count > 1)
-            yield f"| `{each.offset:#04x}` | `{each.name}{count}` | {each.doc} | {', '.join(named)} |"
+            yield (f"| `{each.offset:#04x}` | `{each.name}{count}` | {each.doc} | "
+                   f"{', '.join(named)} |")
 
 
 def svd(devices: Table) -> Iterator[str]:

@@ -230,6 +230,7 @@ def test_platform_files():
 
     for text, cause in [("ram {\n  byte: 1 }", "p.txtpb:2:7: Ram has no field byte; did you mean"),
                         ("version: 2\nnew_thing: 1", "p.txtpb: the platform format is version 2"),
+                        ("\n", "p.txtpb: the platform file is empty"),
                         ("ram { wait_states: 99 }", "p.txtpb: ram.wait_states is 99")]:
         assert cause in infer_refused(NET, "--random-input", "--platform", write("p.txtpb", text))
 

@@ -53,7 +53,8 @@ def test_a_large_or_endless_file(arguments, size):
 def test_large_weights_and_models():
     sparse("conv0_kernels.bin", GIB // 2)
     assert "limit is 16 MiB" in capped("infer", NET, "--weights", ".", "--random-input")
-    assert "limit is 1024 MiB" in capped("infer", sparse("m", 2 * GIB, b"\x08\x07"), "--input", BOOT)
+    sparse("model", 2 * GIB, b"\x08\x07")
+    assert "limit is 1024 MiB" in capped("infer", "model", "--input", BOOT)
 
 
 @pytest.mark.skipif(SANITIZED, reason="ASan needs a large address space")
@@ -63,7 +64,7 @@ def test_a_file_within_the_limit_that_memory_cannot_hold():
 
 def test_small_files_that_stand_for_much():
     def chunk(kind, data):
-        return struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib.crc32(kind + data))
+        return struct.pack(f">I4s{len(data)}sI", len(data), kind, data, zlib.crc32(kind + data))
 
     bomb = write("bomb.gz", gzip.compress(bytes(1 << 24)) * 256)
     assert "too large when expanded" in capped("infer", NET, "--input", bomb)

@@ -35,7 +35,8 @@ def test_the_guide_leads_to_a_device_of_ones_own(installed):
     commands = re.search(r"```sh\n(.*?)```", (ROOT / "docs/extending.md").read_text(), re.S)[1]
     printed = output("bash", "-e", "-c", commands, env=dict(os.environ, PREFIX=installed))
     assert f"\n{zlib.crc32(b'12345678'):08x}\n" in printed and "input 0: class" in printed
-    assert str(ROOT) not in Path("device/build/CMakeFiles/rvdla_with_crc.dir/flags.make").read_text()
+    flags = Path("device/build/CMakeFiles/rvdla_with_crc.dir/flags.make").read_text()
+    assert str(ROOT) not in flags
     assert rvdla("run", "device/firmware/build/crc.elf").status not in (0, 2)
 
 
@@ -46,7 +47,8 @@ def test_the_manual_has_every_option(installed):
     for command in re.findall(r"^  rvdla (\w+)", rvdla("--help").out, re.M):
         for option in set(re.findall(r"--[\w-]+", rvdla(command, "--help").out)) - {"--help"}:
             assert option in page.stdout
-    assert (ROOT / "docs/commands.md").read_text() == (ROOT / "build/manual/commands.md").read_text()
+    generated = (ROOT / "build/manual/commands.md").read_text()
+    assert (ROOT / "docs/commands.md").read_text() == generated
 
 
 @pytest.mark.parametrize("line, expected", [

@@ -22,7 +22,8 @@ def test_the_page_has_the_whole_run():
     expected = ["Ankle boot", "rvdla_preprocess", "camera frame", "100 MHz", "are estimates",
                 hashlib.sha256(BOOT.read_bytes()).hexdigest(),
                 hashlib.sha256((EXAMPLE / "conv2_kernels.bin").read_bytes()).hexdigest()]
-    expected += [f"{each['cycles']:,}" for each in result.report["layers"] + result.report["phases"]]
+    expected += [f"{each['cycles']:,}"
+                 for each in result.report["layers"] + result.report["phases"]]
     assert [text for text in expected if text not in page["text"]] == []
     assert {"core", "dma", "camera", "accelerator0 engine"} <= set(page["tracks"])
     assert page["roofline"] == ["conv0", "conv2", "conv4"]

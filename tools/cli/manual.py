@@ -68,7 +68,8 @@ def man_page(manual: Manual) -> str:
         lines += [f".SS rvdla {command.name}", text(command.purpose), *table(command.options)]
     for title, rows in manual.tables.items():
         lines += [f".SH {title.upper()}", *table(rows)]
-    return "\n".join([*lines, ".SH SEE ALSO", "The manual, in share/doc/rvdla of the same prefix.\n"])
+    lines += [".SH SEE ALSO", "The manual, in share/doc/rvdla of the same prefix."]
+    return "\n".join(lines) + "\n"
 
 
 def markdown(manual: Manual) -> str:

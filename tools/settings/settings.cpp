@@ -23,6 +23,7 @@ void check_version(const settings::Platform& platform, const std::string& origin
 settings::Platform read_platform(const std::string& path) {
   settings::Platform platform;
   const std::string text = read_text_file(path, "platform file");
+  if (trim(text).empty()) throw InputError("{}: the platform file is empty", path);
   try {
     parse_text_proto(text, path, platform);
   } catch (const InputError&) {
