@@ -7,6 +7,7 @@
 #include <boost/asio/write.hpp>
 #include <numeric>
 #include <sstream>
+#include <thread>
 
 #include "models/core/context.hpp"
 #include "spec/registers.h"
@@ -23,7 +24,10 @@ using asio::ip::tcp;
 
 // A platform that has run for a cycle, and stays there.
 struct Target : sim::Host {
-  Target() : platform(config, *this) { platform.run({RVDLA_RAM_BASE, std::nullopt, 1}); }
+  // After SystemC's coroutines, ASan no longer knows where the stack of their thread is.
+  Target() : platform(config, *this) {
+    std::thread([this] { platform.run({RVDLA_RAM_BASE, std::nullopt, 1}); }).join();
+  }
 
   void console(char) override {}
   sim::HostReply host_call(std::uint32_t, std::uint32_t, Cycles) override { return {}; }

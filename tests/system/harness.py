@@ -4,6 +4,7 @@ import csv
 import json
 import os
 import re
+import signal
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
@@ -103,6 +104,12 @@ def refused(*arguments, **options):
     assert result.status == 2, result.out + result.err
     assert result.err.startswith("rvdla: error: ") and result.err.count("\n") == 1, result.err
     return result.err
+
+
+def heed_signals():
+    """For preexec_fn. A shell has its background jobs ignore these."""
+    for number in (signal.SIGINT, signal.SIGHUP):
+        signal.signal(number, signal.SIG_DFL)
 
 
 def write(name, contents):

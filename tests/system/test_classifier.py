@@ -38,7 +38,8 @@ def classify(*arguments, **options):
 
 def link(body):
     """A main in assembly, with the classifier's functions and the Venus calls."""
-    source = write("main.S", f'#include "classifier/macros.inc"\nfunction main\n{body}\n')
+    source = write("main.S", '#include "classifier/macros.inc"\n'
+                             f"function main\n{body}\nend_function main\n")
     subprocess.run(["riscv64-unknown-elf-gcc", "--specs=picolibc.specs", "-march=rv32i",
                     "-misa-spec=2.2", "-mabi=ilp32", "-nostartfiles", "-I", ROOT / "firmware",
                     "-T", ROOT / "firmware/startup/link.ld", source, "-L", FIRMWARE,

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import BOOT, NET, RVDLA, assemble, rvdla, write
+from harness import BOOT, NET, RVDLA, assemble, heed_signals, rvdla, write
 
 INFER = ["infer", NET, "--random-input"]
 
@@ -38,7 +38,7 @@ def test_a_signal(stop):
     before = set(os.listdir())
     with subprocess.Popen([RVDLA, "run", elf, "--json", "run.json", "--trace", "devices",
                            "--trace-file", "trace.txt"], stderr=subprocess.PIPE, text=True,
-                          preexec_fn=lambda: signal.signal(stop, signal.SIG_DFL)) as process:
+                          preexec_fn=heed_signals) as process:
         while set(os.listdir()) == before and process.poll() is None:
             time.sleep(0.01)
         process.send_signal(stop)

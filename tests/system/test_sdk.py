@@ -14,7 +14,7 @@ GUIDE = (ROOT / "docs/sdk.md").read_text()
 
 
 def test_the_guide_leads_to_a_debugged_layer(installed):
-    _, build, _ = re.findall(r"```sh\n(.*?)```", GUIDE, re.S)[:3]
+    build = re.search(r"```sh\n(.*?)```", GUIDE, re.S)[1]
     path = f"{installed / 'bin'}:{os.environ['PATH']}"
     done = subprocess.run(["bash", "-e", "-c", build], text=True, capture_output=True,
                           env=dict(os.environ, PREFIX=installed, PATH=path))

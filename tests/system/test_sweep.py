@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 from browser import evaluate
-from harness import EXAMPLE, NET, ROOT, RVDLA, infer, refused, rvdla, write
+from harness import EXAMPLE, NET, ROOT, RVDLA, heed_signals, infer, refused, rvdla, write
 
 FOLDING = ROOT / "examples/sweeps/folding.txtpb"
 NETWORK = f'network {{ name: "net" path: "{NET}" }}\n'
@@ -97,7 +97,8 @@ def test_a_name_stays_text():
 def test_a_sweep_killed_again_and_again_loses_nothing(folding):
     for target, stop in [(0, signal.SIGKILL), (1, signal.SIGKILL), (40, signal.SIGINT),
                          (90, signal.SIGTERM), (150, signal.SIGKILL)]:
-        with subprocess.Popen([RVDLA, "sweep", FOLDING, "--out", "out"]) as process:
+        with subprocess.Popen([RVDLA, "sweep", FOLDING, "--out", "out"],
+                              preexec_fn=heed_signals) as process:
             wait_for(lambda: Path("out").exists() and stored("out") >= target)
             process.send_signal(stop)
         assert process.returncode == -stop

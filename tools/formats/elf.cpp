@@ -25,6 +25,7 @@ class Reader {
             "this is a 64-bit ELF file; build with -march=rv32imac -misa-spec=2.2 -mabi=ilp32");
     require(header.e_type != ET_REL, "this is an object file; link it first");
     require(header.e_entry % 2 == 0, "its entry point is at an odd address");
+    require((header.e_phoff | header.e_shoff) % 4 == 0, "the ELF file is damaged");
     entry_ = header.e_entry;
     elf_version(EV_CURRENT);
     elf_.reset(elf_memory(bytes_.data(), bytes_.size()));

@@ -2,23 +2,10 @@
 
 #include <memory>
 
-#include "support/bytes.hpp"
 #include "tools/formats/picture_file.hpp"
 
 namespace rvdla::tools {
 namespace {
-
-// libexif looks for its data in a JPEG file, but not in a PNG file's chunks.
-std::string exif_of_png(std::string_view bytes) {
-  constexpr std::size_t kFraming = 12;  // A chunk's length, type and checksum.
-  for (std::size_t at = 8; at + kFraming <= bytes.size();) {
-    const std::size_t length = __builtin_bswap32(record_at<std::uint32_t>(bytes, at));
-    if (bytes.substr(at + 4, 4) == "eXIf")
-      return std::string("Exif\0\0", 6).append(bytes.substr(at + 8, length));
-    at += length + kFraming;
-  }
-  return {};
-}
 
 unsigned orientation_of(std::string_view bytes) {
   const std::unique_ptr<ExifData, void (*)(ExifData*)> exif(
@@ -32,9 +19,8 @@ unsigned orientation_of(std::string_view bytes) {
 
 }  // namespace
 
-camera::Picture upright(camera::Picture stored, std::string_view bytes) {
-  const unsigned orientation =
-      starts_with(bytes, "\x89PNG") ? orientation_of(exif_of_png(bytes)) : orientation_of(bytes);
+camera::Picture upright(camera::Picture stored, std::string_view exif) {
+  const unsigned orientation = orientation_of(exif);
   if (orientation < 2 || orientation > 8) return stored;
   const bool transposed = orientation >= 5;
   const bool mirrored = orientation == 2 || orientation == 3 || orientation >= 7;

@@ -41,6 +41,26 @@ struct Source {
   bool overrun = false;
 };
 
+// stb_image would allocate whatever length a chunk states, and it passes over EXIF data. Returns
+// false if a chunk is cut short.
+bool walk_png(std::string_view bytes, const std::string& path, std::string& exif) {
+  constexpr std::size_t kSignature = 8;
+  constexpr std::size_t kLengthAndType = 8;
+  const auto word = [bytes](std::size_t at) {
+    return __builtin_bswap32(record_at<std::uint32_t>(bytes, at));
+  };
+  for (std::size_t data = kSignature + kLengthAndType; data <= bytes.size();) {
+    const std::size_t length = word(data - 8);
+    const std::string_view type = bytes.substr(data - 4, 4);
+    if (type == "IEND") return true;
+    if (length > bytes.size() - data) return false;
+    if (type == "IHDR" && length >= 8) check_picture_size(word(data), word(data + 4), path);
+    if (type == "eXIf") exif = std::string("Exif\0\0", 6).append(bytes.substr(data, length));
+    data += length + sizeof(std::uint32_t) + kLengthAndType;
+  }
+  return false;
+}
+
 }  // namespace
 
 bool is_picture(std::string_view bytes) {
@@ -68,11 +88,10 @@ camera::Picture decode_picture(std::string_view bytes, const std::string& path) 
   int width = 0;
   int height = 0;
   Source header{bytes};
-  constexpr std::size_t kPngSizeAt = 16;
-  if (starts_with(bytes, "\x89PNG") && bytes.size() >= kPngSizeAt + 8) {
-    // stb_image does not give the size of a PNG that it finds too large itself.
-    check_picture_size(__builtin_bswap32(record_at<std::uint32_t>(bytes, kPngSizeAt)),
-                       __builtin_bswap32(record_at<std::uint32_t>(bytes, kPngSizeAt + 4)), path);
+  const bool is_png = starts_with(bytes, "\x89PNG");
+  std::string png_exif;
+  if (is_png) {
+    if (!walk_png(bytes, path, png_exif)) throw unreadable("the file is truncated");
   } else if (stbi_info_from_callbacks(&kCallbacks, &header, &width, &height, nullptr) != 0) {
     // The height of a top-down BMP is negative.
     check_picture_size(width, std::abs(std::int64_t{height}), path);
@@ -92,7 +111,7 @@ camera::Picture decode_picture(std::string_view bytes, const std::string& path) 
     for (int c = 0; c < 3; ++c) picture.rgb.push_back((pixel[c] * pixel[3] + 127) / 255);
   }
   rgba.reset();
-  return upright(std::move(picture), bytes);
+  return upright(std::move(picture), is_png ? png_exif : bytes);
 }
 
 std::string format_png(const camera::Picture& picture) {

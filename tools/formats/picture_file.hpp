@@ -17,8 +17,8 @@ std::string format_png(const camera::Picture& picture);
 
 // For the decoders.
 void check_picture_size(std::uint64_t width, std::uint64_t height, const std::string& path);
-// As the EXIF data in the file's bytes say that it is to be seen.
-camera::Picture upright(camera::Picture stored, std::string_view bytes);
+// As it is to be seen, by the EXIF data of a JPEG file or by those data alone.
+camera::Picture upright(camera::Picture stored, std::string_view exif);
 bool is_netpbm(std::string_view bytes);
 camera::Picture decode_netpbm(std::string_view bytes, const std::string& path);
 
