@@ -13,6 +13,10 @@
     .equ  EXIT_SHAPES, 38
 
     .cfi_sections .debug_frame
+    # Even in a compressed program, so that no loop pays for a jump to half a word.
+    .text
+    .balign 4
+    .option norvc
 
     .macro function name
     .text

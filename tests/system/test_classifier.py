@@ -135,7 +135,7 @@ def test_the_venus_calls():
         mv a1, t0; venus VENUS_EXIT_WITH_CODE""")
     assert run(elf, "--", "-17", "log", status=77).out == "3 0xFFFFFFEF8 2 0 1 1 cb1 0 0 0 -1 1 "
     assert Path("log").read_text() == "abccb"
-    assert "culprit" in run(link("culprit: sw zero, 0(zero)"), status=3).err
+    assert "in main+0x0" in run(link("sw zero, 0(zero)"), status=3).err
 
 
 def climb(*arguments, settings=()):
