@@ -64,7 +64,8 @@ std::string stream_of(const std::string& bytes) {
                              : fmt::format("${}#{:02x}", line,
                                            std::accumulate(line.begin(), line.end(), 0U) % 256);
   }
-  return stream + "#00$c#63";
+  // It goes on from reset, and then from a watchpoint if there is one.
+  return stream + "#00$c#63$c#63";
 }
 
 }  // namespace

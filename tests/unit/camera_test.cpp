@@ -225,7 +225,7 @@ TEST(Ov7670, ShowsASquarePictureWholeAndCentredInEachFormat) {
         {0x40, 0x00, Four{128, 16, 128, 16}, Four{43, 152, 202, 152}},
         {0x12, 0x04, Four{0, 0, 0, 0}, Four{0xfc, 0x00, 0xfc, 0x00}}}) {
     Sensor sensor;
-    sensor.model.show({1, [&](std::size_t) { return orange; }});
+    sensor.model.show({1, [&](std::size_t) { return camera::Picture(orange); }});
     sensor.choose_qqvga();
     sensor.write(index, value);
     const auto lines = sensor.receive();
@@ -247,7 +247,7 @@ TEST(Ov7670, KeepsItsPromiseOfStablePins) {
   };
   for (const std::uint8_t com14 : {0x00, 0x1a, 0x1c}) {
     Sensor sensor(100'000'007);
-    sensor.model.show({1, [&](std::size_t) { return noise; }});
+    sensor.model.show({1, [&](std::size_t) { return camera::Picture(noise); }});
     sensor.choose_qqvga();
     sensor.write(0x3e, com14);
     sensor.write(0x15, 0x20);

@@ -128,7 +128,7 @@ std::string GdbTarget::monitor(std::string_view command) {
         c.load_stalls, c.multiply_stalls, c.branch_stalls, c.bus_stalls(), c.system_stalls,
         c.sleep);
   }
-  if (const std::string text = describe_device(command); !text.empty()) return text;
+  if (std::string text = describe_device(command); !text.empty()) return text;
   return "monitor cycles    the core's counts\n"
          "monitor DEVICE    the registers of dla, dma, capture, loader, alarm, gpio, plic, clint "
          "or uart\n";

@@ -117,8 +117,8 @@ void Program::unwind(const core::Hart& hart, const sim::Platform& memory, CallSt
     if (innermost) stack.frame_top = sp;
     const auto restored = [&](const std::optional<std::int32_t>& place, Address unchanged) {
       if (!place) return unchanged;
-      return record_at<Address>(memory.read(sp + *place, 4).value_or(std::string_view("\0\0\0", 4)),
-                                0);
+      const auto saved = memory.read(sp + *place, sizeof(Address));
+      return saved ? record_at<Address>(*saved, 0) : 0;
     };
     const Address caller = restored(rule->saved_ra, hart.x[kRa]);
     fp = restored(rule->saved_fp, fp);
