@@ -24,7 +24,8 @@ find_program(FLATC flatc REQUIRED)
 if(RVDLA_SANITIZE)
   add_compile_options(-O1 -g1 -fsanitize=${RVDLA_SANITIZE} -fno-sanitize-recover=all
                       -D_GLIBCXX_ASSERTIONS)
-  add_link_options(-fsanitize=${RVDLA_SANITIZE})
+  # Clang would link SystemC, which wants sc_main, even into programs that use none of it.
+  add_link_options(-fsanitize=${RVDLA_SANITIZE} LINKER:--as-needed)
 endif()
 
 add_library(rvdla_warnings INTERFACE)

@@ -144,9 +144,8 @@ class Estimator {
             std::tie(layer.factors[0], layer.factors[1], layer.factors[2]);
       } else {
         layer.factors[0] = lanes_for(i);
-        (node.as<compiler::Lrn>() != nullptr ? node.as<compiler::Lrn>()->lanes
-                                             : node.as<compiler::Pooling>()->lanes)
-            .value = layer.factors[0];
+        if (auto* lrn = node.as<compiler::Lrn>()) lrn->lanes.value = layer.factors[0];
+        if (auto* pool = node.as<compiler::Pooling>()) pool->lanes.value = layer.factors[0];
       }
       const auto problem = std::get<compiler::Problem>(problem_of(graph_, node, build));
       layer.resident =
@@ -270,13 +269,15 @@ class Proposer {
   // cost.
   void propose_partitions() {
     const bool paced = space_.for_throughput && !space_.graph.reconfigured;
-    for (double level = 1e-3; level < 1e12; level *= level < 100 || !paced ? 1.5 : 1.03) {
+    double level = 1e-3;
+    while (level < 1e12) {
       const auto price = [&](const StageOption& option) {
         const auto multipliers = static_cast<double>(option.multipliers);
         return paced ? (option.cycles <= level ? multipliers : kNone)
                      : option.cycles + space_.reconfiguration + level * multipliers;
       };
       for (const Partition& partition : cheapest_partitions(price)) offer(partition, paced);
+      level *= level < 100 || !paced ? 1.5 : 1.03;
     }
   }
 
