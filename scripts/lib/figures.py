@@ -10,7 +10,7 @@ from typing import Any
 
 from measuring import BIN, ROOT, run
 
-MANY = ["--random-input", "--count", 20]
+MANY = ["--random-input", "--count", "20"]
 
 
 def infer(folder: Path, *arguments: object) -> Any:
