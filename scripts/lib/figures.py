@@ -43,8 +43,10 @@ def pipelines(case: Path, folder: Path) -> None:
     staged.write_text(re.sub(r"num_fpga_available: \d+", "", text) + "\nnum_fpga_available: 16")
     wide = ["--set", "bus={ port_bits: 1024 burst_bytes: 4096 }",
             "--set", "link={ bytes_per_cycle: 128 latency_cycles: 0 }"]
-    for name, net, settings in (("one engine", case / "net.prototxt", []),
-                                ("an engine for each layer", staged, []), ("wide", staged, wide)):
+    designs: list[tuple[str, Path, list[str]]] = [
+        ("one engine", case / "net.prototxt", []), ("an engine for each layer", staged, []),
+        ("wide", staged, wide)]
+    for name, net, settings in designs:
         row(name, infer(folder, net, "--weights", case, *MANY, *settings)["interval_cycles"])
 
 
