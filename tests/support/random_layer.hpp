@@ -156,7 +156,8 @@ inline Layer lrn_layer(std::uint16_t size, std::uint32_t channels, Random& rando
   lrn.k = random.between(1, 2);
   layer.node().operation = lrn;
   // The table is good to 1 part in 2500.
-  layer.tolerance = 2 + *std::max_element(layer.input.begin(), layer.input.end()) / 2500;
+  const auto [least, most] = std::minmax_element(layer.input.begin(), layer.input.end());
+  layer.tolerance = 2 + std::max<int>(-*least, *most) / 2500;
   layer.expected = [=, input = layer.input, bounds = layer.bounds] {
     return reference_lrn(
         {size, static_cast<int>(lrn.size), lrn.within_channel, lrn.alpha, lrn.beta, lrn.k}, input,

@@ -40,7 +40,8 @@ TEST(Compiler, SlicesNeverChangeAResult) {
     ASSERT_EQ(rig.infer(layer.input), whole)
         << "seed " << seed << ", error " << rig.accelerator.error_cause();
   }
-  EXPECT_LT(on_core, 100U);
+  // The smallest channel scratchpad holds neither LRN's table nor several channels of sa8.
+  EXPECT_LT(on_core, 250U);
 }
 
 Cycles cycles_of(const Layer& layer, const rvdla_dla_build& build = kDefaultBuild) {
