@@ -33,15 +33,19 @@ TEST(Compiler, SlicesNeverChangeAResult) {
     const Values whole =
         LoadableRig(compile(layer.graph, kDefaultBuild, no_warning)).infer(layer.input);
     ASSERT_EQ(layer.excess_error(whole), 0) << "seed " << seed;
+    rvdla_dla_build build = random_build(random);
+    // No slice is smaller than LRN's table, or than the scales of sa8 for every convolver.
+    const compiler::Node& node = layer.graph.nodes[0];
+    if (node.as<compiler::Lrn>() != nullptr) build.channel_bytes = kDefaultBuild.channel_bytes;
+    if (node.inputs.size() == 4) build.channel_bytes = std::max(build.channel_bytes, 96U);
     const compiler::Loadable sliced =
-        compile(layer.graph, random_build(random), [&](const std::string&) { ++on_core; });
+        compile(layer.graph, build, [&](const std::string&) { ++on_core; });
     if (!sliced.layers[0].on_accelerator()) continue;
     LoadableRig rig(sliced);
     ASSERT_EQ(rig.infer(layer.input), whole)
         << "seed " << seed << ", error " << rig.accelerator.error_cause();
   }
-  // The smallest channel scratchpad holds neither LRN's table nor several channels of sa8.
-  EXPECT_LT(on_core, 250U);
+  EXPECT_LT(on_core, 100U);
 }
 
 Cycles cycles_of(const Layer& layer, const rvdla_dla_build& build = kDefaultBuild) {
