@@ -17,8 +17,8 @@ install(FILES ${PROJECT_BINARY_DIR}/manual/completion.bash
 # The host's libraries, as the CMake package rvdla.
 include(CMakePackageConfigHelpers)
 write_basic_package_version_file(rvdla-config-version.cmake COMPATIBILITY AnyNewerVersion)
-install(DIRECTORY compiler models spec support tlm tools DESTINATION include/rvdla
-        FILES_MATCHING PATTERN *.hpp PATTERN *.def PATTERN __pycache__ EXCLUDE)
+install(CODE "set(staging \"${PROJECT_BINARY_DIR}/public_headers\")")
+install(SCRIPT cmake/InstallHeaders.cmake)
 install(EXPORT rvdla NAMESPACE rvdla:: FILE rvdla-targets.cmake DESTINATION lib/cmake/rvdla)
 install(FILES cmake/rvdla-config.cmake cmake/Dependencies.cmake
               ${PROJECT_BINARY_DIR}/rvdla-config-version.cmake DESTINATION lib/cmake/rvdla)

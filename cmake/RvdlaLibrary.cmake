@@ -1,15 +1,24 @@
-# rvdla_library(NAME [SOURCES file...] [PUBLIC target...] [PRIVATE target...])
+# rvdla_library(NAME [SOURCES file...] [HEADERS file...] [PUBLIC target...] [PRIVATE target...])
 #
 # Makes the current folder the library rvdla_NAME. Code includes headers by their path from the top
 # of the tree, but the top is on no include path: each library exports a view that holds only its
 # own folder. Including a header of a library that is not linked therefore fails to compile.
+# If the folder has other libraries below it, list its own HEADERS, and the view holds only those.
 function(rvdla_library name)
-  cmake_parse_arguments(arg "" "" "SOURCES;PUBLIC;PRIVATE" ${ARGN})
+  cmake_parse_arguments(arg "" "" "SOURCES;HEADERS;PUBLIC;PRIVATE" ${ARGN})
   set(view ${PROJECT_BINARY_DIR}/views/${name})
   file(RELATIVE_PATH folder ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR})
-  cmake_path(GET folder PARENT_PATH parent)
-  file(MAKE_DIRECTORY ${view}/${parent})
-  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${view}/${folder} SYMBOLIC)
+  set(visible ${folder})
+  if(arg_HEADERS)
+    list(TRANSFORM arg_HEADERS PREPEND ${folder}/ OUTPUT_VARIABLE visible)
+  endif()
+  # An earlier configuration may have shown more. This removes links, and does not follow them.
+  file(REMOVE_RECURSE ${view})
+  foreach(path IN LISTS visible)
+    cmake_path(GET path PARENT_PATH parent)
+    file(MAKE_DIRECTORY ${view}/${parent})
+    file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${path} ${view}/${path} SYMBOLIC)
+  endforeach()
 
   if(arg_SOURCES)
     add_library(rvdla_${name} STATIC ${arg_SOURCES})
@@ -24,6 +33,19 @@ function(rvdla_library name)
   if(NOT folder MATCHES "^tests")
     rvdla_export(${name})
   endif()
+endfunction()
+
+# rvdla_umbrella(NAME target...)
+#
+# Makes rvdla::NAME stand for all those libraries in the installed package. In this build it is
+# empty, so that our own code has to name the layers that it uses.
+function(rvdla_umbrella name)
+  add_library(rvdla_${name} INTERFACE)
+  foreach(library IN LISTS ARGN)
+    get_target_property(exported ${library} EXPORT_NAME)
+    target_link_libraries(rvdla_${name} INTERFACE $<INSTALL_INTERFACE:rvdla::${exported}>)
+  endforeach()
+  rvdla_export(${name})
 endfunction()
 
 # Makes it rvdla::NAME, here and in the installed package.

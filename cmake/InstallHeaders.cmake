@@ -1,0 +1,20 @@
+# Installs the headers of public_headers.txt. Each is the source tree's file of that path, followed
+# by compat/'s file of that path; one of the two is enough. It runs at install time, and `staging`
+# names a folder that it may write to.
+cmake_path(GET CMAKE_CURRENT_LIST_DIR PARENT_PATH source)
+file(STRINGS ${CMAKE_CURRENT_LIST_DIR}/public_headers.txt headers REGEX "^[^#]")
+foreach(header IN LISTS headers)
+  set(text "")
+  foreach(part ${source}/${header} ${source}/compat/${header})
+    if(EXISTS ${part})
+      file(READ ${part} more)
+      string(APPEND text "${more}")
+    endif()
+  endforeach()
+  if(text STREQUAL "")
+    message(FATAL_ERROR "${header} is a public header, so compat/${header} must take its place")
+  endif()
+  file(WRITE ${staging}/${header} "${text}")
+  cmake_path(GET header PARENT_PATH folder)
+  file(INSTALL ${staging}/${header} DESTINATION ${CMAKE_INSTALL_PREFIX}/include/rvdla/${folder})
+endforeach()
