@@ -1,6 +1,6 @@
 # rvdla Verilates these at run time, from a copy beside it.
 set(out ${PROJECT_BINARY_DIR}/rtl)
-file(GLOB_RECURSE sources RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS *.sv)
+file(GLOB_RECURSE sources RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS *.sv *.svh)
 file(GLOB_RECURSE copies RELATIVE ${out} ${out}/*/*.sv)
 list(REMOVE_ITEM copies ${sources})
 foreach(stale IN LISTS copies)

@@ -11,3 +11,4 @@ rvdla_library(tlm
 
 # Compiled with each Verilated block, when that is first needed.
 configure_file(rtl/glue.cpp ${PROJECT_BINARY_DIR}/rtl/glue.cpp COPYONLY)
+configure_file(rtl/glue.hpp ${PROJECT_BINARY_DIR}/rtl/glue.hpp COPYONLY)

@@ -299,7 +299,12 @@ std::optional<std::uint32_t> Platform::read_register(Address address) {
 
 Outcome Platform::run(const Boot& boot) {
   system_->cpu.set_boot(boot);
-  sc_core::sc_start();
+  try {
+    sc_core::sc_start();
+  } catch (const sc_core::sc_report&) {
+    Block::rethrow_failure();
+    throw;
+  }
   const Outcome outcome = system_->cpu.outcome();
   system_->camera.end_waves(outcome.hart.counters.cycles);
   Block::end_waves();

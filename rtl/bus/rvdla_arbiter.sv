@@ -1,5 +1,7 @@
 // Shares one memory port. The request that has waited longest wins, and of those that arrive
 // together the lowest-numbered. With first_has_priority_i, master 0 wins whenever it asks.
+`include "rvdla_assert.svh"
+
 module rvdla_arbiter #(
     parameter int Masters = 3,
     parameter int RequestBits = 32
@@ -41,4 +43,8 @@ module rvdla_arbiter #(
     waiting_q <= rst_ni ? req_i & ~gnt_o : '0;
     ahead_q   <= ahead_d;
   end
+
+  `RVDLA_ASSERT(OneGrant, $onehot0(gnt_o))
+  `RVDLA_ASSERT(GrantWasRequested, (gnt_o & ~req_i) == 0)
+  `RVDLA_ASSERT(ReadyMemoryIsUsed, memory_req_o && memory_ready_i |-> gnt_o != 0)
 endmodule

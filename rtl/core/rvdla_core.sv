@@ -312,7 +312,8 @@ module rvdla_core #(
   end
 
   always_ff @(posedge clk_i) begin
-    if (retire && writes_rd) registers_q[rd] <= result;
+    if (!rst_ni) for (int i = 0; i < 32; i++) registers_q[i] <= '0;
+    else if (retire && writes_rd) registers_q[rd] <= result;
     vector_q <= trap_vector_o;
     bubble_q <= retire && jumps ? BranchStall : SystemStall;
     if (!rst_ni) begin

@@ -37,6 +37,10 @@ module rvdla_channels #(
     assign rrow = raddr_i[2+BankBits+:RowBits] + RowBits'(rword[BankBits]);
     assign first_byte = 4 * 16'(wword[BankBits-1:0]) - 16'(waddr_i[1:0]);
 
+`ifndef SYNTHESIS
+    initial for (int i = 0; i < Rows; i++) words[i] = '0;  // As in rvdla_sram.
+`endif
+
     always_ff @(posedge wclk_i) begin
       if (wcount_i != 0) begin
         for (int i = 0; i < 4; i++) begin

@@ -20,7 +20,7 @@ module rvdla_crossing #(
   logic [1:0] request_sync_q, answer_sync_q, reset_sync_q;
 
   assign busy_o = request_q != answer_sync_q[1];
-  assign engine_rst_no = reset_sync_q[1];
+  assign engine_rst_no = rst_ni && reset_sync_q[1];
   assign engine_start_o = request_sync_q[1] != taken_q;
 
   always_ff @(posedge clk_i) begin

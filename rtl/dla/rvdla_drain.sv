@@ -73,7 +73,7 @@ module rvdla_drain #(
   ) u_sums (
       .wclk_i  (clk_i),
       .waddr_i (sum_index2),
-      .wcount_i(valid2 && keeps ? count2 : 16'd0),
+      .wcount_i(rst_ni && valid2 && keeps ? count2 : 16'd0),
       .wdata_i (totals_q),
       .rclk_i  (clk_i),
       .re_i    (valid_i && adds_sums),

@@ -57,7 +57,7 @@ module rvdla_engine #(
   assign channel_re_o = records_re || table_re;
   assign channel_raddr_o = table_re ? table_raddr : records_raddr;
   assign output_waddr_o = waddr[32*unit_q+:32];
-  assign output_wcount_o = wcount[16*unit_q+:16];
+  assign output_wcount_o = rst_ni ? wcount[16*unit_q+:16] : '0;
   assign lanes_wdata = busy[Pool] ? pool_wdata : busy[Norm] ? norm_wdata : add_wdata;
   assign output_wdata_o = busy[Conv] ? OutputBits'(conv_wdata) : OutputBits'(lanes_wdata);
 

@@ -50,7 +50,7 @@ module rvdla_sequencer #(
   assign busy_o = state_q != Idle;
   assign finish_o = state_q == Finish && !engine_busy_i;
   assign decode_o = state_q == Decode;
-  assign moving_o = state_q == Move ? 4'b1 << move.scratchpad : 4'b0;
+  assign moving_o = rst_ni && state_q == Move ? 4'b1 << move.scratchpad : 4'b0;
   assign compute_o = dispatch && !is_move;
   assign mover_start_o = (state_q == Next && index_o != length_q) || (dispatch && is_move);
 

@@ -16,6 +16,11 @@ module rvdla_sram #(
 );
   logic [Width-1:0] words[Depth];
 
+`ifndef SYNTHESIS
+  // An FPGA's memories hold zeros once it is configured, as the model's do.
+  initial for (int i = 0; i < Depth; i++) words[i] = '0;
+`endif
+
   always_ff @(posedge wclk_i) if (we_i) words[waddr_i] <= wdata_i;
   always_ff @(posedge rclk_i) if (re_i) rdata_o <= words[raddr_i];
 endmodule

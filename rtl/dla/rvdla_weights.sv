@@ -30,6 +30,10 @@ module rvdla_weights #(
     assign address = waddr_i + 32'(item);
     assign column = 32'(address[StrideBits-1:0]) >> BankBits;
 
+`ifndef SYNTHESIS
+    initial for (int i = 0; i < Lines; i++) lines[i] = '0;  // As in rvdla_sram.
+`endif
+
     always_ff @(posedge wclk_i) begin
       if (16'(item) < wcount_i && column < Columns) begin
         lines[LineBits'(address>>StrideBits)][8*column+:8] <= wdata_i[8*item+:8];

@@ -83,13 +83,51 @@ def test_bus_stalls_change_no_bit_and_are_caught_as_a_difference_in_cycles():
                settings=["rtl_stalls.percent=30"])
 
 
-def test_a_fault_in_the_rtl_is_found_and_named():
+def with_changed_rtl(file, old, new):
+    """A copy of rvdla whose RTL has one change."""
     for folder in ("rtl", "firmware"):
-        shutil.copytree(ROOT / "build" / folder, folder)
-    Path("bin").mkdir()
-    program = Path(shutil.copy(RVDLA, "bin")).resolve()
-    pooling = Path("rtl/dla/rvdla_pooling.sv")
-    pooling.write_text(pooling.read_text().replace("(value) > total", "(value) < total"))
+        shutil.copytree(ROOT / "build" / folder, folder, dirs_exist_ok=True)
+    source = Path("rtl", file)
+    assert source.read_text().count(old) == 1
+    source.write_text(source.read_text().replace(old, new))
+    Path("bin").mkdir(exist_ok=True)
+    return Path(shutil.copy(RVDLA, "bin")).resolve()
+
+
+def test_a_failed_assertion_ends_the_run_and_is_named():
+    program = with_changed_rtl("bus/rvdla_arbiter.sv", "memory_ready_i ? wins", "1'b1 ? req_i")
+    result = rvdla("run", TEST_FIRMWARE / "contention.elf", "--rtl", "all", program=program)
+    assert result.status == 3 and "%Error" not in result.out
+    assert re.fullmatch(r"rvdla: error: the RTL stopped in cycle [1-9]\d*: rvdla_arbiter.sv:\d+: "
+                        r"Assertion failed in \S+\.OneGrant", result.err.splitlines()[-1])
+
+
+def test_a_missing_reset_shows_and_shows_the_same_in_each_run():
+    program = with_changed_rtl("bus/rvdla_arbiter.sv", "endmodule", """
+        logic [31:0] reset_q, forgotten_q;
+        always_ff @(posedge clk_i) begin
+          reset_q <= rst_ni ? reset_q + 1 : 0;
+          if (rst_ni) forgotten_q <= forgotten_q + 1;
+          if (rst_ni && reset_q != forgotten_q) $fatal(1, "%h", forgotten_q);
+        end
+        endmodule""")
+    elf = assemble("auipc t0, 0; lw t0, 0(t0)")
+    results = [rvdla("run", elf, "--rtl", "all", program=program,
+                     settings=[f"rtl_stalls.seed={seed}"]) for seed in (0, 0, 1)]
+    assert [result.status for result in results] == [3, 3, 3]
+    first, again, other = (result.err.split()[-1] for result in results)
+    assert first == again != other
+
+
+def test_no_state_at_power_up_outlasts_the_reset():
+    elf = assemble("\n".join(f"or s0, s0, x{n}" for n in range(1, 32)) + "\nshow s0")
+    expected = run(elf).observed()
+    for seed in range(12):
+        assert run(elf, "--rtl", "all", settings=[f"rtl_stalls.seed={seed}"]).observed() == expected
+
+
+def test_a_fault_in_the_rtl_is_found_and_named():
+    program = with_changed_rtl("dla/rvdla_pooling.sv", "(value) > total", "(value) < total")
     result = crosscheck(NET, "--input", BOOT, status=4, program=program)
     assert re.search(r"first difference is in input 0, layer pool1, y \d+, x \d+, channel \d+: "
                      r"the model has \d+ and the RTL \d+", result.err)

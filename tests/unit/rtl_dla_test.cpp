@@ -15,8 +15,9 @@ constexpr rvdla_dla_build kOddBuild{3, 5, 2, 7, 1000, 21, 120, 408, 50, 40};
 
 class RtlRig {
  public:
-  RtlRig(const rvdla_dla_build& build, std::uint32_t stall_percent, const dla::Clocks& clocks = {})
-      : pins_(config(stall_percent), clocks, {}, build, memory, "dla") {}
+  RtlRig(const rvdla_dla_build& build, std::uint32_t stall_percent, const dla::Clocks& clocks = {},
+         std::uint32_t seed = 0)
+      : pins_(config(stall_percent, seed), clocks, {}, build, memory, "dla") {}
 
   std::uint32_t read(Address offset) {
     std::uint32_t data = 0;
@@ -52,9 +53,10 @@ class RtlRig {
   FlatMemory memory{0};
 
  private:
-  static sim::RtlConfig config(std::uint32_t stall_percent) {
+  static sim::RtlConfig config(std::uint32_t stall_percent, std::uint32_t seed) {
     sim::RtlConfig config = tools::rtl_config({"dla", "", ""}, tools::load_settings("", {}));
     config.stall_percent = stall_percent;
+    config.stall_seed = seed;
     return config;
   }
 
@@ -114,6 +116,35 @@ TEST_P(RtlDla, AgreesOnRandomLayers) {
       compare(model, rtl, model.lists().at(0));
       EXPECT_EQ(layer.excess_error(model.output()), 0);
     }
+  }
+}
+
+// Each seed gives the flip-flops other values to start from. The reset must clear every one that
+// matters, and they must write nothing to a scratchpad before it does.
+TEST_P(RtlDla, AgreesFromAnyStateAtPowerUp) {
+  for (unsigned seed = 1; seed <= 24 && !HasFailure(); ++seed) {
+    SCOPED_TRACE(seed);
+    const bool odd = seed % 2 == 1;
+    const rvdla_dla_build& build = odd ? kOddBuild : kDefaultBuild;
+    const dla::Clocks clocks{100, odd ? 37U : 100U};
+    RtlRig rtl(build, GetParam(), clocks, seed);
+    EXPECT_EQ(bytes_of(rtl.counters()), bytes_of(rvdla_dla_counters{}));
+    for (const Address offset : {RVDLA_DLA_CONTROL, RVDLA_DLA_STATUS, RVDLA_DLA_ERROR_CAUSE,
+                                 RVDLA_DLA_ERROR_INDEX, RVDLA_DLA_LIST_LENGTH}) {
+      EXPECT_EQ(rtl.read(offset), 0U) << offset;
+    }
+
+    AcceleratorRig empty(build, 1 << 16, clocks);
+    empty.put(0, bytes_of(move(RVDLA_DLA_PAD_OUTPUT, 0x1000, build.output_bytes)));
+    compare(empty, rtl, {0, 1, {}});
+
+    Random random(seed);
+    const Layer layer = random_layer(random);
+    const compiler::Loadable loadable = compile(layer.graph, build, [](const std::string&) {});
+    if (!loadable.layers[0].on_accelerator()) continue;
+    LoadableRig model(loadable, clocks);
+    model.put_input(layer.input);
+    compare(model, rtl, model.lists().at(0));
   }
 }
 

@@ -3,14 +3,23 @@
 #include <dlfcn.h>
 
 #include <filesystem>
+#include <random>
 #include <set>
 
 #include "support/error.hpp"
+#include "tlm/rtl/rtl_failure.hpp"
 
 namespace rvdla::sim {
 namespace {
 
 std::set<Block*> recording;
+std::string latest_failure;
+
+// Verilator needs a positive seed, and its first values are poorly mixed unless the seed is.
+int verilator_seed(std::uint32_t seed) {
+  std::mt19937 mixer(seed);
+  return static_cast<int>(mixer() >> 1) | 1;
+}
 
 }  // namespace
 
@@ -26,12 +35,12 @@ Block::Block(const BlockSpec& spec, const RtlConfig& config, const std::string& 
     function =
         reinterpret_cast<std::remove_reference_t<decltype(function)>>(dlsym(library, symbol));
   };
-  void* (*create)() = nullptr;
+  void* (*create)(int) = nullptr;
   bind(create, "rvdla_create");
   bind(destroy_, "rvdla_destroy");
   bind(eval_, "rvdla_eval");
   bind(port_, "rvdla_port");
-  instance_ = create();
+  instance_ = create(verilator_seed(config.stall_seed));
   clock_ = &port<std::uint8_t>("clk_i");
   if (waves_.path.empty()) return;
 
@@ -61,6 +70,19 @@ void Block::end_waves() {
   }
 }
 
+void Block::rethrow_failure() {
+  if (latest_failure.empty()) return;
+  end_waves();
+  throw RtlFailure(latest_failure);
+}
+
+void Block::evaluate() {
+  const char* message = eval_(instance_);
+  if (message == nullptr) return;
+  latest_failure = fmt::format("the RTL stopped in cycle {}: {}", cycle_, message);
+  throw RtlFailure(latest_failure);
+}
+
 std::uint8_t* Block::find(const char* name, std::size_t bytes) const {
   std::size_t actual = 0;
   void* data = port_(instance_, name, &actual);
@@ -81,15 +103,16 @@ void Block::reset() {
 
 void Block::settle() {
   *clock_ = 0;
-  eval_(instance_);
+  evaluate();
 }
 
 void Block::clock_unseen() {
   *clock_ = 1;
-  eval_(instance_);
+  evaluate();
 }
 
 void Block::clock(Cycles cycle) {
+  cycle_ = cycle;
   const bool seen = dump_ != nullptr && cycle >= waves_.first && cycle <= waves_.last;
   if (seen) dump_(instance_, cycle * waves_.period_ps + waves_.period_ps / 2);
   clock_unseen();

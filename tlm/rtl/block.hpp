@@ -8,7 +8,9 @@
 
 namespace rvdla::sim {
 
-// One instance of a Verilated module that has clk_i and rst_ni.
+// One instance of a Verilated module that has clk_i and rst_ni. Its flip-flops start with random
+// values, so that a missing reset shows. Whatever evaluates it throws RtlFailure if an assertion
+// fails.
 class Block {
  public:
   // `name` goes into the name of its wave file; the block that has none gets the file itself.
@@ -35,16 +37,21 @@ class Block {
 
   // Of every block there is.
   static void end_waves();
+  // SystemC turns what a process throws into a report. If that was an RtlFailure, this ends the
+  // waves, which lead up to it, and throws it again.
+  static void rethrow_failure();
 
  private:
   std::uint8_t* find(const char* name, std::size_t bytes) const;
+  void evaluate();
 
   WaveConfig waves_;
+  Cycles cycle_ = 0;  // Of the latest edge.
   std::optional<OutputFile> wave_file_;
   std::optional<Temporary> hierarchy_file_;  // What FST's writer keeps beside it.
   void* instance_ = nullptr;
   void (*destroy_)(void*) = nullptr;
-  void (*eval_)(void*) = nullptr;
+  const char* (*eval_)(void*) = nullptr;
   void* (*port_)(void*, const char*, std::size_t*) = nullptr;
   void (*dump_)(void*, std::uint64_t) = nullptr;
   void (*close_waves_)(void*) = nullptr;

@@ -33,7 +33,8 @@ fs::path cache_folder() {
 }
 
 Sources read_sources(const BlockSpec& spec, const fs::path& root) {
-  std::vector<fs::path> paths{root / "glue.cpp", root / "rvdla_spec.sv"};
+  std::vector<fs::path> paths{root / "glue.cpp", root / "glue.hpp", root / "rvdla_spec.sv",
+                              root / "rvdla_assert.svh"};
   for (const auto& entry : fs::directory_iterator(root / spec.folder)) paths.push_back(entry);
   Sources sources;
   for (const fs::path& path : paths) sources[path.filename()] = read_file(path, "RTL");
@@ -47,14 +48,15 @@ Words verilator_command(const BlockSpec& spec, const Sources& sources, const Wav
               "Vblock",      "--top-module",
               spec.top,      "--Mdir",
               ".",           "-O3",
-              "--x-assign",  "0",
-              "--x-initial", "0",
+              "--x-assign",  "unique",
+              "--x-initial", "unique",
               "-Wno-fatal",  "-Wno-lint",
-              "-CFLAGS",     "-fPIC -fvisibility=hidden",
+              "-CFLAGS",     "-fPIC -fvisibility=hidden -include glue.hpp",
               "-LDFLAGS",    "-shared",
               "-o",          "block.so",
               "-y",          ".",
-              "glue.cpp",    "rvdla_spec.sv"};
+              "glue.cpp",    "rvdla_spec.sv",
+              "--assert"};
   for (const auto& [name, text] : sources) {
     if (name.find("_pkg.sv") != std::string::npos) words.push_back(name);
   }
@@ -72,10 +74,11 @@ std::string list_ports(const std::string& header) {
   std::string list;
   std::istringstream lines(header);
   for (std::string line; std::getline(lines, line);) {
-    if (line.find("VL_IN") == std::string::npos && line.find("VL_OUT") == std::string::npos)
-      continue;
+    const bool is_input = line.find("VL_IN") != std::string::npos;
+    if (!is_input && line.find("VL_OUT") == std::string::npos) continue;
     const std::size_t start = line.find('&') + 1;
-    list += fmt::format("PORT({})\n", line.substr(start, line.find(',') - start));
+    list += fmt::format("{}({})\n", is_input ? "INPUT" : "OUTPUT",
+                        line.substr(start, line.find(',') - start));
   }
   return list;
 }

@@ -1,9 +1,15 @@
 // The C interface of a Verilated block, which block.cpp loads. This file is no part of rvdla's own
 // build: builder.cpp compiles it with each block, and lists the block's ports in ports.inc.
 
+#include "glue.hpp"
+
+#include <array>
+#include <cstdarg>
 #include <cstddef>
 #include <cstdint>
+#include <cstdio>
 #include <cstring>
+#include <string>
 
 #include "Vblock.h"
 
@@ -30,15 +36,23 @@ struct Trace : private QuietFile, VerilatedVcdC {
 
 namespace {
 
-VerilatedContext* single_threaded(VerilatedContext& context) {
+// Why the RTL stopped, if it did so in the latest rvdla_eval.
+std::string failure;
+
+VerilatedContext* configured(VerilatedContext& context, int seed) {
+  constexpr int kRandomValues = 2;
+  context.randReset(kRandomValues);
+  context.randSeed(seed);
   context.threads(1);
   context.traceEverOn(VM_TRACE != 0);
   return &context;
 }
 
 struct Instance {
+  explicit Instance(int seed) : block(configured(context, seed)) {}
+
   VerilatedContext context;
-  Vblock block{single_threaded(context)};
+  Vblock block;
 #if VM_TRACE
   Trace trace;
 #endif
@@ -48,10 +62,42 @@ Instance& from(void* handle) { return *static_cast<Instance*>(handle); }
 
 }  // namespace
 
+// An assertion prints "[TIME] %Error: FILE:LINE: Assertion failed in NAME", and then calls vl_stop.
+void rvdla_print(const char* format, ...) {
+  std::array<char, 1024> buffer{};
+  std::va_list arguments;
+  va_start(arguments, format);
+  std::vsnprintf(buffer.data(), buffer.size(), format, arguments);
+  va_end(arguments);
+
+  const std::string line = buffer.data();
+  const std::string error = "] %Error: ";
+  const std::size_t found = line.find(error);
+  if (found == std::string::npos) {
+    std::fputs(line.c_str(), stdout);
+  } else if (failure.empty()) {
+    const std::size_t start = found + error.size();
+    failure = line.substr(start, line.find('\n') - start);
+  }
+}
+
+void vl_stop(const char* filename, int linenum, const char* /*hier*/) {
+  if (failure.empty()) failure = std::string(filename) + ':' + std::to_string(linenum) + ": $stop";
+}
+
 #pragma GCC visibility push(default)
 extern "C" {
 
-void* rvdla_create() { return new Instance; }
+// The inputs start at zero, and all else with random values. The seed must be above zero.
+void* rvdla_create(int seed) {
+  auto* instance = new Instance(seed);
+#define INPUT(port) instance->block.port = {};
+#define OUTPUT(port)
+#include "ports.inc"
+#undef INPUT
+#undef OUTPUT
+  return instance;
+}
 
 void rvdla_destroy(void* handle) {
   Verilated::threadContextp(&from(handle).context);
@@ -59,10 +105,17 @@ void rvdla_destroy(void* handle) {
   delete &from(handle);
 }
 
-void rvdla_eval(void* handle) { from(handle).block.eval(); }
+// Returns null, or the message of an assertion that failed.
+const char* rvdla_eval(void* handle) {
+  failure.clear();
+  Verilated::threadContextp(&from(handle).context);
+  from(handle).block.eval();
+  return failure.empty() ? nullptr : failure.c_str();
+}
 
 void* rvdla_port(void* handle, const char* name, std::size_t* bytes) {
-#define PORT(port)                           \
+#define OUTPUT(port) INPUT(port)
+#define INPUT(port)                          \
   if (std::strcmp(name, #port) == 0) {       \
     *bytes = sizeof from(handle).block.port; \
     return &from(handle).block.port;         \

@@ -23,7 +23,7 @@ struct RtlConfig {
   WaveConfig waves;
   // The chance that the bus withholds a grant from the accelerator, in each cycle.
   std::uint32_t stall_percent = 0;
-  std::uint32_t stall_seed = 0;
+  std::uint32_t stall_seed = 0;  // It also picks the values that flip-flops start with.
   std::function<void(const std::string&)> say = [](const std::string&) {};
 };
 

@@ -3,6 +3,7 @@
 #include <cstdio>
 #include <set>
 
+#include "tlm/rtl/rtl_failure.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/cli/signals.hpp"
 #include "tools/exit_status.hpp"
@@ -39,6 +40,8 @@ int run_command_line(int argc, char** argv) {
   } catch (const InputError& error) {
     return fail(kBadInput, error.what());
   } catch (const RunError& error) {
+    return fail(kRunFailed, error.what());
+  } catch (const sim::RtlFailure& error) {
     return fail(kRunFailed, error.what());
   } catch (const Disagreement& error) {
     return fail(kDisagreement, error.what());
