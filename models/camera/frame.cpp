@@ -57,16 +57,24 @@ Picture colour_bars(bool fading) {
   return bars;
 }
 
-Picture seen_through_window(const Picture& picture, const FrameFormat& format) {
+const Picture& in_view(const Picture& picture, std::uint32_t pattern) {
+  if (pattern == RVDLA_PATTERN_NONE) return picture;
+  static const Picture kBars = colour_bars(false);
+  static const Picture kFadingBars = colour_bars(true);
+  return pattern == RVDLA_PATTERN_FADING_BARS ? kFadingBars : kBars;
+}
+
+Picture seen_through_window(const Picture& picture, const FrameFormat& format, Rows rows) {
   const Area view = area_around(picture, RVDLA_SENSOR_WIDTH, RVDLA_SENSOR_HEIGHT);
   const double zoom = view.width / RVDLA_SENSOR_WIDTH;
   const Area& window = format.window;
   const double left = format.mirror ? RVDLA_SENSOR_WIDTH - window.left - window.width : window.left;
   const double top = format.flip ? RVDLA_SENSOR_HEIGHT - window.top - window.height : window.top;
+  if (format.flip) rows.first = format.height - rows.first - rows.count;
   const Picture upright = resample(
       picture,
       {view.left + zoom * left, view.top + zoom * top, zoom * window.width, zoom * window.height},
-      format.width, format.height);
+      format.width, format.height, rows);
   Picture seen = upright;
   for (std::size_t y = 0; y < seen.height && (format.mirror || format.flip); ++y) {
     for (std::size_t x = 0; x < seen.width; ++x) {
@@ -100,16 +108,19 @@ Rgb decode_pixel(std::uint32_t pixel_format, const std::uint8_t* bytes, std::siz
 }  // namespace
 
 std::vector<std::uint8_t> encode_frame(const Picture& picture, const FrameFormat& format) {
-  const std::size_t pixels = std::size_t{format.width} * format.height;
+  return encode_rows(picture, format, {0, format.height});
+}
+
+std::vector<std::uint8_t> encode_rows(const Picture& picture, const FrameFormat& format,
+                                      Rows rows) {
+  const std::size_t pixels = std::size_t{format.width} * rows.count;
   std::vector<std::uint8_t> bytes(2 * pixels);
   if (format.pattern == RVDLA_PATTERN_SHIFTING_ONE) {
-    for (std::size_t i = 0; i < bytes.size(); ++i) bytes[i] = 1 << i % 8;
+    const std::size_t before = std::size_t{2} * format.width * rows.first;
+    for (std::size_t i = 0; i < bytes.size(); ++i) bytes[i] = 1 << (before + i) % 8;
     return bytes;
   }
-  const Picture seen =
-      format.pattern == RVDLA_PATTERN_NONE
-          ? seen_through_window(picture, format)
-          : seen_through_window(colour_bars(format.pattern == RVDLA_PATTERN_FADING_BARS), format);
+  const Picture seen = seen_through_window(in_view(picture, format.pattern), format, rows);
   for (std::size_t i = 0; i < pixels; ++i) {
     if (format.pixel_format != RVDLA_PIXEL_FORMAT_YUV422) {
       encode_rgb(&seen.rgb[3 * i], format, &bytes[2 * i]);

@@ -27,6 +27,8 @@ struct FrameFormat {
 // The bytes that the sensor sends for a picture, which is fitted whole and centred in its view.
 // There are two for each pixel, and the width is even.
 std::vector<std::uint8_t> encode_frame(const Picture& picture, const FrameFormat& format);
+// Only those of some rows.
+std::vector<std::uint8_t> encode_rows(const Picture& picture, const FrameFormat& format, Rows rows);
 
 // The picture in a frame that firmware has captured.
 Picture decode_frame(const rvdla_frame& frame, const std::uint8_t* bytes);

@@ -69,17 +69,25 @@ void Ov7670::apply_registers() {
 }
 
 // A frame shows what was in view when it began.
-const std::vector<std::uint8_t>& Ov7670::bytes_of(std::uint64_t frame) {
+const std::uint8_t* Ov7670::bytes_of(std::uint64_t frame, unsigned row) {
   if (scenes_.per_second != 0 && std::exchange(timed_frame_, frame) != frame) {
     const double seconds = static_cast<double>(start_of(frame)) / static_cast<double>(system_hz_);
     const auto index = static_cast<std::size_t>(
         std::min(seconds * scenes_.per_second, static_cast<double>(scenes_.count - 1)));
     if (std::exchange(shown_, index) != index) bytes_.clear();
   }
-  if (bytes_.empty())
-    bytes_ = encode_frame(scenes_.count != 0 ? scenes_.get(shown_) : Picture{1, 1, {0, 0, 0}},
-                          mode_.format);
-  return bytes_;
+  // While firmware sets the sensor up, it sees a few bytes of many formats. A whole frame of each
+  // would be slow to make from a large picture.
+  constexpr unsigned kBandRows = 32;
+  const unsigned first_row = row - row % kBandRows;
+  if (bytes_.empty() || first_row != first_row_) {
+    static const Picture kBlack{1, 1, {0, 0, 0}};
+    const Picture& picture = scenes_.count != 0 ? scenes_.at(shown_) : kBlack;
+    first_row_ = first_row;
+    bytes_ = encode_rows(picture, mode_.format,
+                         {first_row, std::min(kBandRows, mode_.format.height - first_row)});
+  }
+  return &bytes_[std::size_t{2} * mode_.format.width * (row - first_row)];
 }
 
 std::uint64_t Ov7670::tick_at(Cycles at) const {
@@ -135,8 +143,7 @@ Pins Ov7670::pins(Cycles at) {
   }
   if (beam.in_href()) {
     const std::uint64_t index = (beam.column - beam.href_from) >> (mode_.byte_log2 + 1);
-    pins.data = bytes_of(
-        beam.tick / kFrameTicks)[std::size_t{2} * mode_.format.width * rows_[beam.line] + index];
+    pins.data = bytes_of(beam.tick / kFrameTicks, rows_[beam.line])[index];
     next = std::min(next, beam.href_from + ((index + 1) << (mode_.byte_log2 + 1)));
   }
   pins.stable_until = std::min(cycle_of(beam.tick - beam.column + next), disconnected_);

@@ -82,7 +82,7 @@ class Ov7670 final : private SccbSlave::Registers {
   std::uint64_t tick_at(Cycles at) const;
   Cycles cycle_of(std::uint64_t tick) const;
   Beam beam_at(Cycles at) const;
-  const std::vector<std::uint8_t>& bytes_of(std::uint64_t frame);
+  const std::uint8_t* bytes_of(std::uint64_t frame, unsigned row);
 
   Hertz system_hz_;
   Hertz xclk_hz_;
@@ -102,7 +102,8 @@ class Ov7670 final : private SccbSlave::Registers {
   Scenes scenes_;
   std::size_t shown_ = 0;
   std::uint64_t timed_frame_ = kNever;  // For which shown_ was worked out.
-  std::vector<std::uint8_t> bytes_;     // Empty until one of them is read.
+  std::vector<std::uint8_t> bytes_;     // Of a band of rows. Empty until one of them is read.
+  unsigned first_row_ = 0;              // Of that band.
 };
 
 }  // namespace rvdla::camera

@@ -2,6 +2,8 @@
 
 #include <cstdint>
 #include <functional>
+#include <memory>
+#include <optional>
 #include <vector>
 
 namespace rvdla::camera {
@@ -17,6 +19,15 @@ struct Scenes {
   std::size_t count = 0;
   std::function<Picture(std::size_t index)> get;
   double per_second = 0;  // 0: each stays until it has been captured.
+
+  // As `get`, but the picture is kept, also for copies of this, until another is asked for.
+  const Picture& at(std::size_t index) const;
+
+  struct Kept {
+    std::optional<std::size_t> index;
+    Picture picture;
+  };
+  std::shared_ptr<Kept> kept = std::make_shared<Kept>();
 };
 
 // A rectangle in a picture's pixels. It may reach beyond the picture, where all is black.
@@ -34,6 +45,15 @@ Area area_inside(const Picture& picture, unsigned width, unsigned height);
 
 // Each new pixel is the mean of the part of `area` that it covers.
 Picture resample(const Picture& picture, const Area& area, unsigned width, unsigned height);
+
+struct Rows {
+  unsigned first;
+  unsigned count;
+};
+
+// Only those rows of it.
+Picture resample(const Picture& picture, const Area& area, unsigned width, unsigned height,
+                 Rows rows);
 
 // ITU-R BT.601, over the full range of 0 to 255.
 constexpr int luma(int red, int green, int blue) {

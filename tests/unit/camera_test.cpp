@@ -239,6 +239,20 @@ TEST(Ov7670, ShowsASquarePictureWholeAndCentredInEachFormat) {
   }
 }
 
+TEST(Ov7670, AsksForAPictureOnceWhateverItsRegistersDo) {
+  Sensor sensor;
+  int asked = 0;
+  sensor.model.show({1, [&asked](std::size_t) {
+                       ++asked;
+                       return camera::Picture{1, 1, {9, 9, 9}};
+                     }});
+  for (Cycles at = 0; at < sensor.model.start_of(1); at += 1009) sensor.model.pins(at);
+  sensor.write(RVDLA_OV7670_MVFP, RVDLA_OV7670_MVFP_MIRROR);
+  for (Cycles at = sensor.model.start_of(1); at < sensor.model.start_of(2); at += 1009)
+    sensor.model.pins(at);
+  EXPECT_EQ(asked, 1);
+}
+
 TEST(Ov7670, KeepsItsPromiseOfStablePins) {
   Random random(1);
   const camera::Picture noise{64, 48, random.values<std::uint8_t>(std::size_t{64} * 48 * 3, 8)};

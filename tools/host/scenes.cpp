@@ -55,8 +55,10 @@ camera::Scenes read_scenes(const std::vector<std::string>& pictures, double per_
   const auto read = [pictures](std::size_t index) {
     return decode_picture(read_file(pictures[index], "picture", kMaxPictureBytes), pictures[index]);
   };
-  for (std::size_t i = 0; i < pictures.size(); ++i) read(i);
-  return {pictures.size(), read, pictures.empty() ? 0 : per_second};
+  if (pictures.empty()) return {};
+  camera::Scenes scenes{pictures.size(), read, per_second};
+  for (std::size_t i = 0; i < scenes.count; ++i) scenes.at(i);
+  return scenes;
 }
 
 }  // namespace rvdla::tools

@@ -189,7 +189,7 @@ compiler::Samples random_inputs(std::size_t count, const InputSpec& spec) {
 
 compiler::Samples inputs_from(const camera::Scenes& scenes, const InputSpec& spec) {
   return {scenes.count, [scenes, spec](std::size_t index) {
-            const camera::Picture picture = scenes.get(index);
+            const camera::Picture& picture = scenes.at(index);
             // The firmware crops the sensor's view, which holds the whole picture.
             camera::Area area =
                 camera::area_around(picture, RVDLA_SENSOR_WIDTH, RVDLA_SENSOR_HEIGHT);
