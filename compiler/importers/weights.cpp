@@ -29,29 +29,76 @@ std::vector<std::string> file_names(const WeightRequest& request) {
   return names;
 }
 
+constexpr const char* kDecimalCommas = "its numbers have decimal commas; write them with points";
+
 // Numbers between white space, commas or semicolons. A comment runs from # to the end of its line.
-std::vector<float> parse_numbers(const std::string& text, const std::string& path) {
-  constexpr std::string_view kSeparators = " \t\n\v\f,;";
-  std::vector<float> values;
-  for (std::size_t at = text.find_first_not_of(kSeparators); at != std::string::npos;
-       at = text.find_first_not_of(kSeparators, at)) {
-    if (text[at] == '#') {
-      at = text.find('\n', at);
-      continue;
-    }
-    const std::size_t end = std::min(text.find_first_of(kSeparators, at), text.size());
-    double value = 0;
-    const auto [stop, error] = std::from_chars(&text[at + (text[at] == '+')], &text[end], value);
-    if (error != std::errc() || stop != &text[end]) {
-      throw InputError("{}:{}: \"{}\" is not a number", path,
-                       1 + std::count(text.data(), &text[at], '\n'),
-                       text.substr(at, std::min<std::size_t>(end - at, 40)));
-    }
-    values.push_back(static_cast<float>(value));
-    at = end;
+// As in CSV, quotes may stand round a number, or round a row of them.
+class NumberReader {
+ public:
+  NumberReader(std::string_view text, const std::string& path) : text_(text), path_(path) {}
+
+  std::vector<float> read() {
+    add_all(text_);
+    return std::move(values_);
   }
-  return values;
-}
+
+ private:
+  static constexpr std::string_view kSeparators = " \t\n\v\f,;";
+
+  void add_all(std::string_view rest) {
+    while (!rest.empty()) {
+      std::size_t length = 1;
+      if (rest[0] == '#') {
+        length = rest.find('\n');
+      } else if (rest[0] == '"' || rest[0] == '\'') {
+        length = add_quoted(rest);
+      } else if (!is_separator(rest[0])) {
+        length = rest.find_first_of(kSeparators);
+        add_number(rest.substr(0, length));
+      }
+      rest.remove_prefix(std::min(length, rest.size()));
+    }
+  }
+
+  // Returns its length, with both quotes.
+  std::size_t add_quoted(std::string_view rest) {
+    const std::size_t close = rest.find_first_of(std::string{rest[0], '\n'}, 1);
+    const bool closed = close != std::string_view::npos && rest[close] == rest[0];
+    if (!closed || (close + 1 < rest.size() && !is_separator(rest[close + 1])))
+      refuse_number(rest.substr(0, rest.find_first_of(kSeparators)));
+    const std::string_view inside = trim(rest.substr(1, close - 1));
+    // A spreadsheet quotes 0,5 for the very reason that its comma is no separator.
+    if (std::count(inside.begin(), inside.end(), ',') == 1 &&
+        inside.find_first_of(". ") == std::string_view::npos)
+      throw InputError("{}:{}: {}", path_, line_of(rest), kDecimalCommas);
+    add_all(inside);
+    return close + 1;
+  }
+
+  void add_number(std::string_view word) {
+    const std::string_view digits = word.substr(starts_with(word, "+") ? 1 : 0);
+    double value = 0;
+    const auto [stop, error] = std::from_chars(digits.begin(), digits.end(), value);
+    if (error != std::errc() || stop != digits.end()) refuse_number(word);
+    values_.push_back(static_cast<float>(value));
+  }
+
+  [[noreturn]] void refuse_number(std::string_view word) const {
+    throw InputError("{}:{}: \"{}\" is not a number", path_, line_of(word), word.substr(0, 40));
+  }
+
+  std::ptrdiff_t line_of(std::string_view part) const {
+    return 1 + std::count(text_.data(), part.data(), '\n');
+  }
+
+  static bool is_separator(char letter) {
+    return kSeparators.find(letter) != std::string_view::npos;
+  }
+
+  std::string_view text_;
+  const std::string& path_;
+  std::vector<float> values_;
+};
 
 // Whether that would explain the values that there are too many.
 bool has_decimal_commas(const std::string& text, std::size_t surplus) {
@@ -73,9 +120,9 @@ std::vector<float> read_values(const std::string& path, const WeightRequest& req
   if (looks_like_text(bytes)) {
     try {
       const std::string text = decode_text(bytes, path);
-      std::vector<float> values = parse_numbers(text, path);
+      std::vector<float> values = NumberReader(text, path).read();
       if (values.size() != request.count && has_decimal_commas(text, values.size() - request.count))
-        throw InputError("{}: its numbers have decimal commas; write them with points", path);
+        throw InputError("{}: {}", path, kDecimalCommas);
       if (values.size() == request.count || !raw_size || named_text) return values;
     } catch (const InputError&) {
       if (!raw_size || named_text) throw;

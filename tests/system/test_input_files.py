@@ -67,6 +67,9 @@ def test_a_missing_descriptor():
     ("conv0_bias.bin", "1\n2\nthree\n", 'conv0_bias.bin:3: "three" is not a number'),
     ("conv0_bias.bin", np.full(16, np.nan, "<f4").tobytes(), "value 1 is nan"),
     ("conv0_bias.bin", "0,5;\n" * 16, "decimal commas"),
+    ("conv0_bias.bin", '"0,5",' * 8, "conv0_bias.bin:1: its numbers have decimal commas"),
+    ("conv0_bias.bin", '"1""2" ' * 8, "is not a number"),
+    ("conv0_bias.bin", '"1\n' * 16, "is not a number"),
     ("conv0_bias.txt", "1 " * 16, "both for conv0, and they differ"),
     ("conv4_bias.bin", None, "no bias for conv4: expected one of conv4_bias.txt"),
 ])
@@ -151,9 +154,32 @@ def test_class_names_as_people_list_them():
                                 "pool { dim: 1 } }")
     for text, names in [("a b, c,d", ["a b", "c", "d"]), ("a\tb\tc\t\n", list("abc")),
                         ("# names\na,\n\n b,\nc", list("abc")),
-                        ("a, or A\nb\nc", ["a, or A", "b", "c"])]:
+                        ("a, or A\nb\nc", ["a, or A", "b", "c"]),
+                        ('["a, or A", "\\u00e9", "c \\"d\\""]', ["a, or A", "é", 'c "d"']),
+                        ('[\n  "a",\n  "b",\n  "c",\n]\n', list("abc")),
+                        ("""['a', "b's", 'c']""", ["a", "b's", "c"]),
+                        ('# names\n```json\n["a", "b", "c"]\n```', list("abc")),
+                        ('"a, or A","b ""B""",c', ["a, or A", 'b "B"', "c"]),
+                        ('"a, or A"\n"b"\n""\n"c"', ["a, or A", "b", "c"]),
+                        ('"a";;\n;;\n"b";;\n"c";;', list("abc")),
+                        ('"1","a"\n"2","b"\n"3","c"', ["1, a", "2, b", "3, c"]),
+                        ("[none]\n'tis\n\"Big\" Ben", ["[none]", "'tis", '"Big" Ben'])]:
         result = infer(net, "--random-input", "--classes", write("names", text))
         assert result.report["class_names"] == names
+    for text in ('{"0": "a", "1": "b", "2": "c"}', '["a", "b", "c"', '[["a"], ["b"], ["c"]]'):
+        assert "names: class names in JSON must be one list" in infer_refused(
+            net, "--random-input", "--classes", write("names", text))
+
+
+@pytest.mark.parametrize("form, separator", [('"{}"', ","), ("'{}'", ";"), ('" {} "', "\n")])
+def test_quoted_weights(form, separator):
+    for path in EXAMPLE.glob("*.bin"):
+        values = np.fromfile(path, "<f4").tolist()
+        write(f"{path.stem}.txt", separator.join(form.format(value) for value in values))
+    bias = np.fromfile(EXAMPLE / "conv0_bias.bin", "<f4").tolist()
+    write("conv0_bias.txt", form.format(",".join(map(repr, bias))))
+    assert np.array_equal(infer(NET, "--weights", ".", "--input", BOOT).outputs,
+                          infer(NET, "--input", BOOT).outputs)
 
 
 def test_every_form_of_a_batch_gives_the_same_input():

@@ -35,7 +35,8 @@ std::vector<std::string> class_names(const NetworkOptions& options, std::uint64_
   if (std::error_code ignored; !named && (options.random_weights || !fs::exists(path, ignored))) {
     return {};
   }
-  std::vector<std::string> names = parse_class_names(read_text_file(path, "class names"), classes);
+  std::vector<std::string> names =
+      parse_class_names(read_text_file(path, "class names"), classes, path);
   if (names.size() == classes) return names;
   const std::string problem = fmt::format("{}: it has {} names, but the network has {} outputs",
                                           path, names.size(), classes);
