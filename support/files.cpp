@@ -7,6 +7,7 @@
 #include <filesystem>
 #include <memory>
 
+#include "support/access.hpp"
 #include "support/bytes.hpp"
 #include "support/error.hpp"
 #include "support/fingerprint.hpp"
@@ -31,6 +32,7 @@ std::string read_file(const std::string& path, std::string_view what, std::size_
   const auto fail = [&](std::string_view cause) {
     return InputError("{}: cannot read the {}: {}", path, what, cause);
   };
+  check_access(Access::Read, path, what);
   const File file = open_file(path);
   if (!file) throw fail(std::strerror(errno));
 

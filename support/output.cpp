@@ -7,6 +7,7 @@
 #include <cstring>
 #include <filesystem>
 
+#include "support/access.hpp"
 #include "support/error.hpp"
 
 namespace rvdla {
@@ -19,16 +20,21 @@ bool is_stream(const std::string& path) {
   return fs::is_other(path, ignored);
 }
 
-// Follows links, so that the file they point to is replaced rather than the link.
-fs::path destination(const std::string& path) {
-  std::error_code error;
-  const fs::path resolved = fs::weakly_canonical(fs::absolute(path, error), error);
-  return error ? fs::path(path) : resolved;
-}
-
 }  // namespace
 
-OutputFile::OutputFile(std::string path) : path_(std::move(path)), target_(destination(path_)) {
+std::string destination_of(const std::string& path) {
+  std::error_code error;
+  const fs::path resolved = fs::weakly_canonical(fs::absolute(path, error), error);
+  if (error) return path;
+  // A link that is left leads to a file that does not exist yet.
+  const fs::path target = fs::read_symlink(resolved, error);
+  if (error || !fs::is_directory((resolved.parent_path() / target).parent_path(), error))
+    return resolved;
+  return destination_of(resolved.parent_path() / target);
+}
+
+OutputFile::OutputFile(std::string path) : path_(std::move(path)), target_(destination_of(path_)) {
+  check_access(Access::Write, path_, "output");
   static unsigned count = 0;
   if (!is_stream(path_)) {
     partial_.emplace(
@@ -82,11 +88,17 @@ void write_file(const std::string& path, std::string_view contents) {
 void check_writable(const std::string& path) {
   std::error_code ignored;
   if (fs::is_directory(path, ignored)) throw InputError("{}: cannot write: it is a folder", path);
+  const fs::path folder = fs::path(destination_of(path)).parent_path() / ".";
   // Renaming would replace a file that is read-only.
   if ((access(path.c_str(), W_OK) != 0 && errno != ENOENT) ||
-      (!is_stream(path) && access((destination(path).parent_path() / ".").c_str(), W_OK) != 0)) {
+      (!is_stream(path) && access(folder.c_str(), W_OK) != 0)) {
     throw InputError("{}: cannot write: {}", path, std::strerror(errno));
   }
+}
+
+void flush_standard_output() {
+  if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
+    throw std::runtime_error("cannot write to standard output");
 }
 
 }  // namespace rvdla

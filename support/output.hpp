@@ -38,4 +38,10 @@ void write_file(const std::string& path, std::string_view contents);
 // Fails now if writing would, so that a long run does not end with nowhere to put its results.
 void check_writable(const std::string& path);
 
+// The file that writing to `path` replaces or makes, once every link is followed.
+std::string destination_of(const std::string& path);
+
+// Throws if anything that was printed has been lost.
+void flush_standard_output();
+
 }  // namespace rvdla

@@ -53,3 +53,12 @@ def test_a_replaced_file_keeps_its_link_and_its_mode():
     assert rvdla(*INFER, "--json", "link").status == 0
     assert Path("link").is_symlink() and Path("private").stat().st_mode & 0o777 == 0o600
     assert '"cycles"' in Path("private").read_text()
+
+
+@pytest.mark.parametrize("redirection", [">/dev/full", ">&-", "--trace devices 2>/dev/full"])
+def test_a_run_stops_when_what_it_prints_is_lost(redirection):
+    elf = assemble("1: show zero; j 1b")
+    done = subprocess.run(["sh", "-c", f'exec "$0" run {elf} {redirection}', RVDLA], text=True,
+                          capture_output=True, timeout=20)
+    assert done.returncode == 1
+    assert "--trace" in redirection or "cannot write to standard output" in done.stderr

@@ -1,5 +1,6 @@
 rvdla_library(cli
-  SOURCES commands.cpp debug_options.cpp options.cpp reports.cpp run.cpp signals.cpp
+  SOURCES commands.cpp debug_options.cpp file_claims.cpp options.cpp reports.cpp run.cpp
+          signals.cpp
   PUBLIC rvdla_tools
   PRIVATE Boost::program_options)
 

@@ -6,6 +6,7 @@
 
 #include "support/output.hpp"
 #include "support/text.hpp"
+#include "tools/cli/file_claims.hpp"
 #include "tools/formats/array.hpp"
 #include "tools/host/ending.hpp"
 #include "tools/host/scenes.hpp"
@@ -17,24 +18,39 @@ namespace {
 
 namespace fs = std::filesystem;
 
-bool same_file(const std::string& a, const std::string& b) {
-  std::error_code ignored;
-  if (fs::is_other(a, ignored)) return false;
-  return fs::equivalent(a, b, ignored) ||
-         fs::absolute(a, ignored).lexically_normal() == fs::absolute(b, ignored).lexically_normal();
+// A pattern that matches only this text.
+std::string escaped(const std::string& text) {
+  std::string pattern;
+  for (const char letter : text) pattern += {'\\', letter};
+  return pattern;
 }
 
-// Empty paths are options that were not given.
-void check_outputs(const std::vector<std::string>& outputs, std::vector<std::string> others) {
-  for (const std::string& output : outputs) {
-    if (output.empty()) continue;
-    check_writable(output);
-    for (const std::string& other : others) {
-      if (other.empty() || !same_file(output, other)) continue;
-      throw InputError("{}: cannot write: this command already uses that file", output);
-    }
-    others.push_back(output);
+void reserve_reports(FileClaims& claims, const ReportFiles& reports,
+                     const std::string& html_option) {
+  claims.reserve("--json", reports.json);
+  claims.reserve(html_option, reports.html);
+  claims.reserve("--csv", reports.csv);
+  claims.reserve("--perfetto", reports.perfetto);
+}
+
+void reserve_simulation(FileClaims& claims, const ReportFiles& reports, const DebugOptions& debug,
+                        const fs::path& waves, const std::string& frames_folder) {
+  reserve_reports(claims, reports, "--report");
+  claims.reserve("--trace-file", debug.trace.file);
+  claims.reserve("--callgrind", debug.callgrind);
+  claims.reserve("--folded", debug.folded);
+  claims.reserve("--waves", waves);
+  // With several blocks, each has waves of its own, as in run.core.fst.
+  if (!waves.empty()) {
+    claims.reserve_in("--waves", fs::absolute(waves).parent_path(),
+                      fmt::format("{}.@(camera.vcd|+([!.]){})", escaped(waves.stem()),
+                                  escaped(waves.extension())));
   }
+  claims.reserve_in("--save-frames", frames_folder, "frame[0-9][0-9][0-9]+([0-9]).png");
+}
+
+void reserve_dumps(FileClaims& claims, const NetworkOptions& network) {
+  claims.reserve_in("--dump-passes", network.dump_folder, "[0-9][0-9]-*.txt");
 }
 
 void require_clean(const DebugResults& debug) {
@@ -51,14 +67,11 @@ int execute(const PrintCommand& command, const Warn& /*warn*/) {
 
 int execute(const InferCommand& command, const Warn& warn) {
   const InferenceOptions& options = command.inference;
-  std::vector<std::string> inputs = options.camera;
-  inputs.insert(inputs.end(),
-                {options.network.path, options.network.classes, options.network.calibrate,
-                 options.input, options.firmware, command.platform.file});
-  const DebugOptions& debug = options.debug;
-  check_outputs(command.reports.and_also({command.output, command.rtl.waves, debug.trace.file,
-                                          debug.callgrind, debug.folded}),
-                inputs);
+  FileClaims claims;
+  claims.reserve("--output", command.output);
+  reserve_simulation(claims, command.reports, options.debug, command.rtl.waves,
+                     options.frames_folder);
+  reserve_dumps(claims, options.network);
 
   const Reporter reporter(command.reports, command.arguments);
   const Settings settings = load_settings(command.platform.file, command.platform.overrides);
@@ -81,10 +94,9 @@ int execute(const InferCommand& command, const Warn& warn) {
 }
 
 int execute(const RunCommand& command, const Warn& warn) {
-  const DebugOptions& debug = command.run.debug;
-  check_outputs(command.reports.and_also(
-                    {command.rtl.waves, debug.trace.file, debug.callgrind, debug.folded}),
-                {command.firmware, command.platform.file});
+  FileClaims claims;
+  reserve_simulation(claims, command.reports, command.run.debug, command.rtl.waves,
+                     command.run.frames_folder);
   const Reporter reporter(command.reports, command.arguments);
   Settings settings = load_settings(command.platform.file, command.platform.overrides);
   settings.platform.rtl = rtl_config(command.rtl, settings, !command.camera.empty());
@@ -109,8 +121,9 @@ int execute(const RunCommand& command, const Warn& warn) {
 
 int execute(const CompileCommand& command, const Warn& warn) {
   const NetworkOptions& network = command.network;
-  check_outputs({command.output},
-                {network.path, network.classes, network.calibrate, command.platform.file});
+  FileClaims claims;
+  claims.reserve("--output", command.output);
+  reserve_dumps(claims, network);
   const Settings settings = load_settings(command.platform.file, command.platform.overrides);
   if (command.emit_c || command.emit_llvm) {
     const std::string prefix = symbol_prefix(command.output);
@@ -138,8 +151,9 @@ int execute(const CompileCommand& command, const Warn& warn) {
 }
 
 int execute(const OptimizeCommand& command, const Warn& warn) {
-  check_outputs({command.output, command.json},
-                {command.optimize.network.path, command.platform.file});
+  FileClaims claims;
+  claims.reserve("--output", command.output);
+  claims.reserve("--json", command.json);
   const Optimum optimum = optimize(
       command.optimize, load_settings(command.platform.file, command.platform.overrides), warn);
   write_file(command.output, compiler::format_descriptor(optimum.network, command.output));
@@ -149,6 +163,9 @@ int execute(const OptimizeCommand& command, const Warn& warn) {
 }
 
 int execute(const SweepOptions& options, const Warn& /*warn*/) {
+  FileClaims claims;
+  claims.reserve_in("--out", options.folder,
+                    "@(report.html|results.csv|results.sqlite?(-wal|-shm|-journal))");
   const SweepOutcome outcome = run_sweep(options);
   fmt::print("{0}The results are in {1}/results.csv and {1}/report.html.\n", outcome.summary,
              options.folder);
@@ -159,7 +176,8 @@ int execute(const SweepOptions& options, const Warn& /*warn*/) {
 }
 
 int execute(const ReportCommand& command, const Warn& /*warn*/) {
-  check_outputs(command.reports.and_also({}), command.runs);
+  FileClaims claims;
+  reserve_reports(claims, command.reports, "--output");
   std::vector<StoredRun> runs;
   runs.reserve(command.runs.size());
   for (const std::string& path : command.runs)

@@ -1,8 +1,12 @@
 #include "tools/cli/run.hpp"
 
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <cstdio>
 #include <set>
 
+#include "support/output.hpp"
 #include "tlm/rtl/rtl_failure.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/cli/signals.hpp"
@@ -28,15 +32,23 @@ void warn(const std::string& message) {
                said.size() > kMaxWarnings ? "further warnings are not shown" : message.c_str());
 }
 
+// Otherwise the next file that is opened would take the closed stream's place, and its text.
+void occupy_closed_streams() {
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(stream, F_GETFD) < 0) open("/dev/null", O_RDONLY);
+  }
+}
+
 }  // namespace
 
 int run_command_line(int argc, char** argv) {
+  occupy_closed_streams();
   handle_signals();
   try {
     const int status = std::visit([](const auto& command) { return execute(command, warn); },
                                   parse_command_line({argv + 1, argv + argc}));
-    if (std::fflush(stdout) == 0 && std::ferror(stdout) == 0) return status;
-    return fail(kHostFailure, "cannot write to standard output");
+    flush_standard_output();
+    return status;
   } catch (const InputError& error) {
     return fail(kBadInput, error.what());
   } catch (const RunError& error) {

@@ -117,6 +117,7 @@ void Tracer::write(Cycles cycle, std::string_view text) {
   const std::string line = fmt::format("{:>10}  {}\n", cycle, text);
   if (file_) return file_->write(line);
   std::clog << line;
+  if (!std::clog) throw std::runtime_error("cannot write the trace to standard error");
 }
 
 void Tracer::finish() {

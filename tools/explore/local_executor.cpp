@@ -7,6 +7,7 @@
 #include <filesystem>
 #include <map>
 
+#include "support/access.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
 #include "support/temporary.hpp"
@@ -22,13 +23,21 @@ int checked(int result, const std::string& what) {
   return result;
 }
 
+// A sweep that was killed leaves files there.
+std::string emptied(std::string folder) {
+  check_access(Access::Write, folder, "output");
+  std::error_code no_folder;
+  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(folder, no_folder))
+    check_access(Access::Write, entry.path(), "output");
+  fs::remove_all(folder);
+  fs::create_directories(folder);
+  return folder;
+}
+
 class LocalExecutor : public Executor {
  public:
   LocalExecutor(std::string folder, std::size_t jobs, unsigned timeout_seconds)
-      : folder_(std::move(folder)), jobs_(jobs), timeout_seconds_(timeout_seconds) {
-    fs::remove_all(folder_.path());
-    fs::create_directories(folder_.path());
-  }
+      : folder_(emptied(std::move(folder))), jobs_(jobs), timeout_seconds_(timeout_seconds) {}
 
   ~LocalExecutor() override {
     for (const auto& [process, id] : running_) {

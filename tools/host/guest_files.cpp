@@ -7,12 +7,15 @@
 #include <algorithm>
 #include <cerrno>
 
+#include "support/access.hpp"
+
 namespace rvdla::tools {
 namespace {
 
 namespace fs = std::filesystem;
 
 constexpr std::size_t kMaxOpenFiles = 256;
+constexpr std::string_view kRole = "firmware's file";
 
 std::nullopt_t fail(int error) {
   errno = error;
@@ -76,6 +79,7 @@ std::optional<GuestFiles::Handle> GuestFiles::open(const std::string& name, int 
   if (!path) return std::nullopt;
   if (std::error_code ignored; fs::is_directory(*path, ignored)) return fail(EISDIR);
   if (std::error_code ignored; fs::is_other(*path, ignored)) return fail(EACCES);
+  check_access(flags == O_RDONLY ? Access::FirmwareRead : Access::FirmwareWrite, *path, kRole);
   // A link that is left by now leads nowhere, and creating its target could escape.
   const int descriptor = ::open(path->c_str(), flags | O_NOFOLLOW | O_CLOEXEC, 0666);
   if (descriptor < 0) return std::nullopt;
@@ -104,13 +108,18 @@ bool GuestFiles::close(Handle handle) {
 
 bool GuestFiles::remove(const std::string& name) {
   const auto path = resolve(name, false);
-  return path && unlink(path->c_str()) == 0;
+  if (!path) return false;
+  check_access(Access::FirmwareWrite, *path, kRole);
+  return unlink(path->c_str()) == 0;
 }
 
 bool GuestFiles::rename(const std::string& from, const std::string& to) {
   const auto old_path = resolve(from, false);
   const auto new_path = old_path ? resolve(to, false) : std::nullopt;
-  return new_path && ::rename(old_path->c_str(), new_path->c_str()) == 0;
+  if (!new_path) return false;
+  check_access(Access::FirmwareWrite, *old_path, kRole);
+  check_access(Access::FirmwareWrite, *new_path, kRole);
+  return ::rename(old_path->c_str(), new_path->c_str()) == 0;
 }
 
 std::optional<int> GuestFiles::descriptor(Handle handle) const {

@@ -8,6 +8,8 @@
 #include <utility>
 #include <vector>
 
+#include "support/output.hpp"
+
 namespace rvdla::tools {
 
 using namespace std::chrono_literals;
@@ -22,7 +24,7 @@ void Progress::update(std::optional<Cycles> now) {
   const Clock::time_point time = Clock::now();
   if (time < next_flush_) return;
   // The console is buffered for speed, yet a reader of a pipe should not have to wait for it.
-  std::fflush(stdout);
+  flush_standard_output();
   next_flush_ = time + 50ms;
   if (time < next_report_) return;
   next_report_ = time + (on_terminal_ ? 200ms : 5s);
