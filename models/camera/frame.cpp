@@ -27,19 +27,25 @@ void encode_rgb(const std::uint8_t* rgb, const FrameFormat& format, std::uint8_t
 }
 
 // Two pixels share their colour.
-void encode_yuv422(const std::uint8_t* rgb, const FrameFormat& format, std::uint8_t* out) {
+void encode_422(const std::uint8_t* rgb, const FrameFormat& format, std::uint8_t* out) {
   const int red = rgb[0] + rgb[3];
   const int green = rgb[1] + rgb[4];
   const int blue = rgb[2] + rgb[5];
-  const auto chroma = [&format](int twice_scaled) {
-    return in_range(128 + ((twice_scaled + 256) >> 9), format);
-  };
+  const auto chroma = [](int twice_scaled) { return 128 + ((twice_scaled + 256) >> 9); };
   const int y = format.y_second ? 1 : 0;
   const int u = 1 - y + (format.v_first ? 2 : 0);
-  out[y] = in_range(luma(rgb[0], rgb[1], rgb[2]), format);
-  out[2 + y] = in_range(luma(rgb[3], rgb[4], rgb[5]), format);
-  out[u] = chroma(-43 * red - 85 * green + 128 * blue);
-  out[u ^ 2] = chroma(128 * red - 107 * green - 21 * blue);
+  const auto send = [&](int first_y, int second_y, int shared_u, int shared_v) {
+    out[y] = in_range(first_y, format);
+    out[2 + y] = in_range(second_y, format);
+    out[u] = in_range(shared_u, format);
+    out[u ^ 2] = in_range(shared_v, format);
+  };
+  if (format.grb422) {
+    send(rgb[1], rgb[4], (red + 1) / 2, (blue + 1) / 2);
+  } else {
+    send(luma(rgb[0], rgb[1], rgb[2]), luma(rgb[3], rgb[4], rgb[5]),
+         chroma(-43 * red - 85 * green + 128 * blue), chroma(128 * red - 107 * green - 21 * blue));
+  }
 }
 
 // White, yellow, cyan, green, magenta, red, blue and black. They may fade to grey downwards.
@@ -125,7 +131,7 @@ std::vector<std::uint8_t> encode_rows(const Picture& picture, const FrameFormat&
     if (format.pixel_format != RVDLA_PIXEL_FORMAT_YUV422) {
       encode_rgb(&seen.rgb[3 * i], format, &bytes[2 * i]);
     } else if (i % 2 == 0) {
-      encode_yuv422(&seen.rgb[3 * i], format, &bytes[2 * i]);
+      encode_422(&seen.rgb[3 * i], format, &bytes[2 * i]);
     }
   }
   return bytes;

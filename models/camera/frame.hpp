@@ -22,6 +22,7 @@ struct FrameFormat {
   std::uint32_t pattern = RVDLA_PATTERN_NONE;
   std::uint8_t least = 0;  // The range of each component.
   std::uint8_t most = 255;
+  bool grb422 = false;  // As YUV422, but with green, red and blue in the places of Y, U and V.
 };
 
 // The bytes that the sensor sends for a picture, which is fitted whole and centred in its view.

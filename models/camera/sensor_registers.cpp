@@ -17,46 +17,78 @@ constexpr unsigned kPresets =
     RVDLA_OV7670_COM7_CIF | RVDLA_OV7670_COM7_QVGA | RVDLA_OV7670_COM7_QCIF;
 constexpr unsigned kCifs = RVDLA_OV7670_COM7_CIF | RVDLA_OV7670_COM7_QCIF;
 
-struct Known {
-  std::uint8_t index;
-  std::uint8_t reset;
-  std::uint8_t modelled;  // Bits that may differ from `reset` and still get the sensor's behaviour.
-  bool read_only = false;
+// Each register's value after a reset, from table 5 of the datasheet (version 1.4). That gives none
+// for a reserved register, or for one beyond these; they start at 0 here.
+constexpr int kRsv = -1;
+constexpr std::array<int, 0xd0> kResetValues{
+    0x00, 0x80, 0x80, 0x00, 0x00, 0x00, 0x00, 0x00,  // 0x00
+    0x00, 0x01, 0x76, 0x73, 0x00, 0x00, 0x01, 0x43,  // 0x08
+    0x40, 0x80, 0x00, 0x8f, 0x4a, 0x00, kRsv, 0x11,  // 0x10
+    0x61, 0x03, 0x7b, 0x00, 0x7f, 0xa2, 0x01, 0x00,  // 0x18
+    0x04, 0x02, 0x01, 0x00, 0x75, 0x63, 0xd4, 0x80,  // 0x20
+    0x80, kRsv, 0x00, 0x00, 0x80, 0x00, 0x00, 0x00,  // 0x28
+    0x08, 0x30, 0x80, 0x08, 0x11, kRsv, kRsv, 0x3f,  // 0x30
+    0x01, 0x00, 0x0d, 0x00, 0x68, 0x88, 0x00, 0x00,  // 0x38
+    0xc0, 0x08, 0x00, 0x14, 0xf0, 0x45, 0x61, 0x51,  // 0x40
+    0x79, kRsv, kRsv, 0x00, 0x00, kRsv, kRsv, 0x40,  // 0x48
+    0x34, 0x0c, 0x17, 0x29, 0x40, 0x00, 0x40, 0x80,  // 0x50
+    0x1e, kRsv, kRsv, kRsv, kRsv, kRsv, kRsv, kRsv,  // 0x58
+    kRsv, kRsv, 0x00, 0x00, 0x50, 0x30, 0x00, 0x80,  // 0x60
+    0x80, 0x00, 0x00, 0x0a, 0x02, 0x55, 0xc0, 0x9a,  // 0x68
+    0x3a, 0x35, 0x11, 0x00, 0x00, 0x0f, 0x01, 0x10,  // 0x70
+    kRsv, kRsv, 0x24, 0x04, 0x07, 0x10, 0x28, 0x36,  // 0x78
+    0x44, 0x52, 0x60, 0x6c, 0x78, 0x8c, 0x9e, 0xbb,  // 0x80
+    0xd2, 0xe5, kRsv, kRsv, 0x00, kRsv, kRsv, kRsv,  // 0x88
+    kRsv, kRsv, 0x00, 0x00, 0x50, 0x50, kRsv, kRsv,  // 0x90
+    kRsv, kRsv, kRsv, kRsv, kRsv, 0x99, 0x7f, 0xc0,  // 0x98
+    0x90, kRsv, 0x02, kRsv, 0x00, 0x0f, 0xf0, 0xc1,  // 0xa0
+    0xf0, 0xc1, 0x14, 0x0f, 0x00, 0x80, 0x80, 0x80,  // 0xa8
+    kRsv, 0x00, kRsv, 0x80, kRsv, 0x04, kRsv, kRsv,  // 0xb0
+    kRsv, kRsv, kRsv, kRsv, kRsv, kRsv, 0x00, 0x00,  // 0xb8
+    0x00, 0x00, kRsv, kRsv, kRsv, kRsv, kRsv, kRsv,  // 0xc0
+    kRsv, 0xc0, kRsv, kRsv, kRsv, kRsv, kRsv, kRsv,  // 0xc8
 };
 
-constexpr std::array<Known, 26> kKnown{{
-    {RVDLA_OV7670_PID, RVDLA_OV7670_PRODUCT, 0xff, true},
-    {RVDLA_OV7670_VER, RVDLA_OV7670_REVISION, 0xff, true},
-    {RVDLA_OV7670_MIDH, 0x7f, 0xff, true},
-    {RVDLA_OV7670_MIDL, 0xa2, 0xff, true},
-    {RVDLA_OV7670_VREF, 0x00, 0x0f},
-    {RVDLA_OV7670_COM3, 0x00, 0x0c},
-    {RVDLA_OV7670_CLKRC, 0x80, 0xff},
-    {RVDLA_OV7670_COM7, 0x00, 0x3e},
-    {RVDLA_OV7670_COM10, 0x00, 0x3a},
-    {RVDLA_OV7670_HSTART, 0x11, 0xff},
-    {RVDLA_OV7670_HSTOP, 0x61, 0xff},
-    {RVDLA_OV7670_VSTART, 0x03, 0xff},
-    {RVDLA_OV7670_VSTOP, 0x7b, 0xff},
-    {RVDLA_OV7670_MVFP, 0x01, 0x30},
-    {RVDLA_OV7670_HREF, 0x80, 0x3f},
-    {RVDLA_OV7670_TSLB, 0x0d, 0x09},
-    {RVDLA_OV7670_COM13, 0x88, 0x01},
-    {RVDLA_OV7670_COM14, 0x00, 0x1f},
-    {RVDLA_OV7670_COM15, 0xc0, 0xf0},
-    {RVDLA_OV7670_COM17, 0x00, 0x08},
-    {RVDLA_OV7670_DBLV, 0x0a, 0xc0},
-    {RVDLA_OV7670_XSC, 0x3a, 0xff},
-    {RVDLA_OV7670_YSC, 0x35, 0xff},
-    {RVDLA_OV7670_DOWNSAMPLE, 0x11, 0x33},
-    {RVDLA_OV7670_SCALER_CLOCK, 0x00, 0xf7},
-    {RVDLA_OV7670_RGB444, 0x00, 0x03},
-}};
+bool is_reserved(std::uint8_t index) {
+  return index >= kResetValues.size() || kResetValues[index] == kRsv;
+}
 
-const Known* find(std::uint8_t index) {
-  const auto* known = std::find_if(kKnown.begin(), kKnown.end(),
-                                   [index](const Known& entry) { return entry.index == index; });
-  return known != kKnown.end() ? known : nullptr;
+std::uint8_t reset_value(std::uint8_t index) {
+  return is_reserved(index) ? 0 : kResetValues[index];
+}
+
+bool is_read_only(std::uint8_t index) {
+  return index == RVDLA_OV7670_PID || index == RVDLA_OV7670_VER || index == RVDLA_OV7670_MIDH ||
+         index == RVDLA_OV7670_MIDL;
+}
+
+// The bits that may differ from their reset values and still get the sensor's behaviour.
+unsigned modelled_bits(std::uint8_t index) {
+  switch (index) {
+    case RVDLA_OV7670_CLKRC:
+    case RVDLA_OV7670_HSTART:
+    case RVDLA_OV7670_HSTOP:
+    case RVDLA_OV7670_VSTART:
+    case RVDLA_OV7670_VSTOP:
+    case RVDLA_OV7670_XSC:
+    case RVDLA_OV7670_YSC: return 0xff;
+    case RVDLA_OV7670_VREF: return 0x0f;
+    case RVDLA_OV7670_COM3: return 0x0c;
+    case RVDLA_OV7670_COM7: return 0x3e;
+    case RVDLA_OV7670_COM10: return 0x3a;
+    case RVDLA_OV7670_MVFP: return 0x30;
+    case RVDLA_OV7670_HREF: return 0x3f;
+    case RVDLA_OV7670_TSLB: return 0x09;
+    case RVDLA_OV7670_COM13: return 0x01;
+    case RVDLA_OV7670_COM14: return 0x1f;
+    case RVDLA_OV7670_COM15: return 0xf0;
+    case RVDLA_OV7670_COM17: return 0x08;
+    case RVDLA_OV7670_DBLV: return 0xc0;
+    case RVDLA_OV7670_DOWNSAMPLE: return 0x33;
+    case RVDLA_OV7670_SCALER_CLOCK: return 0xf7;
+    case RVDLA_OV7670_RGB444: return 0x03;
+    default: return 0;
+  }
 }
 
 // A window that is as large as the view shows all of it, wherever it starts.
@@ -66,20 +98,31 @@ unsigned offset_in_view(unsigned start, unsigned origin, unsigned size, unsigned
 
 }  // namespace
 
-void SensorRegisters::reset(std::uint8_t index) { values_[index] = find(index)->reset; }
+void SensorRegisters::reset(std::uint8_t index) { values_[index] = reset_value(index); }
 
 void SensorRegisters::reset() {
-  values_.fill(0);
-  for (const Known& known : kKnown) reset(known.index);
+  for (std::size_t index = 0; index < values_.size(); ++index) reset(index);
+}
+
+bool SensorRegisters::sends_grb422() const {
+  return has(RVDLA_OV7670_COM7, RVDLA_OV7670_COM7_RGB) &&
+         !has(RVDLA_OV7670_COM15, RVDLA_OV7670_COM15_RGB565);
+}
+
+void SensorRegisters::note_unmodelled(std::uint8_t index) {
+  const unsigned changed = values_[index] ^ reset_value(index);
+  if (is_reserved(index) || (changed & ~modelled_bits(index)) != 0) unmodelled_bits_.insert(index);
+  unmodelled_ = unmodelled_bits_;
+  // The datasheet does not give the order of that format's bytes. A driver passes through it when
+  // it writes COM7 before COM15, so it counts only while it lasts.
+  if (sends_grb422()) unmodelled_.insert(RVDLA_OV7670_COM15);
 }
 
 void SensorRegisters::write(std::uint8_t index, std::uint8_t value) {
-  const Known* known = find(index);
-  if (known != nullptr && known->read_only) return;
-  if (known == nullptr || ((value ^ known->reset) & ~known->modelled) != 0)
-    unmodelled_.insert(index);
+  if (is_read_only(index)) return;
   const bool new_size = index == RVDLA_OV7670_COM7 && ((value ^ values_[index]) & kPresets) != 0;
   values_[index] = value;
+  note_unmodelled(index);
   if (!new_size || !has(RVDLA_OV7670_TSLB, RVDLA_OV7670_TSLB_AUTO_WINDOW)) return;
   for (const std::uint8_t each : {RVDLA_OV7670_HSTART, RVDLA_OV7670_HSTOP, RVDLA_OV7670_HREF,
                                   RVDLA_OV7670_VSTART, RVDLA_OV7670_VSTOP, RVDLA_OV7670_VREF})
@@ -134,12 +177,16 @@ void SensorRegisters::read_geometry(Mode& mode) const {
 }
 
 void SensorRegisters::read_pixels(FrameFormat& format) const {
-  if (has(RVDLA_OV7670_COM7, RVDLA_OV7670_COM7_RGB)) {
-    const bool five = bits(RVDLA_OV7670_COM15, RVDLA_OV7670_COM15_RGB555) == 3;
-    format.pixel_format = has(RVDLA_OV7670_RGB444, RVDLA_OV7670_RGB444_ENABLE)
-                              ? RVDLA_PIXEL_FORMAT_RGB444
-                          : five ? RVDLA_PIXEL_FORMAT_RGB555
-                                 : RVDLA_PIXEL_FORMAT_RGB565;
+  if (!has(RVDLA_OV7670_COM7, RVDLA_OV7670_COM7_RGB)) {
+    format.pixel_format = RVDLA_PIXEL_FORMAT_YUV422;
+  } else if (sends_grb422()) {
+    format.grb422 = true;
+  } else if (has(RVDLA_OV7670_RGB444, RVDLA_OV7670_RGB444_ENABLE)) {
+    format.pixel_format = RVDLA_PIXEL_FORMAT_RGB444;
+  } else if (bits(RVDLA_OV7670_COM15, RVDLA_OV7670_COM15_RGB555) == 3) {
+    format.pixel_format = RVDLA_PIXEL_FORMAT_RGB555;
+  } else {
+    format.pixel_format = RVDLA_PIXEL_FORMAT_RGB565;
   }
   format.y_second = has(RVDLA_OV7670_TSLB, RVDLA_OV7670_TSLB_Y_SECOND);
   format.v_first = has(RVDLA_OV7670_COM13, RVDLA_OV7670_COM13_V_FIRST);

@@ -42,10 +42,13 @@ class SensorRegisters {
   }
   bool has(std::uint8_t index, unsigned mask) const { return (values_[index] & mask) != 0; }
   void reset(std::uint8_t index);
+  bool sends_grb422() const;
+  void note_unmodelled(std::uint8_t index);
   void read_geometry(Mode& mode) const;
   void read_pixels(FrameFormat& format) const;
 
   std::array<std::uint8_t, 256> values_{};
+  std::set<std::uint8_t> unmodelled_bits_;  // The registers that have ever had one set.
   std::set<std::uint8_t> unmodelled_;
 };
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import ENGINES, TEST_FIRMWARE, assemble, refused, run, write
+from harness import ENGINES, TEST_FIRMWARE, assemble, qemu, refused, run, write
 
 SEMIHOSTED = TEST_FIRMWARE / "semihosted.elf"
 
@@ -85,6 +85,20 @@ def test_semihosting_gives_arguments_console_and_exit_code():
     run(SEMIHOSTED, "--", "exit", "93", status=93)
     assert "will not arrive as one" in run(SEMIHOSTED, "--", "a b").err
     assert "never asked for its arguments" in run(assemble(""), "--", "lost").err
+
+
+@pytest.mark.parametrize("clock_hz, milliseconds", [(100_000_000, 50), (12_000_000, 416)])
+def test_semihostings_clocks_show_simulated_time(clock_hz, milliseconds):
+    fields = run(SEMIHOSTED, "--", "clock", settings=[f"clock_hz={clock_hz}"]).fields()
+    # Starting up takes a little of the time.
+    assert set(fields) == {"clock", "elapsed"}
+    assert all(0.98 * milliseconds <= value <= milliseconds for value in fields.values())
+
+
+def test_semihostings_features_can_only_be_read():
+    expected = qemu(SEMIHOSTED, "-semihosting-config", "enable=on,arg=features")
+    assert "1: 1 2 SHFB\n2: error 13\n" in expected.out + expected.err
+    assert run(SEMIHOSTED, "--", "features").out == expected.out + expected.err
 
 
 def test_semihosting_reads_and_writes_files():

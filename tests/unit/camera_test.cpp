@@ -109,6 +109,43 @@ TEST(Ov7670, ResetsItsRegistersAndListsThoseItDoesNotModel) {
   EXPECT_EQ(sensor.model.unmodelled_writes(), std::set<std::uint8_t>{0x55});
 }
 
+TEST(Ov7670, StartsWithTheDatasheetsValues) {
+  const std::vector<std::pair<int, int>> defaults{
+      {0x01, 0x80}, {0x09, 0x01}, {0x0f, 0x43}, {0x10, 0x40}, {0x13, 0x8f}, {0x14, 0x4a},
+      {0x24, 0x75}, {0x26, 0xd4}, {0x3c, 0x68}, {0x41, 0x08}, {0x4f, 0x40}, {0x58, 0x1e},
+      {0x6f, 0x9a}, {0x7a, 0x24}, {0x89, 0xe5}, {0x9d, 0x99}, {0xaa, 0x14}, {0xc9, 0xc0}};
+  Sensor sensor;
+  for (const auto& [index, value] : defaults) EXPECT_EQ(sensor.read(index), value) << index;
+  sensor.write_all(defaults);
+  EXPECT_TRUE(sensor.model.unmodelled_writes().empty()) << "they changed nothing";
+  for (const auto& [index, value] : defaults) sensor.write(index, ~value);
+  sensor.write(0x12, 0x80);
+  sensor.now = 48'000;
+  for (const auto& [index, value] : defaults) EXPECT_EQ(sensor.read(index), value) << index;
+}
+
+TEST(Ov7670, PacksRgbOnlyWithBit4OfCom15) {
+  const camera::Picture orange{4, 3, [] {
+                                 std::vector<std::uint8_t> rgb;
+                                 for (int i = 0; i < 12; ++i) rgb.insert(rgb.end(), {255, 128, 0});
+                                 return rgb;
+                               }()};
+  for (const auto& [com15, rgb444, word] : {std::tuple(0xd0, 0, 0xfc00),
+                                            {0xd0, 2, 0x0f80},
+                                            {0xf0, 0, 0x7e00},
+                                            {0xc0, 0, 0xff80},
+                                            {0xc0, 2, 0xff80},
+                                            {0xe0, 0, 0xff80}}) {
+    Sensor sensor;
+    sensor.model.show({1, [&](std::size_t) { return camera::Picture(orange); }});
+    sensor.choose_qqvga();
+    sensor.write_all({{0x12, 0x04}, {0x8c, rgb444}, {0x40, com15}});
+    const std::vector<std::uint8_t> line = sensor.receive()[0];
+    EXPECT_EQ(line[0] << 8 | line[1], word) << com15 << " " << rgb444;
+    EXPECT_EQ(sensor.model.unmodelled_writes().count(0x40) != 0, (com15 & 0x10) == 0);
+  }
+}
+
 TEST(Ov7670, HasNeitherRepeatedStartsNorIncrements) {
   Sensor sensor;
   std::uint8_t value = 0;
@@ -116,7 +153,7 @@ TEST(Ov7670, HasNeitherRepeatedStartsNorIncrements) {
   EXPECT_FALSE(sensor.send({0x43}, &value));
   sensor.send({0x42, 0x55, 1, 2});
   EXPECT_EQ(sensor.read(0x55), 1);
-  EXPECT_EQ(sensor.read(0x56), 0);
+  EXPECT_EQ(sensor.read(0x56), 0x40);
 }
 
 // The registers that the Linux, Arduino and Adafruit drivers set for each size.
@@ -173,8 +210,9 @@ TEST(Ov7670, SendsColourBarsInEachRgbFormat) {
        std::vector<std::pair<std::vector<std::pair<int, int>>, Words>>{
            {{{0x40, 0xd0}, {0x71, 0xb5}}, {0xffff, 0xffe0, 0x7ff, 0x7e0, 0xf81f, 0xf800, 0x1f, 0}},
            {{{0x40, 0xf0}, {0x42, 0x08}}, {0x7fff, 0x7fe0, 0x3ff, 0x3e0, 0x7c1f, 0x7c00, 0x1f, 0}},
-           {{{0x8c, 0x02}, {0x12, 0x06}}, {0xfff, 0xff0, 0xff, 0xf0, 0xf0f, 0xf00, 0xf, 0}},
-           {{{0x8c, 0x03}, {0x12, 0x06}},
+           {{{0x40, 0xd0}, {0x8c, 0x02}, {0x12, 0x06}},
+            {0xfff, 0xff0, 0xff, 0xf0, 0xf0f, 0xf00, 0xf, 0}},
+           {{{0x40, 0xf0}, {0x8c, 0x03}, {0x12, 0x06}},
             {0xfff0, 0xff00, 0xff0, 0xf00, 0xf0f0, 0xf000, 0xf0, 0}}}) {
     Sensor sensor;
     sensor.write(0x12, 0x04);
@@ -223,7 +261,7 @@ TEST(Ov7670, ShowsASquarePictureWholeAndCentredInEachFormat) {
         {0x3a, 0x0d, Four{128, 0, 128, 0}, Four{43, 152, 202, 152}},
         {0x3d, 0x89, Four{128, 0, 128, 0}, Four{202, 152, 43, 152}},
         {0x40, 0x00, Four{128, 16, 128, 16}, Four{43, 152, 202, 152}},
-        {0x12, 0x04, Four{0, 0, 0, 0}, Four{0xfc, 0x00, 0xfc, 0x00}}}) {
+        {0x12, 0x04, Four{0, 0, 0, 0}, Four{255, 128, 0, 128}}}) {
     Sensor sensor;
     sensor.model.show({1, [&](std::size_t) { return camera::Picture(orange); }});
     sensor.choose_qqvga();
@@ -247,7 +285,7 @@ TEST(Ov7670, AsksForAPictureOnceWhateverItsRegistersDo) {
                        return camera::Picture{1, 1, {9, 9, 9}};
                      }});
   for (Cycles at = 0; at < sensor.model.start_of(1); at += 1009) sensor.model.pins(at);
-  sensor.write(RVDLA_OV7670_MVFP, RVDLA_OV7670_MVFP_MIRROR);
+  sensor.write(0x1e, 0x21);
   for (Cycles at = sensor.model.start_of(1); at < sensor.model.start_of(2); at += 1009)
     sensor.model.pins(at);
   EXPECT_EQ(asked, 1);

@@ -4,7 +4,7 @@
 
 namespace rvdla::sim {
 
-// A one-shot timer for the drivers' timeouts, which leaves the CLINT's to the program.
+// Timers for the drivers' timeouts, which leave the CLINT's to the program.
 class Alarm : public RegisterDevice {
  public:
   SC_HAS_PROCESS(Alarm);
@@ -17,6 +17,7 @@ class Alarm : public RegisterDevice {
   void at_due() { update(clock().now()); }
 
   Cycles due_ = kNever;
+  Cycles poll_due_ = kNever;
   sc_core::sc_event rings_;
 };
 

@@ -20,7 +20,8 @@ class Plic : public RegisterDevice {
   InterruptLine interrupt;
 
  private:
-  unsigned best() const;
+  // The pending and enabled source of highest priority, or 0.
+  unsigned best_above(std::uint32_t priority) const;
   void update(Cycles at) override;
   void at_source_change() { update(clock().now()); }
 

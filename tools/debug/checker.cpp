@@ -94,7 +94,20 @@ void Checker::check_register(const core::Hart& hart, const Step& step) {
       (platform_.read_register(step.address + RVDLA_DMA_STATUS).value_or(0) &
        RVDLA_DMA_STATUS_BUSY) != 0)
     refuse(reg->name() + " gets START while the device is busy");
+  if (step.address == RVDLA_PLIC_BASE + RVDLA_PLIC_CLAIM) check_completion(hart, step.stored);
   transfers_.note_store(step);
+}
+
+// Source 0 is what an empty claim gives, and handlers commonly write that back.
+void Checker::check_completion(const core::Hart& hart, std::uint32_t source) {
+  if (source == 0) return;
+  const std::uint32_t enabled =
+      platform_.read_register(RVDLA_PLIC_BASE + RVDLA_PLIC_ENABLE).value_or(0);
+  if (source < RVDLA_PLIC_PRIORITY_COUNT && (enabled >> source & 1) != 0) return;
+  report(hart, "illegal register use",
+         fmt::format("PLIC.CLAIM completes source {}, which is disabled; a real PLIC ignores that, "
+                     "and the source never interrupts again",
+                     source));
 }
 
 // Only a move of the stack pointer across the limit counts, since a program may switch stacks.
@@ -118,6 +131,8 @@ void Checker::before_step(const core::Hart& hart) {
   if (step.is_interrupt) return;
   check_stack(hart, step);
   if (step.bytes == 0) return;
+  // What a user's device allows is not known.
+  if (step.address - RVDLA_USER_BASE < RVDLA_USER_BYTES) return;
   if (is_device_address(step.address)) return check_register(hart, step);
   if (platform_.holds(step.address, step.bytes)) check_memory(hart, step);
 }

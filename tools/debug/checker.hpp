@@ -24,6 +24,7 @@ class Checker : public sim::Probe {
  private:
   void check_memory(const core::Hart& hart, const Step& step);
   void check_register(const core::Hart& hart, const Step& step);
+  void check_completion(const core::Hart& hart, std::uint32_t source);
   void check_stack(const core::Hart& hart, const Step& step);
   void report(const core::Hart& hart, std::string_view kind, const std::string& detail);
   bool was_written(Address address) const;

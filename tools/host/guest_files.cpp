@@ -91,9 +91,11 @@ std::optional<GuestFiles::Handle> GuestFiles::open_stream(int descriptor) {
 }
 
 std::optional<GuestFiles::Handle> GuestFiles::open_bytes(std::string_view contents) {
-  const int descriptor = memfd_create("rvdla", MFD_CLOEXEC);
+  const int descriptor = memfd_create("rvdla", MFD_CLOEXEC | MFD_ALLOW_SEALING);
   if (descriptor < 0) return std::nullopt;
-  if (pwrite(descriptor, contents.data(), contents.size(), 0) >= 0) return add(descriptor);
+  const bool filled = pwrite(descriptor, contents.data(), contents.size(), 0) >= 0;
+  if (filled && fcntl(descriptor, F_ADD_SEALS, F_SEAL_WRITE | F_SEAL_GROW) == 0)
+    return add(descriptor);
   release(descriptor);
   return std::nullopt;
 }

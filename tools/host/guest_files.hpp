@@ -24,6 +24,7 @@ class GuestFiles {
   // `flags` are those of open(2).
   std::optional<Handle> open(const std::string& name, int flags);
   std::optional<Handle> open_stream(int descriptor);
+  // A file that can only be read.
   std::optional<Handle> open_bytes(std::string_view contents);
   bool close(Handle handle);
   bool remove(const std::string& name);

@@ -41,6 +41,8 @@ enum Operation : std::uint32_t {
 
 constexpr std::uint32_t kApplicationExit = 0x20026;
 constexpr std::uint32_t kFailed = ~0U;
+// picolibc's clock() returns the elapsed ticks as they are, and its CLOCKS_PER_SEC is a million.
+constexpr Hertz kTickHz = 1'000'000;
 // The magic number, and the bits for the extended exit and for a separate standard error.
 constexpr std::string_view kFeatures = "SHFB\x03";
 
@@ -122,8 +124,8 @@ Semihosting::Result Semihosting::perform(std::uint32_t operation, Address block,
     case kCommandLine: return command_line(block);
     // Zeros tell the program to use the limits that it was linked with.
     case kHeapInfo: store(word(block, 0), bytes_of(std::array<std::uint32_t, 4>{})); return 0;
-    case kElapsed: store(block, bytes_of(at)); return 0;
-    case kTickFrequency: return clock_hz_;
+    case kElapsed: store(block, bytes_of(convert_ticks(at, clock_hz_, kTickHz))); return 0;
+    case kTickFrequency: return kTickHz;
     default:
       warn_(fmt::format("semihosting call {:#x} is not supported", operation));
       errno = ENOSYS;
@@ -146,19 +148,24 @@ Semihosting::Result Semihosting::open(Address block) {
     return std::nullopt;
   }
   if (name == ":tt") return files_.open_stream(static_cast<int>(mode / 2));
-  if (name == ":semihosting-features") return files_.open_bytes(kFeatures);
+  if (name == ":semihosting-features") {
+    if (kFlags[mode] == O_RDONLY) return files_.open_bytes(kFeatures);
+    errno = EACCES;
+    return std::nullopt;
+  }
   return files_.open(name, kFlags[mode]);
 }
 
 // This and read() return how many bytes were not transferred.
 Semihosting::Result Semihosting::write(Address block) {
   std::string_view data = bytes(word(block, 1), word(block, 2));
-  const std::optional<int> descriptor = files_.descriptor(word(block, 0));
+  int descriptor = files_.descriptor(word(block, 0)).value_or(-1);
+  if (descriptor == STDIN_FILENO) descriptor = -1;  // A terminal would let it be written.
   if (descriptor == STDOUT_FILENO)
     return data.size() - std::fwrite(data.data(), 1, data.size(), stdout);
   if (descriptor == STDERR_FILENO) std::fflush(stdout);
   while (!data.empty()) {
-    const ssize_t count = ::write(descriptor.value_or(-1), data.data(), data.size());
+    const ssize_t count = ::write(descriptor, data.data(), data.size());
     if (count <= 0) {
       error_ = errno;
       break;
@@ -171,7 +178,8 @@ Semihosting::Result Semihosting::write(Address block) {
 Semihosting::Result Semihosting::read(Address block) {
   const Address buffer = word(block, 1);
   std::string data(bytes(buffer, word(block, 2)).size(), '\0');
-  const int descriptor = files_.descriptor(word(block, 0)).value_or(-1);
+  int descriptor = files_.descriptor(word(block, 0)).value_or(-1);
+  if (descriptor == STDOUT_FILENO || descriptor == STDERR_FILENO) descriptor = -1;
   if (descriptor == STDIN_FILENO) std::fflush(stdout);
   const ssize_t count = ::read(descriptor, data.data(), data.size());
   if (count < 0) {
