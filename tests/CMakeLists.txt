@@ -10,6 +10,10 @@ add_executable(unit_tests
 target_link_libraries(unit_tests PRIVATE
   GTest::gtest_main hwy::hwy rvdla_test_support rvdla_tools rvdla_warnings)
 
+add_executable(rvdla_with_slow_targets devices/slow_targets.cpp)
+target_compile_definitions(rvdla_with_slow_targets PRIVATE RVDLA_HOME="${PROJECT_BINARY_DIR}")
+target_link_libraries(rvdla_with_slow_targets PRIVATE rvdla_cli PkgConfig::systemc rvdla_warnings)
+
 add_executable(arithmetic_benchmark benchmarks/arithmetic.cpp)
 target_link_libraries(arithmetic_benchmark PRIVATE
   benchmark::benchmark_main rvdla_test_support rvdla_warnings)

@@ -3,7 +3,7 @@ rvdla_library(tlm
           devices/accelerator.cpp devices/camera.cpp devices/clint.cpp devices/dma.cpp
           devices/gpio.cpp devices/task_device.cpp devices/plic.cpp devices/uart.cpp
           devices/alarm.cpp devices/capture.cpp devices/host_devices.cpp devices/loader.cpp
-          devices/pin_waves.cpp
+          devices/htif.cpp devices/pin_waves.cpp
           rtl/block.cpp rtl/builder.cpp rtl/dla_pins.cpp rtl/rtl_accelerator.cpp
           rtl/rtl_arbiter.cpp rtl/rtl_core.cpp
   PUBLIC rvdla_camera rvdla_core rvdla_dla

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <systemc>
 
 #include "spec/units.hpp"
@@ -21,8 +22,11 @@ class Clock {
   sc_core::sc_time duration(Cycles cycles) const {
     return sc_core::sc_time::from_value(cycles * period_);
   }
-  // From the kernel's present to a cycle that is not before it.
-  sc_core::sc_time until(Cycles cycle) const { return duration(cycle) - sc_core::sc_time_stamp(); }
+  // From the kernel's present to a cycle. It is zero for one that has passed.
+  sc_core::sc_time until(Cycles cycle) const {
+    const sc_core::sc_time& present = sc_core::sc_time_stamp();
+    return std::max(duration(cycle), present) - present;
+  }
 
   Cycles cycles(const sc_core::sc_time& duration) const {
     return ceil_div(duration.value(), period_);

@@ -3,11 +3,16 @@
 #include <algorithm>
 
 #include "spec/registers.h"
+#include "support/error.hpp"
 
 namespace rvdla::sim {
 namespace {
 
 constexpr std::size_t kStackBytes = 1 << 20;
+// An instruction that starts before the cycle limit has this long to end.
+constexpr Cycles kLastInstructionCycles = 1 << 20;
+
+bool is_users_device(Address address) { return address - RVDLA_USER_BASE < RVDLA_USER_BYTES; }
 
 }  // namespace
 
@@ -39,6 +44,24 @@ void Cpu::watch(Address address, Bytes bytes) {
   for (Bytes at = address & ~3U; at < address + bytes; at += 4) core_->watch(at);
 }
 
+std::uint64_t Cpu::mcycle(Cycles at) const {
+  const core::Csrs& csr = core_->hart().csr;
+  const bool inhibited = (csr.mcountinhibit & 1) != 0;
+  return csr.counter_base[0] + (inhibited ? 0 : at);
+}
+
+void Cpu::simulate() {
+  sc_core::sc_start(clock_.duration(cycle_limit() + kLastInstructionCycles),
+                    sc_core::SC_EXIT_ON_STARVATION);
+  if (thread_ended_) return;
+  // The thread is still inside a target that waits.
+  if (sc_core::sc_get_status() == sc_core::SC_STOPPED)
+    throw InputError("a device called sc_stop() at cycle {}, before the firmware had ended",
+                     clock_.now());
+  if (sc_core::sc_pending_activity()) return end(Ending::CycleLimit);
+  end(Ending::Deadlock, last_address_);
+}
+
 Outcome Cpu::outcome() const {
   if (error_) std::rethrow_exception(error_);
   return {ending_.value_or(Ending::Fault), code_, core_->hart(), core_->translator_statistics()};
@@ -53,18 +76,24 @@ void Cpu::thread() {
   } catch (...) {
     error_ = std::current_exception();
   }
+  thread_ended_ = true;
   sc_core::sc_pause();
 }
 
 void Cpu::run() {
   core_ = make_core_(*this, request_ram(instructions).value(), boot_.entry);
-  if (boot_.tohost) core_->watch(*boot_.tohost);
+  if (boot_.tohost) watch(*boot_.tohost, boot_.tohost_bytes);
   const core::Hart& hart = core_->hart();
-  const Cycles limit = std::min(boot_.max_cycles, clock_.limit());
-  while (hart.state != core::State::Halted || (!ending_ && rescue())) {
+  const Cycles limit = cycle_limit();
+  for (;;) {
+    if (hart.state == core::State::Halted) {
+      if (ending_) return;
+      const bool rescued = rescue();
+      if (!rescued) return;
+    }
     const Cycles now = hart.counters.cycles;
     if (now >= limit) return end(Ending::CycleLimit);
-    yield_until(now);
+    if (now >= target_returned_) yield_until(now);
     if (hart.state == core::State::Sleeping) {
       sleep(limit);
     } else if (probes.empty()) {
@@ -93,7 +122,11 @@ void Cpu::sleep(Cycles limit) {
   const core::Hart& hart = core_->hart();
   core_->sleep_until(hart.counters.cycles);
   if (hart.state == core::State::Sleeping) {
-    if (next_event_ == kNever) return rescue() ? void() : end(Ending::Deadlock);
+    if (next_event_ == kNever) {
+      const bool rescued = rescue();
+      if (!rescued) end(Ending::Deadlock);
+      return;
+    }
     const Cycles until = std::min(next_event_, limit);
     yield_until(until);
     core_->sleep_until(until);
@@ -147,14 +180,25 @@ void Cpu::revoke_ram(sc_dt::uint64 /*start*/, sc_dt::uint64 /*end*/) {
 core::BusReply Cpu::transport(tlm::tlm_initiator_socket<>& socket, tlm::tlm_command command,
                               Address address, void* bytes, unsigned length, Cycles at) {
   // An instruction starts before the next event, but a slow one can reach it.
-  if (at >= next_event_) yield_until(at);
+  if (at >= next_event_ || is_users_device(address)) yield_until(at);
   prepare(payload_, command, address, bytes, length);
   stable_->until = 0;
-  const sc_core::sc_time ahead = clock_.until(at);
-  sc_core::sc_time delay = ahead;
+  last_address_ = address;
+  // While the RTL core lags, this wraps round, and the kernel's time plus the delay is still `at`.
+  sc_core::sc_time delay = clock_.duration(at) - sc_core::sc_time_stamp();
+  const sc_dt::uint64 delta_cycle = sc_core::sc_delta_count();
   socket->b_transport(payload_, delay);
-  if (stable_->until == 0) find_next_event();
-  return {payload_.is_response_ok(), 0, clock_.cycles(delay - ahead), stable_->until};
+
+  if (sc_core::sc_delta_count() != delta_cycle) {
+    // The target waited, and anything may have happened meanwhile, such as an interrupt.
+    target_returned_ = clock_.now();
+    next_event_ = target_returned_;
+    core_->shorten_deadline(next_event_);
+    stable_->until = 0;
+  } else if (stable_->until == 0 && at >= target_returned_) {
+    find_next_event();
+  }
+  return {payload_.is_response_ok(), 0, clock_.now(delay) - at, stable_->until};
 }
 
 core::BusReply Cpu::read(Address address, unsigned bytes, Cycles at) {
@@ -167,11 +211,7 @@ core::BusReply Cpu::read(Address address, unsigned bytes, Cycles at) {
 core::BusReply Cpu::write(Address address, unsigned bytes, std::uint32_t value, Cycles at) {
   const core::BusReply reply = transport(data, tlm::TLM_WRITE_COMMAND, address, &value, bytes, at);
   on_store(address);
-  // By the convention of Spike and riscv-tests, an odd value is an exit code shifted left.
-  if (address == boot_.tohost && bytes == 4 && value != 0) {
-    if (value % 2 == 1) end(Ending::Exit, value >> 1);
-    if (value % 2 == 0) end(Ending::HtifRequest, value);
-  }
+  for (Probe* probe : probes) probe->stored(core_->hart(), address, bytes);
   return reply;
 }
 

@@ -18,6 +18,9 @@ namespace rvdla::sim {
 
 // The core as a SystemC thread. It runs ahead of the kernel, but never past the kernel's next
 // event, so whatever it touches is up to date and every interrupt arrives at its exact cycle.
+//
+// A user's target may call wait(), or read the kernel's time. So the kernel is brought up to the
+// cycle of each access to one, and the access ends at the kernel's time plus the returned delay.
 class Cpu : public sc_core::sc_module, private core::Bus {
  public:
   // The core is made when the run starts, because it needs DMI to RAM.
@@ -31,14 +34,20 @@ class Cpu : public sc_core::sc_module, private core::Bus {
   void set_boot(const Boot& boot) { boot_ = boot; }
   // Ends the run after the current instruction.
   void end(Ending ending, std::uint32_t code = 0);
+  // Has the core return to the kernel, and to the probes, after the current instruction.
+  void pause() { core_->shorten_deadline(0); }
   void written(Address address, Bytes bytes);
-  // Sends the core's stores to these bytes past on_store.
+  // Sends the core's stores to these bytes over the bus, where on_store and probes see them.
   void watch(Address address, Bytes bytes);
+  // What the mcycle CSR holds at a cycle of the current instruction.
+  std::uint64_t mcycle(Cycles at) const;
   // For probes, between steps.
   core::Context& context() { return *core_->context(); }
   void synchronise() { synchronise(core_->hart().counters.cycles); }
   std::optional<std::uint32_t> peek_register(Address address);
-  // After sc_start has returned. Rethrows whatever ended the thread.
+  // Runs the kernel until the run ends.
+  void simulate();
+  // After that. Rethrows whatever ended the thread.
   Outcome outcome() const;
 
   tlm_utils::simple_initiator_socket<Cpu> data{"data"};
@@ -53,6 +62,7 @@ class Cpu : public sc_core::sc_module, private core::Bus {
  private:
   void thread();
   void run();
+  Cycles cycle_limit() const { return std::min(boot_.max_cycles, clock_.limit()); }
   void run_with_probes(Cycles deadline);
   void sleep(Cycles limit);
   void tell(void (Probe::*event)(const core::Hart&));
@@ -80,6 +90,11 @@ class Cpu : public sc_core::sc_module, private core::Bus {
   std::unique_ptr<core::Processor> core_;
   bool has_ram_ = true;
   Cycles next_event_ = 0;
+  // When the last target that called wait() returned. The RTL core has still to be clocked through
+  // the cycles before that, and so lags behind the kernel.
+  Cycles target_returned_ = 0;
+  Address last_address_ = 0;  // On the bus.
+  bool thread_ended_ = false;
   tlm::tlm_generic_payload payload_;
   StableRead* stable_;  // Owned by payload_.
   std::optional<Ending> ending_;

@@ -16,15 +16,17 @@ struct Boot {
   Address entry = 0;
   std::optional<Address> tohost;
   Cycles max_cycles = kNever;
+  std::optional<Address> fromhost = std::nullopt;
+  unsigned tohost_bytes = 8;  // Or 4, in a program that declares it so. Of fromhost too.
 };
 
 enum class Ending : std::uint8_t {
   Exit,      // `code` is the firmware's exit code.
   Fault,     // See the hart's fault.
-  Deadlock,  // Asleep, with no event left.
+  Deadlock,  // No event is left. The core is asleep, or waits for a device at `code` if not 0.
   CycleLimit,
   Reset,        // Firmware asked the finisher for one.
-  HtifRequest,  // `code` is a value of tohost that is no exit.
+  HtifRequest,  // One that is not served. `code` is its low word.
 };
 
 // For the estimate of energy.
@@ -38,6 +40,7 @@ struct Outcome {
   std::uint32_t code = 0;
   core::Hart hart;
   core::TranslatorStatistics translator;
+  std::uint64_t tohost = 0;  // The last request there.
 };
 
 struct HostReply {

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "spec/registers.h"
+#include "support/error.hpp"
 #include "tlm/payload.hpp"
 
 namespace rvdla::sim {
@@ -42,8 +43,13 @@ void Interconnect::add_master(memory::Master& master, tlm::tlm_initiator_socket<
   arbiter_->add_master(master);
 }
 
+void Interconnect::advance(Cycles until) {
+  arbiter_->advance(until);
+  masters_at_ = until;
+}
+
 void Interconnect::reschedule(Cycles now) {
-  arbiter_->advance(now);
+  advance(now);
   const memory::Arbiter::Forecast forecast = arbiter_->forecast(now);
   const bool shared = forecast.ram_shared || busy_clocked_masters_ != 0;
   if (shared && !ram_shared_) core_data->invalidate_direct_mem_ptr(0, ~0ULL);
@@ -96,6 +102,14 @@ void Interconnect::transport_fetch(tlm::tlm_generic_payload& payload, sc_core::s
   const Route* to = route(payload);
   if (to == nullptr || !to->timing) {
     return payload.set_response_status(tlm::TLM_ADDRESS_ERROR_RESPONSE);
+  }
+  // The RTL core goes on fetching while a target keeps it waiting, but is clocked only afterwards.
+  const Cycles at = clock_.now(delay);
+  if (at < std::min(masters_at_, clock_.now())) {
+    throw InputError(
+        "cycle {}: a device called wait() while the RTL core fetched from {:#x} beside a DMA "
+        "master, and that cannot be timed; have the device add to the delay instead",
+        at, payload.get_address());
   }
   transport_data(payload, delay);
 }

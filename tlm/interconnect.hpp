@@ -40,7 +40,7 @@ class Interconnect : public sc_core::sc_module {
   // For a master that is clocked, and so cannot say what it will do: RAM is shared while it works,
   // and it has each cycle's grants made itself. It calls this when it starts and when it stops.
   void count_clocked_master(bool busy, Cycles now);
-  void advance(Cycles until) { arbiter_->advance(until); }
+  void advance(Cycles until);
 
   // On the data port, TLM_IGNORE_COMMAND brings the masters up to the initiator's time.
   tlm_utils::passthrough_target_socket<Interconnect> core_data{"core_data"};
@@ -72,6 +72,7 @@ class Interconnect : public sc_core::sc_module {
   std::vector<Route> routes_;
   memory::Span faulty_;
   bool ram_shared_ = false;
+  Cycles masters_at_ = 0;  // How far events have stepped the masters.
   int busy_clocked_masters_ = 0;
   sc_core::sc_event horizon_;
   tlm_utils::multi_passthrough_target_socket_optional<Interconnect> masters_{"masters"};

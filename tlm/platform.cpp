@@ -16,6 +16,7 @@
 #include "tlm/devices/clint.hpp"
 #include "tlm/devices/dma.hpp"
 #include "tlm/devices/host_devices.hpp"
+#include "tlm/devices/htif.hpp"
 #include "tlm/devices/loader.hpp"
 #include "tlm/devices/plic.hpp"
 #include "tlm/devices/uart.hpp"
@@ -56,7 +57,8 @@ std::unique_ptr<memory::Arbiter> make_arbiter(const PlatformConfig& config) {
 
 struct Platform::System {
   System(const PlatformConfig& config, Host& host)
-      : clock(config.clock_hz),
+      : host(host),
+        clock(config.clock_hz),
         cpu("cpu", clock, core_maker(config), config.quantum, host),
         bus("bus", clock, make_arbiter(config), config.device_wait_states),
         ram("ram", config.ram.bytes),
@@ -98,6 +100,8 @@ struct Platform::System {
     connect(plic.interrupt, core_interrupts[2], cpu.external_interrupt);
     cpu.read_timer = [this](Cycles at) { return clint.mtime(at); };
 
+    marker.read_mcycle = [this](Cycles at) { return cpu.mcycle(at); };
+
     add_camera(host);
     Board board(clock, bus, plic);
     for (const Extension& extend : extensions()) users_devices.push_back(extend(board));
@@ -111,6 +115,15 @@ struct Platform::System {
 
   void worked(std::string_view device, Cycles start, Cycles end) {
     for (Probe* probe : cpu.probes) probe->worked(device, start, end);
+  }
+
+  void add_htif(const Boot& boot) {
+    Htif::Target target;
+    target.locate = [this](Address address, Bytes bytes) { return locate(address, bytes); };
+    target.written = [this](Address address, Bytes bytes) { written(address, bytes); };
+    target.pause = [this] { cpu.pause(); };
+    target.end = finisher.on_end;
+    cpu.probes.push_back(&htif.emplace(boot, std::move(target), host));
   }
 
   void add_camera(Host& host) {
@@ -222,6 +235,7 @@ struct Platform::System {
     return within(local_memories[engine - 1], address - address % RVDLA_LINK_BYTES);
   }
 
+  Host& host;
   Clock clock;
   Cpu cpu;
   Interconnect bus;
@@ -244,6 +258,7 @@ struct Platform::System {
   Alarm alarm;
   Camera camera;
   Capture capture;
+  std::optional<Htif> htif;
   std::vector<std::shared_ptr<sc_core::sc_module>> users_devices;
   sc_core::sc_vector<sc_core::sc_signal<bool>> core_interrupts{"core_interrupt", 3};
 };
@@ -299,13 +314,15 @@ std::optional<std::uint32_t> Platform::read_register(Address address) {
 
 Outcome Platform::run(const Boot& boot) {
   system_->cpu.set_boot(boot);
+  if (boot.tohost) system_->add_htif(boot);
   try {
-    sc_core::sc_start();
+    system_->cpu.simulate();
   } catch (const sc_core::sc_report&) {
     Block::rethrow_failure();
     throw;
   }
-  const Outcome outcome = system_->cpu.outcome();
+  Outcome outcome = system_->cpu.outcome();
+  if (system_->htif) outcome.tohost = system_->htif->last_request();
   system_->camera.end_waves(outcome.hart.counters.cycles);
   Block::end_waves();
   return outcome;

@@ -21,6 +21,8 @@ class Probe {
   // The core is asleep with no event to come, or has a fault. Returns true to have the run go on.
   virtual bool rescue(const core::Hart& /*hart*/) { return false; }
 
+  // During a store by the core that goes over the bus, as one to a watched word does.
+  virtual void stored(const core::Hart& /*hart*/, Address /*address*/, unsigned /*bytes*/) {}
   // By a DMA master or by the host.
   virtual void written(Address /*address*/, Bytes /*bytes*/) {}
   // A device has been busy for these cycles.

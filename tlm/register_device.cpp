@@ -80,7 +80,8 @@ void RegisterDevice::serve(tlm::tlm_generic_payload& payload, Cycles at, bool pe
     std::memcpy(&value, payload.get_data_ptr(), 1U << width_log2_);
     reg->writer_(access, value);
   }
-  if (payload.is_write() || access.stable_until == 0) update(access.at);
+  // A handler that has called wait() leaves the kernel ahead of the access.
+  if (payload.is_write() || access.stable_until == 0) update(std::max(access.at, clock_.now()));
   payload.set_response_status(access.refused ? tlm::TLM_GENERIC_ERROR_RESPONSE
                                              : tlm::TLM_OK_RESPONSE);
 }

@@ -20,19 +20,22 @@ Finisher::Finisher(const sc_core::sc_module_name& name, const Clock& clock)
 
 Marker::Marker(const sc_core::sc_module_name& name, const Clock& clock, Host& host)
     : RegisterDevice(name, clock) {
-  const auto marks = [this, &host](bool is_phase) {
-    return [this, &host, is_phase](Access& access, Address text) {
-      const Cycles cycle = Cycles{cycle_[1]} << 32 | cycle_[0];
-      access.refused =
-          cycle < last_mark_ || cycle > access.at ||
-          !(is_phase ? host.mark_phase(text, cycle) : host.mark_layer(access.index, text, cycle));
-      if (!access.refused) last_mark_ = cycle;
-    };
+  const auto mark_phase = [this, &host](Access& access, Address name) {
+    const std::optional<Cycles> cycle = cycle_of_mark(access.at);
+    const bool marked = cycle && host.mark_phase(name, *cycle);
+    if (marked) last_mark_ = *cycle;
+    access.refused = !marked;
   };
-  add(RVDLA_MARKER_CYCLE_LOW, cycle_.size()).holds(cycle_.data());
-  add(RVDLA_MARKER_PHASE).writes(marks(true));
-  add(RVDLA_MARKER_LAYER).writes(marks(false));
-  add(RVDLA_MARKER_ENGINE_LAYER, RVDLA_MARKER_ENGINE_LAYER_COUNT).writes(marks(false));
+  const auto mark_layer = [this, &host](Access& access, Address name) {
+    const std::optional<Cycles> cycle = cycle_of_mark(access.at);
+    const bool marked = cycle && host.mark_layer(access.index, name, *cycle);
+    if (marked) last_mark_ = *cycle;
+    access.refused = !marked;
+  };
+  add(RVDLA_MARKER_CYCLE_LOW, reading_.size()).holds(reading_.data());
+  add(RVDLA_MARKER_PHASE).writes(mark_phase);
+  add(RVDLA_MARKER_LAYER).writes(mark_layer);
+  add(RVDLA_MARKER_ENGINE_LAYER, RVDLA_MARKER_ENGINE_LAYER_COUNT).writes(mark_layer);
   add(RVDLA_MARKER_SATURATIONS).writes([&host](Access&, std::uint32_t count) {
     host.saturated(count);
   });
@@ -46,6 +49,18 @@ Marker::Marker(const sc_core::sc_module_name& name, const Clock& clock, Host& ho
       default: access.refused = true;
     }
   });
+}
+
+std::optional<Cycles> Marker::cycle_of_mark(Cycles at) {
+  const std::uint64_t reading = std::uint64_t{reading_[1]} << 32 | reading_[0];
+  // A reading that makes no sense now may be from before the last write to mcycle.
+  for (const Cycles offset : {at - read_mcycle(at), last_offset_}) {
+    const Cycles cycle = reading + offset;
+    if (cycle < last_mark_ || cycle > at) continue;
+    last_offset_ = offset;
+    return cycle;
+  }
+  return std::nullopt;
 }
 
 }  // namespace rvdla::sim

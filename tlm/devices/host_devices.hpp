@@ -17,19 +17,26 @@ class Finisher : public RegisterDevice {
   std::function<void(Ending, std::uint32_t code)> on_end;
 };
 
-// A mark before the last one, or in the future, is a bus error: it would make the report false.
+// A mark carries a reading of mcycle. Firmware may have written or stopped that counter, so the
+// reading is converted to the run's own cycles. A mark before the last one, or in the future, is a
+// bus error: it would make the report false.
 class Marker : public RegisterDevice {
  public:
   Marker(const sc_core::sc_module_name& name, const Clock& clock, Host& host);
 
+  // What the core's mcycle holds at a cycle.
+  std::function<std::uint64_t(Cycles)> read_mcycle = [](Cycles at) { return at; };
   // Returns false if there is no valid frame at the address.
   std::function<bool(Address)> on_frame;
   std::function<void(Cycles)> on_capture_done;
   std::function<void(Cycles)> on_input_done;
 
  private:
-  std::array<std::uint32_t, 2> cycle_{};
+  std::optional<Cycles> cycle_of_mark(Cycles at);
+
+  std::array<std::uint32_t, 2> reading_{};
   Cycles last_mark_ = 0;
+  Cycles last_offset_ = 0;  // The run's cycle less mcycle, at the last mark.
 };
 
 }  // namespace rvdla::sim

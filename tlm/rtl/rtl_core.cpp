@@ -143,9 +143,41 @@ void RtlCore::follow_trace() {
     hart_.x[rvfi_rd_] = rvfi_rd_data_;
     hart_.pc = rvfi_next_pc_;
     if (rvfi_insn_ == core::info(core::Op::Mret).match) hart_.last_trap.reset();
+    follow_mcycle();
   }
   if (const auto counter = kCounterOf[spent_on_]) ++(hart_.counters.*counter);
   if (halting_ && rvfi_valid_ != 0) hart_.state = core::State::Halted;
+}
+
+// Repeats a retired write to mcycle or mcountinhibit in the hart, from which marks are timed.
+void RtlCore::follow_mcycle() {
+  constexpr std::uint32_t kMcountinhibit = 0x320;
+  constexpr std::uint32_t kMcycle = 0xb00;
+  constexpr std::uint32_t kMcycleh = 0xb80;
+  const std::uint32_t number = rvfi_insn_ >> 20;
+  if (number != kMcountinhibit && number != kMcycle && number != kMcycleh) return;
+  for (const core::Op op : {core::Op::Csrrw, core::Op::Csrrs, core::Op::Csrrc, core::Op::Csrrwi,
+                            core::Op::Csrrsi, core::Op::Csrrci}) {
+    if ((rvfi_insn_ & core::info(op).mask) != core::info(op).match) continue;
+    const std::uint32_t source = core::field(rvfi_insn_, 19, 15);
+    if (source == 0 && op != core::Op::Csrrw && op != core::Op::Csrrwi) return;
+    const std::uint32_t operand = core::info(op).format == core::Format::CsrI ? source : rvfi_rs1_;
+
+    core::Csrs& csr = hart_.csr;
+    const Cycles now = hart_.counters.cycles;
+    const auto counted = [&csr](Cycles cycle) { return (csr.mcountinhibit & 1) != 0 ? 0 : cycle; };
+    std::uint64_t next_value = 0;
+    if (number == kMcountinhibit) {
+      next_value = csr.counter_base[0] + counted(now + 1);
+      csr.mcountinhibit = core::evaluate(op, csr.mcountinhibit, operand);
+    } else {
+      const std::uint64_t value = csr.counter_base[0] + counted(now);
+      const unsigned shift = number == kMcycleh ? 32 : 0;
+      const std::uint64_t half = core::evaluate(op, value >> shift, operand);
+      next_value = (value & ~(std::uint64_t{0xffffffff} << shift)) | half << shift;
+    }
+    csr.counter_base[0] = next_value - counted(now + 1);
+  }
 }
 
 void RtlCore::sleep_until(Cycles cycle) {

@@ -44,6 +44,7 @@ class RtlCore final : public core::Processor {
   void present_inputs();
   void serve_requests();
   void follow_trace();
+  void follow_mcycle();
 
   std::shared_ptr<Block> block_;
   core::Bus& bus_;

@@ -44,6 +44,12 @@ std::string what_happened(const sim::Outcome& outcome, const ElfFile& firmware) 
   switch (outcome.ending) {
     case sim::Ending::Fault: return describe_fault(hart, firmware);
     case sim::Ending::Deadlock:
+      if (outcome.code != 0) {
+        return fmt::format(
+            "the device at {:#010x} never ended the access at {}: it waits for an event, and "
+            "nothing is left to notify one",
+            outcome.code, place(hart.pc, firmware));
+      }
       // The wfi has retired, and has no compressed form.
       return fmt::format("asleep in wfi at {}, with nothing left to wake it (mie {:#x}, mip {:#x})",
                          place(hart.pc - 4, firmware), hart.csr.mie, hart.csr.mip);
@@ -54,14 +60,24 @@ std::string what_happened(const sim::Outcome& outcome, const ElfFile& firmware) 
                          place(hart.pc, firmware));
     case sim::Ending::HtifRequest:
       return fmt::format(
-          "wrote {:#x} to tohost before {}; only exits (odd values) are served there", outcome.code,
-          place(hart.pc, firmware));
+          "wrote {:#x} to tohost before {}; only exits and the console are served there",
+          outcome.tohost, place(hart.pc, firmware));
     case sim::Ending::Exit: break;
   }
   return fmt::format("exited with code {}", static_cast<std::int32_t>(outcome.code));
 }
 
 }  // namespace
+
+sim::Boot boot_of(const ElfFile& firmware, Cycles max_cycles) {
+  sim::Boot boot{firmware.entry, firmware.find("tohost"), max_cycles, firmware.find("fromhost")};
+  if (!boot.tohost) return boot;
+  if (boot.fromhost == *boot.tohost + 4) boot.tohost_bytes = 4;
+  for (const ElfFile::Symbol& symbol : firmware.symbols) {
+    if (symbol.name == "tohost" && symbol.has_size && symbol.size == 4) boot.tohost_bytes = 4;
+  }
+  return boot;
+}
 
 std::string_view name_of(sim::Ending ending) {
   switch (ending) {

@@ -14,6 +14,9 @@ class RunError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+// Where the firmware starts, and how it may end.
+sim::Boot boot_of(const ElfFile& firmware, Cycles max_cycles);
+
 // For the run's JSON.
 std::string_view name_of(sim::Ending ending);
 
