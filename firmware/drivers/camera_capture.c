@@ -22,7 +22,7 @@ SPECIALISED bool wait_for(uint32_t pin, uint32_t level, uint32_t* port) {
   do {
     *port = RVDLA_REG(GPIO, INPUT);
     if ((*port & pin) == level) return true;
-  } while (RVDLA_REG(ALARM, EXPIRED) == 0);
+  } while (RVDLA_REG(ALARM, POLL_EXPIRED) == 0);
   return false;
 }
 
@@ -128,7 +128,7 @@ void rvdla_camera_start(rvdla_camera* camera, void* bytes) {
 rvdla_status rvdla_camera_wait_frame(const rvdla_camera* camera) {
   if (camera->strategy == RVDLA_STRATEGY_DMA) return RVDLA_OK;
   const uint32_t vsync = camera->pins.vsync;
-  RVDLA_REG(ALARM, DELAY) = camera->timeout_ticks;
+  RVDLA_REG(ALARM, POLL_DELAY) = camera->timeout_ticks;
   uint32_t port = 0;
   return wait_for(vsync, vsync, &port) && wait_for(vsync, 0, &port) ? RVDLA_OK : RVDLA_TIMED_OUT;
 }
@@ -141,12 +141,12 @@ static rvdla_status poll_frame(const rvdla_camera* camera) {
   uint8_t* line = (uint8_t*)frame->address;
   rvdla_status status = RVDLA_OK;
   for (uint32_t y = 0; y < frame->height; ++y, line += bytes) {
-    RVDLA_REG(ALARM, DELAY) = camera->timeout_ticks;
+    RVDLA_REG(ALARM, POLL_DELAY) = camera->timeout_ticks;
     const uint32_t taking_traps = rvdla_hold_interrupts();
     const bool whole = read_line(&camera->pins, camera->pins.href | camera->pins.pclk, line, bytes);
     RVDLA_CSR_SET(mstatus, taking_traps);
     if (whole) continue;
-    if (RVDLA_REG(ALARM, EXPIRED) != 0) return RVDLA_TIMED_OUT;
+    if (RVDLA_REG(ALARM, POLL_EXPIRED) != 0) return RVDLA_TIMED_OUT;
     status = RVDLA_BYTES_MISSED;
   }
   return status;

@@ -38,14 +38,7 @@ rvdla_status rvdla_dla_wait(uint32_t engine) {
 }
 
 rvdla_status rvdla_dla_wait_any(uint32_t engines, uint32_t* engine) {
-  const uint32_t source = rvdla_claim_interrupt(RVDLA_DLA_INTERRUPT, engines);
-  if (source == 0) return RVDLA_TIMED_OUT;
-  *engine = source - RVDLA_DLA_INTERRUPT;
-  const uint32_t status = RVDLA_ENGINE_REG(*engine, STATUS);
-  RVDLA_ENGINE_REG(*engine, STATUS) = status;
-  RVDLA_REG(PLIC, CLAIM) = source;
-  rvdla_fence();
-  return rvdla_outcome(status, RVDLA_DLA_FAILED);
+  return rvdla_outcome(rvdla_wait_for_any_engine(engines, engine), RVDLA_DLA_FAILED);
 }
 
 rvdla_status rvdla_dla_reconfigure(uint32_t bitstream) {

@@ -1,7 +1,8 @@
 #pragma once
 
-/* Sleeping until a device has finished. Neither function needs a trap handler; if there is one,
- * timer and software interrupts go on reaching it. */
+/* Sleeping until a device has finished. None of these functions needs a trap handler. If the
+ * program has one, the interrupts that it has enabled go on reaching it, and it may wait for
+ * another device itself. Each wait has a deadline of its own, and a timeout of 0 is never. */
 
 #include "drivers/hardware.h"
 #include "drivers/status.h"
@@ -20,13 +21,17 @@ static inline rvdla_status rvdla_outcome(uint32_t status, rvdla_status failure) 
   return (status & RVDLA_DMA_STATUS_BUSY) != 0 ? RVDLA_TIMED_OUT : failure;
 }
 
-/* Sleeps until one of `count` sources interrupts, and claims it. The caller completes the claim.
- * After rvdla_timeout_ticks it returns 0. */
+/* Like rvdla_wait_for_device, for the first of `engines` accelerators to end its list. */
+uint32_t rvdla_wait_for_any_engine(uint32_t engines, uint32_t* engine);
+
+/* Sleeps until one of `count` sources interrupts, and claims it. After rvdla_timeout_ticks it
+ * returns 0. The caller completes the claim, which needs the source to be enabled: one that was not
+ * is left enabled, at priority 0, where it never interrupts. */
 uint32_t rvdla_claim_interrupt(uint32_t first_source, uint32_t count);
 
 /* Returns the bit to set in mstatus afterwards. */
 static inline uint32_t rvdla_hold_interrupts(void) {
-  const uint32_t taking_traps = RVDLA_CSR_READ(mstatus) & RVDLA_MSTATUS_MIE;
-  RVDLA_CSR_CLEAR(mstatus, RVDLA_MSTATUS_MIE);
-  return taking_traps;
+  uint32_t before = 0;
+  __asm__ volatile("csrrci %0, mstatus, %1" : "=r"(before) : "i"(RVDLA_MSTATUS_MIE) : "memory");
+  return before & RVDLA_MSTATUS_MIE;
 }

@@ -1,5 +1,6 @@
 /* What picolibc needs of a board: the standard streams, and a way to exit. */
 
+#include <signal.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -17,6 +18,18 @@ static int put(char letter, FILE* stream) {
 static FILE console = FDEV_SETUP_STREAM(put, NULL, NULL, _FDEV_SETUP_WRITE);
 FILE* const stdout = &console;
 FILE* const stderr = &console;
+
+/* abort(), a failed assert() and raise() end here. The exit code is the one that a shell gives a
+ * process that the signal has killed. Both are weak, for a program that has its own. */
+__attribute__((weak)) int kill(pid_t process, int number) {
+  (void)process;
+  if (number == 0) return 0;
+  const char* message = number == SIGABRT ? "aborted\n" : "ended by a signal\n";
+  for (; *message != '\0'; ++message) put(*message, &console);
+  _exit(128 + number);
+}
+
+__attribute__((weak)) pid_t getpid(void) { return 1; }
 
 void _exit(int status) {
   RVDLA_REG(FINISHER, COMMAND) = status == 0 ? RVDLA_FINISHER_COMMAND_PASS

@@ -1,5 +1,5 @@
 # Part of the firmware project.
-foreach(name contention debugged devices faulty own_camera_loop)
+foreach(name aborts contention debugged devices faulty own_camera_loop waits)
   add_executable(${name} ${name}.c)
   target_link_libraries(${name} board_rv32imc)
 endforeach()
@@ -7,6 +7,7 @@ target_sources(contention PRIVATE ticker.c)
 target_sources(debugged PRIVATE ticker.c)
 target_link_libraries(own_camera_loop semihost)
 target_link_libraries(faulty semihost)
+target_link_libraries(waits semihost)
 target_compile_options(debugged PRIVATE -Og)
 target_compile_options(faulty PRIVATE -O0)
 
