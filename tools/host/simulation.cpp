@@ -10,6 +10,7 @@
 #include "spec/registers.h"
 #include "support/output.hpp"
 #include "tools/formats/picture_file.hpp"
+#include "tools/host/ending.hpp"
 
 namespace rvdla::tools {
 namespace {
@@ -42,7 +43,7 @@ Simulation::Simulation(const Settings& settings, const ElfFile& firmware, const 
                        const Warn& warn)
     : settings_(settings),
       options_(options),
-      boot_{firmware.entry, firmware.find("tohost"), options.max_cycles},
+      boot_(boot_of(firmware, options.max_cycles)),
       warn_(warn),
       platform_(with_pin_waves(settings.platform, options), *this),
       semihosting_(platform_, settings.platform.clock_hz, options.arguments, options.folder, warn),
