@@ -6,6 +6,8 @@ rvdla_library(tlm
           devices/htif.cpp devices/pin_waves.cpp
           rtl/block.cpp rtl/builder.cpp rtl/dla_pins.cpp rtl/rtl_accelerator.cpp
           rtl/rtl_arbiter.cpp rtl/rtl_core.cpp
+          subsystems/accelerator_subsystem.cpp subsystems/camera_subsystem.cpp
+          subsystems/core_complex.cpp subsystems/memories.cpp
   PUBLIC rvdla_camera rvdla_core rvdla_dla
   PRIVATE PkgConfig::systemc rvdla_support ${CMAKE_DL_LIBS})
 

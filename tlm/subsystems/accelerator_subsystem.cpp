@@ -1,0 +1,67 @@
+#include "tlm/subsystems/accelerator_subsystem.hpp"
+
+#include "models/dla/counters.hpp"
+#include "spec/registers.h"
+#include "tlm/devices/accelerator.hpp"
+#include "tlm/rtl/rtl_accelerator.hpp"
+
+namespace rvdla::sim {
+namespace {
+
+std::vector<rvdla_dla_build> bitstreams_of(const AcceleratorConfig& config, std::size_t engine) {
+  if (config.reconfigured) return config.builds;
+  return {config.builds[engine]};
+}
+
+}  // namespace
+
+void AcceleratorSubsystem::attach(const PlatformConfig& config) {
+  for (std::size_t i = 0; i < config.accelerator.engines(); ++i) add_engine(config, i);
+  add_loader(config.accelerator);
+}
+
+void AcceleratorSubsystem::add_engine(const PlatformConfig& config, std::size_t index) {
+  const std::string name = "accelerator" + std::to_string(index);
+  const std::vector<rvdla_dla_build> bitstreams = bitstreams_of(config.accelerator, index);
+  const memory::Span registers{static_cast<Address>(RVDLA_DLA_BASE + index * RVDLA_DLA_SIZE),
+                               RVDLA_DLA_SIZE};
+  const unsigned interrupt = RVDLA_DLA_INTERRUPT + index;
+
+  if (config.rtl.dla) {
+    auto rtl =
+        std::make_unique<RtlAccelerator>(name.c_str(), complex_.clock, config.clocks(), config.rtl,
+                                         config.bus, bitstreams, index, complex_.bus);
+    complex_.add_master(*rtl, registers, interrupt);
+    engines_.push_back(std::move(rtl));
+    return;
+  }
+
+  auto model = std::make_unique<Accelerator>(name.c_str(), complex_.clock, config.clocks(),
+                                             config.bus, bitstreams);
+  model->hangs = [this, hanging_list = config.faults.hanging_list] {
+    ++lists_started_;
+    return lists_started_ == hanging_list;
+  };
+  model->master().on_command = [this, index](const dla::CommandEvent& event) {
+    for (Probe* probe : complex_.cpu.probes) probe->command(index, event);
+  };
+  complex_.add_master(*model, registers, interrupt);
+  engines_.push_back(std::move(model));
+}
+
+void AcceleratorSubsystem::add_loader(const AcceleratorConfig& config) {
+  loader_ = std::make_unique<Loader>("loader", complex_.clock, *engines_.front(),
+                                     bitstreams_of(config, 0).size(), config.reconfiguration);
+  complex_.bus.map_device(loader_->socket, {RVDLA_LOADER_BASE, RVDLA_LOADER_SIZE});
+  loader_->interrupt.out(complex_.plic.source(RVDLA_LOADER_INTERRUPT));
+  loader_->on_unload = [this](const rvdla_dla_counters& last) { unloaded_ = unloaded_ + last; };
+}
+
+std::optional<rvdla_dla_counters> AcceleratorSubsystem::counters(std::size_t engine) {
+  if (engine >= engines_.size()) return std::nullopt;
+  const std::optional<rvdla_dla_counters> since_load = engines_[engine]->counters();
+  if (since_load && engine == 0) return *since_load + unloaded_;
+  return since_load;
+}
+
+}  // namespace rvdla::sim

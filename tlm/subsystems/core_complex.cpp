@@ -1,0 +1,69 @@
+#include "tlm/subsystems/core_complex.hpp"
+
+#include "models/core/core.hpp"
+#include "tlm/rtl/rtl_arbiter.hpp"
+#include "tlm/rtl/rtl_core.hpp"
+
+namespace rvdla::sim {
+namespace {
+
+Cpu::MakeCore core_maker(const PlatformConfig& config) {
+  if (!config.rtl.core) {
+    return [settings = config.core](core::Bus& bus, const core::DirectMemory& ram, Address entry) {
+      return std::make_unique<core::Core>(settings, bus, ram, entry);
+    };
+  }
+  // Verilating happens now, so that it is no part of the run's time.
+  const auto block = RtlCore::build(config.rtl, config.core.isa);
+  return [block](core::Bus& bus, const core::DirectMemory& ram, Address entry) {
+    return std::make_unique<RtlCore>(block, bus, ram, entry);
+  };
+}
+
+std::unique_ptr<memory::Arbiter> make_arbiter(const PlatformConfig& config) {
+  if (!config.rtl.core || !config.rtl.dla) return std::make_unique<memory::Arbiter>(config.bus);
+  constexpr std::size_t kOtherMasters = 2;  // The DMA engine and the capture peripheral.
+  return std::make_unique<RtlArbiter>(config.rtl, config.bus,
+                                      config.accelerator.engines() + kOtherMasters);
+}
+
+void connect(InterruptLine& from, sc_core::sc_signal<bool>& wire, sc_core::sc_in<bool>& to) {
+  from.out(wire);
+  to(wire);
+}
+
+}  // namespace
+
+CoreComplex::CoreComplex(const PlatformConfig& config, Host& host)
+    : clock(config.clock_hz),
+      cpu("cpu", clock, core_maker(config), config.quantum, host),
+      bus("bus", clock, make_arbiter(config), config.device_wait_states),
+      clint("clint", clock, config.timer_hz),
+      plic("plic", clock) {
+  cpu.data.bind(bus.core_data);
+  cpu.instructions.bind(bus.core_fetch);
+  cpu.read_timer = [this](Cycles at) { return clint.mtime(at); };
+  bus.on_master_write = [this](Address address, Bytes bytes) { report_write(address, bytes); };
+  bus.inject_errors(config.faults.bus_errors);
+  connect(clint.software_interrupt, software_interrupt_, cpu.software_interrupt);
+  connect(clint.timer_interrupt, timer_interrupt_, cpu.timer_interrupt);
+  connect(plic.interrupt, external_interrupt_, cpu.external_interrupt);
+}
+
+void CoreComplex::report_write(Address address, Bytes bytes) {
+  cpu.written(address, bytes);
+  for (Probe* probe : cpu.probes) probe->written(address, bytes);
+}
+
+void CoreComplex::report_work(std::string_view device, Cycles start, Cycles end) {
+  for (Probe* probe : cpu.probes) probe->worked(device, start, end);
+}
+
+void CoreComplex::follow_tasks(TaskDevice& device) {
+  device.on_start = [this](Cycles at) { bus.reschedule(at); };
+  device.on_idle = [this, &device](Cycles start, Cycles end) {
+    report_work(device.basename(), start, end);
+  };
+}
+
+}  // namespace rvdla::sim
