@@ -47,7 +47,8 @@ void Cpu::watch(Address address, Bytes bytes) {
 std::uint64_t Cpu::mcycle(Cycles at) const {
   const core::Csrs& csr = core_->hart().csr;
   const bool inhibited = (csr.mcountinhibit & 1) != 0;
-  return csr.counter_base[0] + (inhibited ? 0 : at);
+  if (inhibited) return csr.counter_base[0];
+  return csr.counter_base[0] + at;
 }
 
 void Cpu::simulate() {
@@ -58,8 +59,11 @@ void Cpu::simulate() {
   if (sc_core::sc_get_status() == sc_core::SC_STOPPED)
     throw InputError("a device called sc_stop() at cycle {}, before the firmware had ended",
                      clock_.now());
-  if (sc_core::sc_pending_activity()) return end(Ending::CycleLimit);
-  end(Ending::Deadlock, last_address_);
+  if (sc_core::sc_pending_activity()) {
+    end(Ending::CycleLimit);
+  } else {
+    end(Ending::Deadlock, last_address_);
+  }
 }
 
 Outcome Cpu::outcome() const {
@@ -92,7 +96,10 @@ void Cpu::run() {
       if (!rescued) return;
     }
     const Cycles now = hart.counters.cycles;
-    if (now >= limit) return end(Ending::CycleLimit);
+    if (now >= limit) {
+      end(Ending::CycleLimit);
+      return;
+    }
     if (now >= target_returned_) yield_until(now);
     if (hart.state == core::State::Sleeping) {
       sleep(limit);
@@ -111,10 +118,14 @@ void Cpu::run_with_probes(Cycles deadline) {
          hart.counters.cycles < std::min(deadline, next_event_)) {
     Cycles look = std::min(deadline, next_event_);
     for (Probe* probe : probes) look = std::min(look, probe->next_look(hart));
-    const bool steps = look <= hart.counters.cycles;
-    if (steps) tell(&Probe::before_step);
-    core_->run(steps ? hart.counters.cycles + 1 : look);
-    tell(steps ? &Probe::after_step : &Probe::ran);
+    if (look <= hart.counters.cycles) {
+      tell(&Probe::before_step);
+      core_->run(hart.counters.cycles + 1);
+      tell(&Probe::after_step);
+    } else {
+      core_->run(look);
+      tell(&Probe::ran);
+    }
   }
 }
 
@@ -138,9 +149,13 @@ void Cpu::tell(void (Probe::*event)(const core::Hart&)) {
   for (Probe* probe : probes) (probe->*event)(core_->hart());
 }
 
+// Lets a debugger take over a core that has a fault, or that nothing can wake.
 bool Cpu::rescue() {
-  return std::any_of(probes.begin(), probes.end(),
-                     [this](Probe* probe) { return probe->rescue(core_->hart()); });
+  for (Probe* probe : probes) {
+    const bool goes_on = probe->rescue(core_->hart());
+    if (goes_on) return true;
+  }
+  return false;
 }
 
 void Cpu::yield_until(Cycles cycle) {
@@ -150,22 +165,23 @@ void Cpu::yield_until(Cycles cycle) {
   core_->set_interrupt(core::Cause::SoftwareInterrupt, software_interrupt.read());
   core_->set_interrupt(core::Cause::TimerInterrupt, timer_interrupt.read());
   core_->set_interrupt(core::Cause::ExternalInterrupt, external_interrupt.read());
-  if (!has_ram_ && request_ram(data)) {
-    has_ram_ = true;
-    core_->allow_direct_data(true);
-  }
+  if (has_ram_) return;
+  has_ram_ = request_ram(data).has_value();
+  if (has_ram_) core_->allow_direct_data(true);
 }
 
 void Cpu::find_next_event() {
-  next_event_ =
-      sc_core::sc_pending_activity() ? clock_.now(sc_core::sc_time_to_pending_activity()) : kNever;
+  next_event_ = kNever;
+  if (sc_core::sc_pending_activity())
+    next_event_ = clock_.now(sc_core::sc_time_to_pending_activity());
   core_->shorten_deadline(next_event_);
 }
 
 std::optional<core::DirectMemory> Cpu::request_ram(tlm::tlm_initiator_socket<>& socket) {
   tlm::tlm_dmi dmi;
   prepare(payload_, tlm::TLM_READ_COMMAND, RVDLA_RAM_BASE, nullptr, 1);
-  if (!socket->get_direct_mem_ptr(payload_, dmi)) return std::nullopt;
+  const bool granted = socket->get_direct_mem_ptr(payload_, dmi);
+  if (!granted) return std::nullopt;
   return core::DirectMemory{
       dmi.get_dmi_ptr(), static_cast<Address>(dmi.get_start_address()),
       static_cast<std::uint32_t>(dmi.get_end_address() - dmi.get_start_address() + 1),
@@ -222,7 +238,8 @@ core::BusReply Cpu::fetch(Address address, std::uint8_t* line, unsigned bytes, C
 std::optional<std::uint16_t> Cpu::peek(Address address) {
   std::uint16_t half = 0;
   prepare(payload_, tlm::TLM_READ_COMMAND, address, &half, sizeof half);
-  if (instructions->transport_dbg(payload_) != sizeof half) return std::nullopt;
+  const unsigned bytes_read = instructions->transport_dbg(payload_);
+  if (bytes_read != sizeof half) return std::nullopt;
   return half;
 }
 
@@ -231,7 +248,8 @@ std::optional<std::uint32_t> Cpu::peek_register(Address address) {
   tlm::tlm_generic_payload payload;
   payload.set_extension(new PeekTime(core_->hart().counters.cycles));
   prepare(payload, tlm::TLM_READ_COMMAND, address, &word, sizeof word);
-  if (instructions->transport_dbg(payload) != sizeof word) return std::nullopt;
+  const unsigned bytes_read = instructions->transport_dbg(payload);
+  if (bytes_read != sizeof word) return std::nullopt;
   return word;
 }
 

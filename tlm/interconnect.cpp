@@ -55,9 +55,10 @@ void Interconnect::reschedule(Cycles now) {
   if (shared && !ram_shared_) core_data->invalidate_direct_mem_ptr(0, ~0ULL);
   ram_shared_ = shared;
   horizon_.cancel();
-  if (forecast.horizon != kNever) {
-    horizon_.notify(clock_.until(std::min(forecast.horizon, std::max(now + 1, clock_.limit()))));
-  }
+  if (forecast.horizon == kNever) return;
+  // SystemC's time cannot hold a cycle far beyond the clock's limit.
+  const Cycles latest = std::max(now + 1, clock_.limit());
+  horizon_.notify(clock_.until(std::min(forecast.horizon, latest)));
 }
 
 void Interconnect::count_clocked_master(bool busy, Cycles now) {
@@ -85,15 +86,18 @@ void Interconnect::forward(const Route& to, tlm::tlm_generic_payload& payload,
 void Interconnect::transport_data(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay) {
   if (payload.get_command() == tlm::TLM_IGNORE_COMMAND) {
     arbiter_->advance(clock_.now(delay));
-    return payload.set_response_status(tlm::TLM_OK_RESPONSE);
+    payload.set_response_status(tlm::TLM_OK_RESPONSE);
+    return;
   }
+  const auto address = static_cast<Address>(payload.get_address());
+  const unsigned length = payload.get_data_length();
   const Route* to = route(payload);
-  if (to == nullptr ||
-      faulty_.overlaps({static_cast<Address>(payload.get_address()), payload.get_data_length()}))
-    return payload.set_response_status(tlm::TLM_ADDRESS_ERROR_RESPONSE);
-  const Cycles wait = to->timing ? arbiter_->access(payload.get_address(),
-                                                    payload.get_data_length(), clock_.now(delay))
-                                 : device_wait_states_;
+  if (to == nullptr || faulty_.overlaps({address, length})) {
+    payload.set_response_status(tlm::TLM_ADDRESS_ERROR_RESPONSE);
+    return;
+  }
+  Cycles wait = device_wait_states_;
+  if (to->timing) wait = arbiter_->access(address, length, clock_.now(delay));
   forward(*to, payload, delay);
   delay += clock_.duration(wait);
 }
@@ -101,7 +105,8 @@ void Interconnect::transport_data(tlm::tlm_generic_payload& payload, sc_core::sc
 void Interconnect::transport_fetch(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay) {
   const Route* to = route(payload);
   if (to == nullptr || !to->timing) {
-    return payload.set_response_status(tlm::TLM_ADDRESS_ERROR_RESPONSE);
+    payload.set_response_status(tlm::TLM_ADDRESS_ERROR_RESPONSE);
+    return;
   }
   // The RTL core goes on fetching while a target keeps it waiting, but is clocked only afterwards.
   const Cycles at = clock_.now(delay);
@@ -124,21 +129,25 @@ void Interconnect::transport_granted(int /*master*/, tlm::tlm_generic_payload& p
 
 unsigned Interconnect::debug(tlm::tlm_generic_payload& payload) {
   const Route* to = route(payload);
-  if (to == nullptr || (!to->timing && payload.get_extension<PeekTime>() == nullptr)) return 0;
+  if (to == nullptr) return 0;
+  // A device's registers can be read only for a given cycle.
+  const bool is_device = !to->timing;
+  if (is_device && payload.get_extension<PeekTime>() == nullptr) return 0;
   payload.set_address(payload.get_address() - to->span.first);
   return targets_[to->target]->transport_dbg(payload);
 }
 
 bool Interconnect::direct_data(tlm::tlm_generic_payload& payload, tlm::tlm_dmi& dmi) {
-  return !ram_shared_ && direct_fetch(payload, dmi);
+  if (ram_shared_) return false;
+  return direct_fetch(payload, dmi);
 }
 
 bool Interconnect::direct_fetch(tlm::tlm_generic_payload& payload, tlm::tlm_dmi& dmi) {
   const Route* to = route(payload);
-  if (to == nullptr || !to->timing || to->timing->kind != memory::PortTiming::Kind::Ram ||
-      !targets_[to->target]->get_direct_mem_ptr(payload, dmi)) {
+  if (to == nullptr || !to->timing || to->timing->kind != memory::PortTiming::Kind::Ram)
     return false;
-  }
+  const bool granted = targets_[to->target]->get_direct_mem_ptr(payload, dmi);
+  if (!granted) return false;
   dmi.set_start_address(dmi.get_start_address() + to->span.first);
   dmi.set_end_address(dmi.get_end_address() + to->span.first);
   dmi.set_read_latency(clock_.duration(to->timing->wait_states));

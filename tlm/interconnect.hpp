@@ -31,7 +31,10 @@ class Interconnect : public sc_core::sc_module {
   void map_memory(TargetSocket& target, const memory::Span& span, const memory::PortTiming& timing);
   void map_device(TargetSocket& target, const memory::Span& span);
   // Every access to these bytes gets a bus error.
-  void inject_errors(const memory::Span& span) { arbiter_->inject_errors(faulty_ = span); }
+  void inject_errors(const memory::Span& span) {
+    faulty_ = span;
+    arbiter_->inject_errors(span);
+  }
 
   // A master moves the data of its grants through its socket.
   void add_master(memory::Master& master, tlm::tlm_initiator_socket<>& socket);

@@ -14,11 +14,12 @@ Memory::Memory(const sc_core::sc_module_name& name, Bytes bytes) : sc_module(nam
 
 void Memory::transport(tlm::tlm_generic_payload& payload, sc_core::sc_time& /*delay*/) {
   if (payload.get_byte_enable_ptr() != nullptr) {
-    return payload.set_response_status(tlm::TLM_BYTE_ENABLE_ERROR_RESPONSE);
+    payload.set_response_status(tlm::TLM_BYTE_ENABLE_ERROR_RESPONSE);
+    return;
   }
-  payload.set_response_status(copy(payload) == payload.get_data_length()
-                                  ? tlm::TLM_OK_RESPONSE
-                                  : tlm::TLM_ADDRESS_ERROR_RESPONSE);
+  const unsigned copied = copy(payload);
+  const bool whole = copied == payload.get_data_length();
+  payload.set_response_status(whole ? tlm::TLM_OK_RESPONSE : tlm::TLM_ADDRESS_ERROR_RESPONSE);
 }
 
 unsigned Memory::copy(tlm::tlm_generic_payload& payload) {

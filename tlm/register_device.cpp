@@ -31,7 +31,9 @@ InterruptLine::InterruptLine(const sc_core::sc_module_name& name, const Clock& c
 }
 
 void InterruptLine::set(bool level, Cycles at) {
-  if (std::exchange(level_, level) != level) changed_.notify(clock_.until(at));
+  if (level == level_) return;
+  level_ = level;
+  changed_.notify(clock_.until(at));
 }
 
 RegisterDevice::RegisterDevice(const sc_core::sc_module_name& name, const Clock& clock, Width width)
@@ -63,10 +65,13 @@ void RegisterDevice::serve(tlm::tlm_generic_payload& payload, Cycles at, bool pe
   // A wider access to byte registers reaches the first alone, as on QEMU.
   const bool fits = width_log2_ == 0 || (length == 4 && offset % 4 == 0);
   if (!answering || reg == registers_.end() || !fits || length > 4) {
-    return payload.set_response_status(tlm::TLM_ADDRESS_ERROR_RESPONSE);
+    payload.set_response_status(tlm::TLM_ADDRESS_ERROR_RESPONSE);
+    return;
   }
-  if (payload.is_read() ? !reg->reader_ : !reg->writer_) {
-    return payload.set_response_status(tlm::TLM_COMMAND_ERROR_RESPONSE);
+  const bool has_handler = payload.is_read() ? bool{reg->reader_} : bool{reg->writer_};
+  if (!has_handler) {
+    payload.set_response_status(tlm::TLM_COMMAND_ERROR_RESPONSE);
+    return;
   }
 
   Access access{at, index_in(*reg)};
@@ -80,8 +85,9 @@ void RegisterDevice::serve(tlm::tlm_generic_payload& payload, Cycles at, bool pe
     std::memcpy(&value, payload.get_data_ptr(), 1U << width_log2_);
     reg->writer_(access, value);
   }
+  const bool had_effect = payload.is_write() || access.stable_until == 0;
   // A handler that has called wait() leaves the kernel ahead of the access.
-  if (payload.is_write() || access.stable_until == 0) update(std::max(access.at, clock_.now()));
+  if (had_effect) update(std::max(access.at, clock_.now()));
   payload.set_response_status(access.refused ? tlm::TLM_GENERIC_ERROR_RESPONSE
                                              : tlm::TLM_OK_RESPONSE);
 }

@@ -12,19 +12,26 @@ CaptureEngine::CaptureEngine(Ov7670& sensor, CaptureMonitor& monitor, const memo
 bool CaptureEngine::step() {
   if (pins_.stable_until == kNever) return false;
   cursor_ = pins_.stable_until;
-  before_ = std::exchange(pins_, sensor_.pins(cursor_));
+  before_ = pins_;
+  pins_ = sensor_.pins(cursor_);
   return true;
 }
 
 void CaptureEngine::start(const Task& task, Cycles at) {
   task_ = task;
   buffer_.clear();
-  if (task.bytes == 0) return finish_(at + 1, false);
+  if (task.bytes == 0) {
+    finish_(at + 1, /*failed=*/false);
+    return;
+  }
   cursor_ = at;
   before_ = pins_ = sensor_.pins(at);
   frame_start_ = kNever;
-  while (!before_.vsync || pins_.vsync) {
-    if (!step()) return;
+  for (;;) {
+    const bool changed = step();
+    if (!changed) return;
+    const bool vsync_fell = before_.vsync && !pins_.vsync;
+    if (vsync_fell) break;
   }
   frame_start_ = cursor_;
   room_at_ = 0;
@@ -38,16 +45,23 @@ void CaptureEngine::look_again(Cycles at) {
 void CaptureEngine::fill(Cycles not_before) {
   const std::uint32_t wanted = bus_.burst(task_.address, task_.bytes);
   while (buffer_.size() < wanted) {
-    if (!step() || (pins_.vsync && !before_.vsync)) {
+    const bool changed = step();
+    const bool frame_ended = pins_.vsync && !before_.vsync;
+    if (!changed || frame_ended) {
       // With no clock it waits for ever.
-      if (pins_.stable_until != kNever) finish_(std::max(cursor_, not_before), true);
+      if (pins_.stable_until != kNever) finish_(std::max(cursor_, not_before), /*failed=*/true);
       buffer_.clear();
       task_.bytes = 0;
       return;
     }
     if (!pins_.href) skip_next_ = false;
-    if (!pins_.href || !pins_.pclk || before_.pclk) continue;
-    if (std::exchange(skip_next_, task_.first_of_two && !skip_next_)) continue;
+    const bool pclk_rose = pins_.pclk && !before_.pclk;
+    if (!pins_.href || !pclk_rose) continue;
+    if (skip_next_) {
+      skip_next_ = false;
+      continue;
+    }
+    skip_next_ = task_.first_of_two;
     if (cursor_ < room_at_) {
       monitor_.lost(cursor_);
     } else {
@@ -68,22 +82,27 @@ memory::Outlook CaptureEngine::outlook() const {
 }
 
 void CaptureEngine::grant(std::uint32_t bytes, Cycles /*start*/, Cycles done) {
-  if (frame_start_ != 0) monitor_.began(std::exchange(frame_start_, 0));
+  if (frame_start_ != 0) {
+    monitor_.began(frame_start_);
+    frame_start_ = 0;
+  }
   port_.write(task_.address, buffer_.data(), bytes);
   buffer_.erase(buffer_.begin(), buffer_.begin() + bytes);
   task_.address += bytes;
   task_.bytes -= bytes;
   ready_ = done;
-  if (task_.bytes == 0) return finish_(done, false);
-  if (!buffer_.empty()) return;
-  fill(done);
-  room_at_ = done;
+  if (task_.bytes == 0) {
+    finish_(done, /*failed=*/false);
+  } else if (buffer_.empty()) {
+    fill(done);
+    room_at_ = done;
+  }
 }
 
 void CaptureEngine::refuse(Cycles done) {
   buffer_.clear();
   task_.bytes = 0;
-  finish_(done, true);
+  finish_(done, /*failed=*/true);
 }
 
 }  // namespace rvdla::camera

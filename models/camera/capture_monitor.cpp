@@ -45,20 +45,24 @@ void CaptureMonitor::stored(Address address) {
   const auto byte = sensor_.byte_at(last_read_);
   // Until the first byte is stored, firmware may use the memory for something else.
   if (!byte || (!expected_ && address != frame_.address)) return;
+  const auto& [place, leaves_pins_at] = *byte;
   began(last_read_);
   const std::int64_t step = frame_.pixel_format == RVDLA_PIXEL_FORMAT_GREY ? 2 : 1;
-  const std::int64_t position = position_of(byte->first);
-  const std::int64_t expected = expected_.value_or(position < step ? position : 0);
+  const std::int64_t position = position_of(place);
+  // A grey frame may begin with either byte of the first pixel.
+  const std::int64_t first_position = position < step ? position : 0;
+  const std::int64_t expected = expected_.value_or(first_position);
   if (position > expected)
     fault(statistics_.missed_bytes, position - expected, expected, last_read_);
   if (position < expected) fault(statistics_.repeated_bytes, 1, position, last_read_);
   expected_ = position + step;
 
   // Between lines there is a pause, which would hide how late a read was.
-  if (position - expected > byte->first.index) return;
-  const double slack = static_cast<double>(byte->second - last_read_) -
-                       static_cast<double>(std::max<std::int64_t>(position - expected, 0)) *
-                           sensor_.cycles_in(1 << sensor_.mode().byte_log2);
+  const std::int64_t missed = std::max<std::int64_t>(position - expected, 0);
+  if (missed > place.index) return;
+  const double byte_cycles = sensor_.cycles_in(1 << sensor_.mode().byte_log2);
+  const auto cycles_left = static_cast<double>(leaves_pins_at - last_read_);
+  const double slack = cycles_left - static_cast<double>(missed) * byte_cycles;
   statistics_.slack = std::min(statistics_.slack.value_or(slack), slack);
 }
 
@@ -83,7 +87,8 @@ void CaptureMonitor::result(Cycles at) {
   if (unanswered_.empty()) return;
   statistics_.total_latency += at - unanswered_.front();
   unanswered_.pop_front();
-  if (statistics_.results++ == 0) statistics_.first_result = at;
+  if (statistics_.results == 0) statistics_.first_result = at;
+  ++statistics_.results;
   statistics_.last_result = at;
 }
 

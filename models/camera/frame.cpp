@@ -10,7 +10,8 @@ using Rgb = std::array<int, 3>;
 
 Rgb bits_of(std::uint32_t pixel_format) {
   if (pixel_format == RVDLA_PIXEL_FORMAT_RGB444) return {4, 4, 4};
-  return {5, pixel_format == RVDLA_PIXEL_FORMAT_RGB565 ? 6 : 5, 5};
+  if (pixel_format == RVDLA_PIXEL_FORMAT_RGB565) return {5, 6, 5};
+  return {5, 5, 5};
 }
 
 std::uint8_t in_range(int value, const FrameFormat& format) {
@@ -19,8 +20,11 @@ std::uint8_t in_range(int value, const FrameFormat& format) {
 
 void encode_rgb(const std::uint8_t* rgb, const FrameFormat& format, std::uint8_t* out) {
   unsigned word = 0;
-  for (const int bits : bits_of(format.pixel_format))
-    word = word << bits | in_range(*rgb++, format) >> (8 - bits);
+  const Rgb bits = bits_of(format.pixel_format);
+  for (std::size_t i = 0; i < bits.size(); ++i) {
+    const unsigned level = in_range(rgb[i], format) >> (8 - bits[i]);
+    word = (word << bits[i]) | level;
+  }
   if (format.pixel_format == RVDLA_PIXEL_FORMAT_RGB444 && format.spare_last) word <<= 4;
   out[0] = word >> 8;
   out[1] = word;
@@ -53,9 +57,11 @@ Picture colour_bars(bool fading) {
   Picture bars{RVDLA_SENSOR_WIDTH, RVDLA_SENSOR_HEIGHT, {}};
   for (unsigned y = 0; y < bars.height; ++y) {
     for (unsigned x = 0; x < bars.width; ++x) {
+      const unsigned bar = 8 * x / bars.width;
+      const unsigned grey = fading ? y : 0;
+      // The bits of a bar's number that take away its red, its green and its blue.
       for (const unsigned absent : {2, 4, 1}) {
-        const unsigned level = (8 * x / bars.width & absent) != 0 ? 0 : 255;
-        const unsigned grey = fading ? y : 0;
+        const unsigned level = (bar & absent) != 0 ? 0 : 255;
         bars.rgb.push_back((level * (bars.height - grey) + 128 * grey) / bars.height);
       }
     }
@@ -77,15 +83,17 @@ Picture seen_through_window(const Picture& picture, const FrameFormat& format, R
   const double left = format.mirror ? RVDLA_SENSOR_WIDTH - window.left - window.width : window.left;
   const double top = format.flip ? RVDLA_SENSOR_HEIGHT - window.top - window.height : window.top;
   if (format.flip) rows.first = format.height - rows.first - rows.count;
-  const Picture upright = resample(
+  Picture upright = resample(
       picture,
       {view.left + zoom * left, view.top + zoom * top, zoom * window.width, zoom * window.height},
       format.width, format.height, rows);
+  if (!format.mirror && !format.flip) return upright;
   Picture seen = upright;
-  for (std::size_t y = 0; y < seen.height && (format.mirror || format.flip); ++y) {
+  for (std::size_t y = 0; y < seen.height; ++y) {
+    const std::size_t from_y = format.flip ? seen.height - 1 - y : y;
     for (std::size_t x = 0; x < seen.width; ++x) {
-      const std::size_t from = (format.flip ? seen.height - 1 - y : y) * seen.width +
-                               (format.mirror ? seen.width - 1 - x : x);
+      const std::size_t from_x = format.mirror ? seen.width - 1 - x : x;
+      const std::size_t from = from_y * seen.width + from_x;
       std::copy_n(&upright.rgb[3 * from], 3, &seen.rgb[3 * (y * seen.width + x)]);
     }
   }
@@ -123,7 +131,7 @@ std::vector<std::uint8_t> encode_rows(const Picture& picture, const FrameFormat&
   std::vector<std::uint8_t> bytes(2 * pixels);
   if (format.pattern == RVDLA_PATTERN_SHIFTING_ONE) {
     const std::size_t before = std::size_t{2} * format.width * rows.first;
-    for (std::size_t i = 0; i < bytes.size(); ++i) bytes[i] = 1 << (before + i) % 8;
+    for (std::size_t i = 0; i < bytes.size(); ++i) bytes[i] = 1 << ((before + i) % 8);
     return bytes;
   }
   const Picture seen = seen_through_window(in_view(picture, format.pattern), format, rows);

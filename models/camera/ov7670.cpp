@@ -33,7 +33,9 @@ void Ov7670::next_picture() {
 }
 
 void Ov7670::set_sccb(bool sioc, bool siod, Cycles at) {
-  if (!std::exchange(sioc_, sioc) && sioc) {
+  const bool rises = sioc && !sioc_;
+  sioc_ = sioc;
+  if (rises) {
     if (sioc_rose_) shortest_sccb_period_ = std::min(shortest_sccb_period_, at - *sioc_rose_);
     sioc_rose_ = at;
   }
@@ -70,11 +72,13 @@ void Ov7670::apply_registers() {
 
 // A frame shows what was in view when it began.
 const std::uint8_t* Ov7670::bytes_of(std::uint64_t frame, unsigned row) {
-  if (scenes_.per_second != 0 && std::exchange(timed_frame_, frame) != frame) {
+  if (scenes_.per_second != 0 && frame != timed_frame_) {
+    timed_frame_ = frame;
     const double seconds = static_cast<double>(start_of(frame)) / static_cast<double>(system_hz_);
     const auto index = static_cast<std::size_t>(
         std::min(seconds * scenes_.per_second, static_cast<double>(scenes_.count - 1)));
-    if (std::exchange(shown_, index) != index) bytes_.clear();
+    if (index != shown_) bytes_.clear();
+    shown_ = index;
   }
   // While firmware sets the sensor up, it sees a few bytes of many formats. A whole frame of each
   // would be slow to make from a large picture.
@@ -111,8 +115,8 @@ Ov7670::Beam Ov7670::beam_at(Cycles at) const {
   const auto line = static_cast<unsigned>(tick / kLineTicks % RVDLA_OV7670_FRAME_LINES);
   if (rows_[line] < 0) return {tick, line, tick % kLineTicks, kLineTicks, kLineTicks};
   // A line starts as PCLK falls.
-  const std::uint64_t from = 2 * mode_.first_clock >> (mode_.pclk_log2 + 1)
-                                                          << (mode_.pclk_log2 + 1);
+  const std::uint64_t pclk_ticks = std::uint64_t{2} << mode_.pclk_log2;
+  const std::uint64_t from = (std::uint64_t{2} * mode_.first_clock) & ~(pclk_ticks - 1);
   const std::uint64_t length = std::uint64_t{4} * mode_.format.width << mode_.byte_log2;
   return {tick, line, tick % kLineTicks, from, std::min(from + length, kLineTicks)};
 }
@@ -121,10 +125,11 @@ std::optional<std::pair<Place, Cycles>> Ov7670::byte_at(Cycles at) const {
   const Beam beam = beam_at(at);
   if (!beam.in_href() || at >= disconnected_) return std::nullopt;
   const std::uint64_t index = (beam.column - beam.href_from) >> (mode_.byte_log2 + 1);
-  return std::pair(
-      Place{beam.tick / kFrameTicks, static_cast<unsigned>(rows_[beam.line]),
-            static_cast<unsigned>(index)},
-      cycle_of(beam.tick - beam.column + beam.href_from + ((index + 1) << (mode_.byte_log2 + 1))));
+  const Place place{beam.tick / kFrameTicks, static_cast<unsigned>(rows_[beam.line]),
+                    static_cast<unsigned>(index)};
+  const std::uint64_t line_start = beam.tick - beam.column;
+  const std::uint64_t byte_end = beam.href_from + ((index + 1) << (mode_.byte_log2 + 1));
+  return std::pair(place, cycle_of(line_start + byte_end));
 }
 
 Pins Ov7670::pins(Cycles at) {
@@ -135,6 +140,7 @@ Pins Ov7670::pins(Cycles at) {
   pins.vsync = (beam.line < kVsyncLines) != mode_.inverts_vsync;
   pins.href = beam.in_href() != mode_.inverts_href;
   pins.pclk = mode_.inverts_pclk;
+  // The column at which a pin next changes.
   std::uint64_t next = beam.column < beam.href_from ? beam.href_from : kLineTicks;
   if (beam.in_href() || !mode_.gates_pclk) {
     const std::uint64_t phase = beam.column >> mode_.pclk_log2;

@@ -3,15 +3,19 @@
 namespace rvdla::camera {
 
 void SccbSlave::set_wires(bool clock, bool data) {
-  if (clock && clock_ && data != data_ && !pulls_low_) {
+  const bool stays_high = clock && clock_;
+  const bool rises = clock && !clock_;
+  const bool falls = !clock && clock_;
+  if (stays_high && data != data_ && !pulls_low_) {
     // With the clock high, falling data is a start and rising data a stop.
-    phase_ = !data && stopped_ && registers_.is_listening() ? Phase::Address : Phase::Idle;
+    const bool starts = !data && stopped_ && registers_.is_listening();
+    phase_ = starts ? Phase::Address : Phase::Idle;
     stopped_ = data;
     bits_ = 0;
-  } else if (phase_ != Phase::Idle && clock && !clock_) {
-    if (bits_ < 8 && phase_ != Phase::Read) shift_ = shift_ << 1 | (data ? 1 : 0);
+  } else if (phase_ != Phase::Idle && rises) {
+    if (bits_ < 8 && phase_ != Phase::Read) shift_ = (shift_ << 1) | unsigned{data};
     ++bits_;
-  } else if (phase_ != Phase::Idle && !clock && clock_) {
+  } else if (phase_ != Phase::Idle && falls) {
     clock_fell();
   }
   clock_ = clock;
@@ -31,7 +35,7 @@ void SccbSlave::clock_fell() {
     bits_ = 0;
     if (phase_ == Phase::Read) shift_ = registers_.read_register(index_);
   }
-  if (phase_ == Phase::Read) pulls_low_ = (shift_ << bits_ & 0x80) == 0;
+  if (phase_ == Phase::Read) pulls_low_ = ((shift_ << bits_) & 0x80) == 0;
 }
 
 SccbSlave::Phase SccbSlave::take_byte() {

@@ -143,8 +143,8 @@ void SensorRegisters::read_geometry(Mode& mode) const {
   const unsigned top = line(RVDLA_OV7670_VSTART, RVDLA_OV7670_VREF_START);
   const unsigned columns =
       (column(RVDLA_OV7670_HSTOP, RVDLA_OV7670_HREF_STOP) + kColumns - left) % kColumns;
-  mode.lines =
-      std::min(std::max(line(RVDLA_OV7670_VSTOP, RVDLA_OV7670_VREF_STOP), top) - top, kMaxLines);
+  const unsigned bottom = std::max(line(RVDLA_OV7670_VSTOP, RVDLA_OV7670_VREF_STOP), top);
+  mode.lines = std::min(bottom - top, kMaxLines);
   mode.first_line = offset_in_view(top, kFirstLine, mode.lines, RVDLA_SENSOR_HEIGHT);
   mode.first_clock = 2 * offset_in_view(left, kFirstColumn, columns, RVDLA_SENSOR_WIDTH);
   FrameFormat& format = mode.format;
@@ -153,8 +153,12 @@ void SensorRegisters::read_geometry(Mode& mode) const {
                    std::min<double>(mode.lines, RVDLA_SENSOR_HEIGHT)};
 
   if (has(RVDLA_OV7670_COM7, kPresets)) {
-    mode.byte_log2 = mode.pclk_log2 = has(RVDLA_OV7670_COM7, RVDLA_OV7670_COM7_QCIF) ? 2 : 1;
-    format.height = mode.lines * (has(RVDLA_OV7670_COM7, kCifs) ? 6 : 5) / 5 >> mode.byte_log2;
+    // A preset halves each side, or quarters it. Those of CIF start from 576 rows, not 480.
+    const unsigned halvings = has(RVDLA_OV7670_COM7, RVDLA_OV7670_COM7_QCIF) ? 2 : 1;
+    const unsigned rows = has(RVDLA_OV7670_COM7, kCifs) ? mode.lines * 6 / 5 : mode.lines;
+    mode.byte_log2 = halvings;
+    mode.pclk_log2 = halvings;
+    format.height = rows >> halvings;
   } else if (has(RVDLA_OV7670_COM3, RVDLA_OV7670_COM3_DOWNSAMPLE)) {
     mode.byte_log2 = bits(RVDLA_OV7670_DOWNSAMPLE, RVDLA_OV7670_DOWNSAMPLE_HORIZONTAL);
     format.height = mode.lines >> bits(RVDLA_OV7670_DOWNSAMPLE, RVDLA_OV7670_DOWNSAMPLE_VERTICAL);
@@ -167,7 +171,8 @@ void SensorRegisters::read_geometry(Mode& mode) const {
   if (!has(RVDLA_OV7670_COM7, kPresets) && has(RVDLA_OV7670_COM3, RVDLA_OV7670_COM3_ZOOM)) {
     // The zoom has a line buffer, so it sends a byte for each PCLK.
     const auto zoomed = [this](unsigned size, std::uint8_t index) {
-      return size * 32 / std::clamp(bits(index, RVDLA_OV7670_XSC_FACTOR), 32U, 64U) & ~1U;
+      const unsigned factor = std::clamp(bits(index, RVDLA_OV7670_XSC_FACTOR), 32U, 64U);
+      return (size * 32 / factor) & ~1U;
     };
     format.width = zoomed(format.width, RVDLA_OV7670_XSC);
     format.height = zoomed(format.height, RVDLA_OV7670_YSC);

@@ -29,10 +29,11 @@ Arbiter::Bid Arbiter::best_bid() {
   for (Master* master : masters_) {
     const std::optional<Request> request = master->request();
     if (!request) continue;
-    Port* port = faulty_.overlaps({request->address, request->bytes})
-                     ? nullptr
-                     : port_for({request->address, 1});
-    const Cycles start = std::max(request->since, port != nullptr ? port->free : 0);
+    // A bid with no port is refused.
+    const bool faulty = faulty_.overlaps({request->address, request->bytes});
+    Port* port = faulty ? nullptr : port_for({request->address, 1});
+    Cycles start = request->since;
+    if (port != nullptr) start = std::max(start, port->free);
     bids_.push_back({master, *request, port, start});
     if (std::tie(start, request->since) < std::tie(best.start, best.request.since))
       best = bids_.back();
@@ -40,16 +41,19 @@ Arbiter::Bid Arbiter::best_bid() {
   for (const Bid& rival : bids_) {
     if (rival.master == best.master) continue;
     // One that wants another port cannot want this one before it has had its burst.
-    const bool elsewhere = rival.port != best.port && rival.port != nullptr;
-    const Cycles away =
-        elsewhere ? rival.port->timing.cycles(bus_, rival.request.address, rival.request.bytes) : 0;
-    best.rival_start = std::min(best.rival_start, rival.start + away);
+    Cycles earliest = rival.start;
+    if (rival.port != best.port && rival.port != nullptr)
+      earliest += rival.port->timing.cycles(bus_, rival.request.address, rival.request.bytes);
+    best.rival_start = std::min(best.rival_start, earliest);
   }
   return best;
 }
 
 void Arbiter::grant(const Bid& bid, Cycles until) {
-  if (bid.port == nullptr) return bid.master->refuse(bid.start + 1);
+  if (bid.port == nullptr) {
+    bid.master->refuse(bid.start + 1);
+    return;
+  }
   Port& port = *bid.port;
   const Address address = bid.request.address;
   Bytes bytes = std::min<Bytes>(bid.request.bytes, port.span.bytes - (address - port.span.first));
@@ -91,7 +95,8 @@ Cycles Arbiter::access(Address address, std::uint32_t bytes, Cycles at) {
 Arbiter::Forecast Arbiter::forecast(Cycles now) {
   Forecast result{false, kNever};
   const auto add = [&result](bool shared, Cycles horizon) {
-    result = {result.ram_shared || shared, std::min(result.horizon, horizon)};
+    if (shared) result.ram_shared = true;
+    result.horizon = std::min(result.horizon, horizon);
   };
   for (const Master* master : masters_) {
     const std::optional<Request> request = master->request();

@@ -12,7 +12,7 @@ void DmaEngine::start(const Extent& extent, const Layout& source, const Layout& 
   to_read_ = bus_.burst(source_.address(), source_.left_in_run());
   filled_ = drained_ = 0;
   ready_ = at + 1;
-  if (extent.empty()) finish_(ready_, false);
+  if (extent.empty()) finish_(ready_, /*failed=*/false);
 }
 
 std::optional<Request> DmaEngine::request() const {
@@ -40,8 +40,9 @@ void DmaEngine::grant(std::uint32_t bytes, Cycles /*start*/, Cycles done) {
   port_.write(destination_.address(), &buffer_[drained_], bytes);
   destination_.advance(bytes);
   drained_ += bytes;
-  if (destination_.done()) return finish_(done, false);
-  if (drained_ == filled_) {
+  if (destination_.done()) {
+    finish_(done, /*failed=*/false);
+  } else if (drained_ == filled_) {
     to_read_ = bus_.burst(source_.address(), source_.left_in_run());
     filled_ = drained_ = 0;
   }
@@ -49,7 +50,7 @@ void DmaEngine::grant(std::uint32_t bytes, Cycles /*start*/, Cycles done) {
 
 void DmaEngine::refuse(Cycles done) {
   destination_ = {};
-  finish_(done, true);
+  finish_(done, /*failed=*/true);
 }
 
 }  // namespace rvdla::memory

@@ -45,11 +45,13 @@ void Camera::drive(std::uint32_t high, std::uint32_t driven, Cycles at) {
 PinPeer::Levels Camera::sample(Cycles at, bool peeking) {
   if (!peeking) monitor_.port_read(at);
   const camera::Pins pins = sensor_.pins(at);
-  const auto on = [](std::uint32_t value, unsigned pin) { return value << pin; };
-  return {data_levels_[pins.data] | on(pins.pclk, wiring_.pclk) | on(pins.href, wiring_.href) |
-              on(pins.vsync, wiring_.vsync) | on(1, wiring_.sioc) |
-              on(!pins.siod_low, wiring_.siod),
-          pins.stable_until};
+  std::uint32_t high = data_levels_[pins.data];
+  high |= std::uint32_t{pins.pclk} << wiring_.pclk;
+  high |= std::uint32_t{pins.href} << wiring_.href;
+  high |= std::uint32_t{pins.vsync} << wiring_.vsync;
+  high |= 1U << wiring_.sioc;  // The sensor never pulls this one low.
+  high |= std::uint32_t{!pins.siod_low} << wiring_.siod;
+  return {high, pins.stable_until};
 }
 
 }  // namespace rvdla::sim

@@ -5,10 +5,12 @@
 namespace rvdla::sim {
 namespace {
 
-std::uint32_t half(std::uint64_t whole, unsigned index) { return whole >> 32 * index; }
+std::uint32_t half(std::uint64_t whole, unsigned index) { return whole >> (32 * index); }
 
 std::uint64_t with_half(std::uint64_t whole, unsigned index, std::uint32_t value) {
-  return whole ^ std::uint64_t{half(whole, index) ^ value} << 32 * index;
+  const unsigned shift = 32 * index;
+  const std::uint64_t other_half = whole & ~(std::uint64_t{0xffffffff} << shift);
+  return other_half | (std::uint64_t{value} << shift);
 }
 
 }  // namespace
@@ -38,17 +40,19 @@ Clint::Clint(const sc_core::sc_module_name& name, const Clock& clock, Hertz time
 
 Cycles Clint::cycle_after(Cycles at, std::uint64_t more) const {
   const std::uint64_t now = ticks(at);
-  return more > kNever - now ? kNever : first_tick_at(now + more, timer_hz_, clock().hz());
+  if (more > kNever - now) return kNever;
+  return first_tick_at(now + more, timer_hz_, clock().hz());
 }
 
 void Clint::update(Cycles at) {
   const std::uint64_t time = mtime(at);
   software_interrupt.set(msip_ != 0, at);
   timer_interrupt.set(time >= mtimecmp_, at);
-  // The level next changes when mtime reaches mtimecmp, or else when it wraps.
-  const std::uint64_t more = time < mtimecmp_ ? mtimecmp_ - time : -time;
-  const Cycles next = mtimecmp_ == 0 ? kNever : cycle_after(at, more);
   compare_.cancel();
+  if (mtimecmp_ == 0) return;  // No time is below that, so the level cannot change.
+  // The level next changes when mtime reaches mtimecmp, or else when it wraps round to 0.
+  const std::uint64_t changes_at = time < mtimecmp_ ? mtimecmp_ : 0;
+  const Cycles next = cycle_after(at, changes_at - time);
   if (next <= clock().limit()) compare_.notify(clock().until(next));
 }
 

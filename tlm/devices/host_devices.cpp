@@ -10,9 +10,9 @@ Finisher::Finisher(const sc_core::sc_module_name& name, const Clock& clock)
       .reads([](Access&) { return 0; })
       .writes([this](Access& access, std::uint32_t value) {
         switch (value & 0xffff) {
-          case RVDLA_FINISHER_COMMAND_PASS: return on_end(Ending::Exit, 0);
-          case RVDLA_FINISHER_COMMAND_FAIL: return on_end(Ending::Exit, value >> 16);
-          case RVDLA_FINISHER_COMMAND_RESET: return on_end(Ending::Reset, 0);
+          case RVDLA_FINISHER_COMMAND_PASS: on_end(Ending::Exit, 0); break;
+          case RVDLA_FINISHER_COMMAND_FAIL: on_end(Ending::Exit, value >> 16); break;
+          case RVDLA_FINISHER_COMMAND_RESET: on_end(Ending::Reset, 0); break;
           default: access.refused = true;
         }
       });
@@ -22,15 +22,21 @@ Marker::Marker(const sc_core::sc_module_name& name, const Clock& clock, Host& ho
     : RegisterDevice(name, clock) {
   const auto mark_phase = [this, &host](Access& access, Address name) {
     const std::optional<Cycles> cycle = cycle_of_mark(access.at);
-    const bool marked = cycle && host.mark_phase(name, *cycle);
-    if (marked) last_mark_ = *cycle;
-    access.refused = !marked;
+    access.refused = true;
+    if (!cycle) return;
+    const bool has_name = host.mark_phase(name, *cycle);
+    if (!has_name) return;
+    last_mark_ = *cycle;
+    access.refused = false;
   };
   const auto mark_layer = [this, &host](Access& access, Address name) {
     const std::optional<Cycles> cycle = cycle_of_mark(access.at);
-    const bool marked = cycle && host.mark_layer(access.index, name, *cycle);
-    if (marked) last_mark_ = *cycle;
-    access.refused = !marked;
+    access.refused = true;
+    if (!cycle) return;
+    const bool has_name = host.mark_layer(access.index, name, *cycle);
+    if (!has_name) return;
+    last_mark_ = *cycle;
+    access.refused = false;
   };
   add(RVDLA_MARKER_CYCLE_LOW, reading_.size()).holds(reading_.data());
   add(RVDLA_MARKER_PHASE).writes(mark_phase);
@@ -44,8 +50,8 @@ Marker::Marker(const sc_core::sc_module_name& name, const Clock& clock, Host& ho
   });
   add(RVDLA_MARKER_EVENT).writes([this](Access& access, std::uint32_t event) {
     switch (event) {
-      case RVDLA_MARKER_EVENT_CAPTURE_DONE: return on_capture_done(access.at);
-      case RVDLA_MARKER_EVENT_INPUT_DONE: return on_input_done(access.at);
+      case RVDLA_MARKER_EVENT_CAPTURE_DONE: on_capture_done(access.at); break;
+      case RVDLA_MARKER_EVENT_INPUT_DONE: on_input_done(access.at); break;
       default: access.refused = true;
     }
   });

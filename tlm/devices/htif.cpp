@@ -64,7 +64,10 @@ void Htif::stored(const core::Hart& hart, Address address, unsigned bytes) {
 // Takes a request as it stands once it is clear that no more of it will come.
 void Htif::follow(const core::Hart& hart) {
   if (!incomplete_) return;
-  if (hart.state != core::State::Running) return take_request(hart.counters.cycles);
+  if (hart.state != core::State::Running) {
+    take_request(hart.counters.cycles);
+    return;
+  }
 
   const bool has_retired = hart.counters.instructions != incomplete_->retired;
   incomplete_->retired = hart.counters.instructions;
@@ -119,8 +122,11 @@ void Htif::serve(std::uint64_t request, Cycles at) {
     if (letter <= 0xff) answer(request, kLetterIsValid | letter);
   } else if (command == kSystem) {
     const bool served = serve_system_call(low_word);
-    if (served) answer(request, 1);
-    if (!served) end(Ending::HtifRequest, low_word);
+    if (served) {
+      answer(request, 1);
+    } else {
+      end(Ending::HtifRequest, low_word);
+    }
   } else {
     end(Ending::HtifRequest, low_word);
   }

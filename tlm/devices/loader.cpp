@@ -12,11 +12,15 @@ Loader::Loader(const sc_core::sc_module_name& name, const Clock& clock, Engine& 
 
 void Loader::start(Cycles at) {
   const std::optional<rvdla_dla_counters> counters = engine_.counters();
-  if (selected_ >= bitstreams_ || !counters) return finisher()(at + 1, true);
+  const memory::OnFinish finish_at = finisher();
+  if (selected_ >= bitstreams_ || !counters) {
+    finish_at(at + 1, /*failed=*/true);
+    return;
+  }
   loading_ = selected_;
   on_unload(*counters);
   engine_.unload(at);
-  finisher()(at + 1 + duration_, false);
+  finish_at(at + 1 + duration_, /*failed=*/false);
 }
 
 bool Loader::finish(bool failed) {

@@ -51,7 +51,7 @@ unsigned Plic::best_above(std::uint32_t priority) const {
 
 void Plic::update(Cycles at) {
   for (unsigned id = 1; id < sources_.size(); ++id) {
-    if (sources_[id].read()) pending_ |= 1U << id & ~claimed_;
+    if (sources_[id].read()) pending_ |= (1U << id) & ~claimed_;
   }
   interrupt.set(best_above(threshold_) != 0, at);
 }

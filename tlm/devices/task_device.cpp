@@ -24,21 +24,29 @@ TaskDevice::TaskDevice(const sc_core::sc_module_name& name, const Clock& clock, 
       .writes([this](Access&, std::uint32_t value) { status_ &= ~(value & kEnded); });
   add(RVDLA_DMA_CONTROL)
       .reads([this](Access&) { return control_; })
-      .writes([this](Access& access, std::uint32_t value) {
-        const bool starts = (value & RVDLA_DMA_CONTROL_START) != 0;
-        const bool queues = has_queue_ && (value & RVDLA_DMA_CONTROL_QUEUE) != 0;
-        access.refused = starts && busy() && !(queues && enqueue());
-        if (access.refused) return;
-        control_ = value & RVDLA_DMA_CONTROL_INTERRUPT_ENABLE;
-        if (!starts || busy() || (queues && status_ == RVDLA_DMA_STATUS_ERROR)) return;
-        status_ = RVDLA_DMA_STATUS_BUSY;
-        busy_since_ = access.at + 1;
-        start(access.at);
-        on_start(access.at);
-      });
+      .writes([this](Access& access, std::uint32_t value) { write_control(access, value); });
   SC_METHOD(at_finish);
   sensitive << finished_;
   dont_initialize();
+}
+
+void TaskDevice::write_control(Access& access, std::uint32_t value) {
+  const bool starts = (value & RVDLA_DMA_CONTROL_START) != 0;
+  const bool queues = has_queue_ && (value & RVDLA_DMA_CONTROL_QUEUE) != 0;
+  if (starts && busy()) {
+    bool queued = false;
+    if (queues) queued = enqueue();
+    access.refused = !queued;
+    if (access.refused) return;
+  }
+  control_ = value & RVDLA_DMA_CONTROL_INTERRUPT_ENABLE;
+  if (!starts || busy()) return;
+  // An error empties the queue. What is queued later is dropped too, so that the error stays seen.
+  if (queues && status_ == RVDLA_DMA_STATUS_ERROR) return;
+  status_ = RVDLA_DMA_STATUS_BUSY;
+  busy_since_ = access.at + 1;
+  start(access.at);
+  on_start(access.at);
 }
 
 bool TaskDevice::busy() const { return (status_ & RVDLA_DMA_STATUS_BUSY) != 0; }
@@ -46,7 +54,9 @@ bool TaskDevice::busy() const { return (status_ & RVDLA_DMA_STATUS_BUSY) != 0; }
 memory::OnFinish TaskDevice::finisher() {
   return [this](Cycles at, bool failed) {
     failed_ = failed;
-    finished_.notify(clock().until(std::min(at, std::max(clock().now(), clock().limit()))));
+    // SystemC's time cannot hold a cycle far beyond the clock's limit.
+    const Cycles latest = std::max(clock().now(), clock().limit());
+    finished_.notify(clock().until(std::min(at, latest)));
   };
 }
 
@@ -56,7 +66,11 @@ void TaskDevice::reset(Cycles at) {
 }
 
 void TaskDevice::at_finish() {
-  if (finish(failed_)) return on_start(clock().now());
+  const bool started_another = finish(failed_);
+  if (started_another) {
+    on_start(clock().now());
+    return;
+  }
   status_ = failed_ ? RVDLA_DMA_STATUS_ERROR : RVDLA_DMA_STATUS_DONE;
   on_idle(busy_since_, clock().now());
   update(clock().now());

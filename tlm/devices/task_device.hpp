@@ -30,6 +30,7 @@ class TaskDevice : public RegisterDevice {
   memory::OnFinish finisher();
 
  private:
+  void write_control(Access& access, std::uint32_t value);
   void update(Cycles at) override;
   void at_finish();
 

@@ -18,12 +18,8 @@ constexpr std::array<std::size_t, 4> kTriggerLevels{1, 4, 8, 14};
 constexpr Hertz kUartClockHz = 3'686'400;
 constexpr std::uint64_t kTimeoutClocks = std::uint64_t{4} * 10 * 16;
 
-// Marks a read as having an effect. Returns false for a debugger's, which must have none.
-bool takes_effect(Access& access) {
-  if (access.peeking) return false;
-  access.stable_until = 0;
-  return true;
-}
+// A loop that polls must not skip a read that has changed something.
+void note_side_effect(Access& access) { access.stable_until = 0; }
 
 }  // namespace
 
@@ -62,7 +58,8 @@ std::uint32_t Uart::read_data(Access& access) {
   if (divisor_selected()) return divisor_[0];
   if (received_.empty()) return fifo_enabled_ ? 0 : last_received_;
   const std::uint8_t byte = received_.front();
-  if (takes_effect(access)) {
+  if (!access.peeking) {
+    note_side_effect(access);
     received_.pop_front();
     restart_timeout(access.at);
   }
@@ -71,20 +68,29 @@ std::uint32_t Uart::read_data(Access& access) {
 
 std::uint32_t Uart::read_identity(Access& access) {
   const std::uint32_t identity = cause(access.at);
-  if (identity == RVDLA_UART_IIR_TRANSMIT && takes_effect(access)) became_empty_ = false;
+  if (identity == RVDLA_UART_IIR_TRANSMIT && !access.peeking) {
+    note_side_effect(access);
+    became_empty_ = false;
+  }
   return fifo_enabled_ ? RVDLA_UART_IIR_FIFO | identity : identity;
 }
 
 std::uint32_t Uart::read_line_status(Access& access) {
   std::uint32_t status = RVDLA_UART_LSR_HOLDING_EMPTY | RVDLA_UART_LSR_IDLE | line_errors_;
   if (!received_.empty()) status |= RVDLA_UART_LSR_DATA_READY;
-  if (line_errors_ != 0 && takes_effect(access)) line_errors_ = 0;
+  if (line_errors_ != 0 && !access.peeking) {
+    note_side_effect(access);
+    line_errors_ = 0;
+  }
   return status;
 }
 
 std::uint32_t Uart::read_modem_status(Access& access) {
   const std::uint32_t status = modem_inputs() | modem_changes_;
-  if (modem_changes_ != 0 && takes_effect(access)) modem_changes_ = 0;
+  if (modem_changes_ != 0 && !access.peeking) {
+    note_side_effect(access);
+    modem_changes_ = 0;
+  }
   return status;
 }
 

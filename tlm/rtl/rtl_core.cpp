@@ -56,7 +56,8 @@ void RtlCore::Obi::respond(std::deque<Response>& responses, std::uint64_t edge) 
 RtlCore::RtlCore(std::shared_ptr<Block> block, core::Bus& bus, const core::DirectMemory& ram,
                  Address entry)
     : block_(std::move(block)), bus_(bus), ram_(ram) {
-  hart_.pc = port<U32>("boot_address_i") = entry;
+  hart_.pc = entry;
+  port<U32>("boot_address_i") = entry;
   block_->reset();
 }
 
@@ -114,9 +115,12 @@ void RtlCore::serve_requests() {
   if (data_.req != 0 && data_.gnt != 0) {
     const unsigned first = __builtin_ctz(data_be_);
     const unsigned bytes = __builtin_popcount(data_be_);
-    core::BusReply reply =
-        data_we_ != 0 ? bus_.write(data_.addr + first, bytes, data_wdata_ >> 8 * first, now)
-                      : bus_.read(data_.addr + first, bytes, now);
+    core::BusReply reply{};
+    if (data_we_ != 0) {
+      reply = bus_.write(data_.addr + first, bytes, data_wdata_ >> (8 * first), now);
+    } else {
+      reply = bus_.read(data_.addr + first, bytes, now);
+    }
     reply.data <<= 8 * first;
     accesses_.push_back({edges_ + 1 + reply.wait, reply});
   }
@@ -137,7 +141,8 @@ void RtlCore::follow_trace() {
   if (trap_ != 0) {
     const core::Trap trap{static_cast<core::Cause>(trap_cause_), rvfi_pc_, trap_value_};
     const bool has_memory = ram_.holds(trap_vector_, 2) || bus_.peek(trap_vector_);
-    if (!core::admit_trap(hart_, trap, trap_vector_, has_memory)) return;
+    const bool admitted = core::admit_trap(hart_, trap, trap_vector_, has_memory);
+    if (!admitted) return;
     hart_.pc = trap_vector_;
   } else if (rvfi_valid_ != 0) {
     hart_.x[rvfi_rd_] = rvfi_rd_data_;
@@ -181,7 +186,8 @@ void RtlCore::follow_mcycle() {
 }
 
 void RtlCore::sleep_until(Cycles cycle) {
-  const Cycles slept = cycle - std::exchange(hart_.counters.cycles, cycle);
+  const Cycles slept = cycle - hart_.counters.cycles;
+  hart_.counters.cycles = cycle;
   hart_.counters.sleep += slept;
   unclocked_ += slept;
   if ((hart_.csr.mip & hart_.csr.mie) == 0) return;
