@@ -16,7 +16,7 @@ static bool find_pins(const rvdla_wiring* wiring, rvdla_camera_pins* pins) {
   for (uint32_t bit = 0; bit < 8; ++bit) {
     pins->data[bit] = 1U << wiring->data[bit];
     if (bit == 0 || wiring->data[bit] != wiring->data[bit - 1] + 1) ++runs;
-    if (wiring->data[bit] < bit) runs = 3;
+    if (wiring->data[bit] < bit) runs = 3; /* No shift to the right brings this pin to its bit. */
     if (runs > 2) continue;
     pins->run_shifts[runs - 1] = wiring->data[bit] - bit;
     pins->run_masks[runs - 1] |= 1U << bit;
@@ -39,6 +39,7 @@ static uint32_t smallest_divider(const rvdla_camera_config* config, const rvdla_
   return for_core > for_sensor ? for_core : for_sensor;
 }
 
+/* Replaces the bits of `mask` in a register. Returns false if the sensor does not answer. */
 static bool change(const rvdla_sccb* bus, uint8_t index, uint32_t mask, uint32_t bits) {
   uint8_t value = 0;
   return rvdla_sccb_read(bus, index, &value) &&
@@ -83,39 +84,40 @@ rvdla_status rvdla_camera_begin(const rvdla_camera_config* config, rvdla_camera*
       config->xclk_hz == 0) {
     return RVDLA_BAD_CONFIG;
   }
-  if (!find_pins(&config->wiring, &camera->pins) && config->strategy == RVDLA_STRATEGY_PORT)
-    return RVDLA_BAD_WIRING;
+  const bool in_two_runs = find_pins(&config->wiring, &camera->pins);
+  if (!in_two_runs && config->strategy == RVDLA_STRATEGY_PORT) return RVDLA_BAD_WIRING;
   camera->frame = rvdla_frame_of(config->resolution, config->pixel_format);
   camera->strategy = config->strategy;
   /* The slowest PCLK at which a line's bytes fit in its time. */
   uint32_t pclk_log2 = 0;
-  while (4 * camera->frame.width << pclk_log2 < RVDLA_OV7670_LINE_CLOCKS) ++pclk_log2;
-  camera->clock_divider = config->clock_divider != 0 ? config->clock_divider
-                                                     : smallest_divider(config, camera, pclk_log2);
+  while ((4 * camera->frame.width << pclk_log2) < RVDLA_OV7670_LINE_CLOCKS) ++pclk_log2;
+  uint32_t divider = config->clock_divider;
+  if (divider == 0) divider = smallest_divider(config, camera, pclk_log2);
+  camera->clock_divider = divider;
   if (camera->clock_divider > MAX_DIVIDER) return RVDLA_CAMERA_TOO_FAST;
   /* A frame may have just begun, so a whole one can take two. */
   const uint64_t three_frames = 3 * RVDLA_OV7670_LINE_CLOCKS * RVDLA_OV7670_FRAME_LINES;
-  camera->timeout_ticks = (uint32_t)(three_frames * camera->clock_divider * config->core_hz /
-                                     (config->xclk_hz * pll) / RVDLA_ALARM_DELAY_TICK_CYCLES) +
-                          1;
+  const uint64_t timeout_cycles =
+      three_frames * camera->clock_divider * config->core_hz / (config->xclk_hz * pll);
+  camera->timeout_ticks = (uint32_t)(timeout_cycles / RVDLA_ALARM_DELAY_TICK_CYCLES) + 1;
 
   camera->bus = rvdla_sccb_begin(RVDLA_OV7670_ADDRESS, config->wiring.sioc, config->wiring.siod,
                                  config->core_hz);
   uint8_t product = 0;
-  if (!rvdla_sccb_read(&camera->bus, RVDLA_OV7670_PID, &product) ||
-      product != RVDLA_OV7670_PRODUCT ||
-      !rvdla_sccb_write(&camera->bus, RVDLA_OV7670_COM7, RVDLA_OV7670_COM7_RESET)) {
-    return RVDLA_NO_CAMERA;
-  }
+  const bool answered = rvdla_sccb_read(&camera->bus, RVDLA_OV7670_PID, &product);
+  if (!answered || product != RVDLA_OV7670_PRODUCT) return RVDLA_NO_CAMERA;
+  const bool was_reset = rvdla_sccb_write(&camera->bus, RVDLA_OV7670_COM7, RVDLA_OV7670_COM7_RESET);
+  if (!was_reset) return RVDLA_NO_CAMERA;
   rvdla_delay(config->core_hz / 1000); /* The sensor needs 1 ms after a reset. */
-  return configure(config, camera, pclk_log2) ? RVDLA_OK : RVDLA_NO_CAMERA;
+  const bool configured = configure(config, camera, pclk_log2);
+  return configured ? RVDLA_OK : RVDLA_NO_CAMERA;
 }
 
 rvdla_status rvdla_camera_test_pattern(const rvdla_camera* camera, uint32_t pattern) {
   if (pattern > RVDLA_PATTERN_FADING_BARS) return RVDLA_BAD_CONFIG;
   const uint32_t bit = RVDLA_OV7670_XSC_PATTERN;
-  return change(&camera->bus, RVDLA_OV7670_XSC, bit, pattern % 2 * bit) &&
-                 change(&camera->bus, RVDLA_OV7670_YSC, bit, pattern / 2 * bit)
-             ? RVDLA_OK
-             : RVDLA_NO_CAMERA;
+  /* The pattern's number has its low bit in XSC, and its high bit in YSC. */
+  bool answered = change(&camera->bus, RVDLA_OV7670_XSC, bit, pattern % 2 * bit);
+  if (answered) answered = change(&camera->bus, RVDLA_OV7670_YSC, bit, pattern / 2 * bit);
+  return answered ? RVDLA_OK : RVDLA_NO_CAMERA;
 }

@@ -26,8 +26,8 @@ SPECIALISED bool wait_for(uint32_t pin, uint32_t level, uint32_t* port) {
   return false;
 }
 
-/* Has a value worked out now. The compiler would put that off until the line has begun. */
-SPECIALISED uint32_t at_hand(uint32_t value) {
+/* Makes the compiler compute a value here. It would put that off until the line has begun. */
+SPECIALISED uint32_t computed_now(uint32_t value) {
   __asm__ volatile("" : "+r"(value));
   return value;
 }
@@ -52,14 +52,15 @@ SPECIALISED bool read_bytes(byte_reader reader, bool grey, const rvdla_camera_pi
                             uint32_t watched, volatile uint8_t* byte, const uint8_t* end) {
   rvdla_camera_pins copy;
   for (int i = 0; i < 2; ++i) {
-    copy.run_shifts[i] = at_hand(shared->run_shifts[i]);
-    copy.run_masks[i] = at_hand(shared->run_masks[i]);
+    copy.run_shifts[i] = computed_now(shared->run_shifts[i]);
+    copy.run_masks[i] = computed_now(shared->run_masks[i]);
   }
   const uint32_t href = shared->href;
-  const uint32_t high = at_hand(href | shared->pclk);
-  end = (const uint8_t*)at_hand((uint32_t)end);
+  const uint32_t high = computed_now(href | shared->pclk);
+  end = (const uint8_t*)computed_now((uint32_t)end);
   uint32_t port = 0;
-  if (!wait_for(watched & href, watched & href, &port)) return false;
+  const bool line_began = wait_for(watched & href, watched & href, &port);
+  if (!line_began) return false;
   for (;;) {
     *byte++ = read_byte(reader, reader == EACH_PIN ? shared : &copy, port);
     port = wait_while(watched, href);
@@ -95,7 +96,8 @@ static line_function* line_function_of(const rvdla_camera* camera, bool grey) {
   return grey ? grey_one_run : one_run;
 }
 
-/* The difference between two lengths leaves out what a line costs once. */
+/* Times a line of one byte, and then a longer one. Each turn subtracts the cost of the turn before,
+ * which leaves out what a line costs whatever its length. */
 rvdla_camera_cost rvdla_camera_measure(const rvdla_camera* camera) {
   uint8_t line[RVDLA_CAMERA_COST_BYTES + 1];
   rvdla_camera_cost cost = {0, 0};
@@ -130,7 +132,10 @@ rvdla_status rvdla_camera_wait_frame(const rvdla_camera* camera) {
   const uint32_t vsync = camera->pins.vsync;
   RVDLA_REG(ALARM, POLL_DELAY) = camera->timeout_ticks;
   uint32_t port = 0;
-  return wait_for(vsync, vsync, &port) && wait_for(vsync, 0, &port) ? RVDLA_OK : RVDLA_TIMED_OUT;
+  const bool rose = wait_for(vsync, vsync, &port);
+  if (!rose) return RVDLA_TIMED_OUT;
+  const bool fell = wait_for(vsync, 0, &port);
+  return fell ? RVDLA_OK : RVDLA_TIMED_OUT;
 }
 
 static rvdla_status poll_frame(const rvdla_camera* camera) {
@@ -153,12 +158,14 @@ static rvdla_status poll_frame(const rvdla_camera* camera) {
 }
 
 rvdla_status rvdla_camera_finish(const rvdla_camera* camera) {
-  const rvdla_status status =
-      camera->strategy != RVDLA_STRATEGY_DMA
-          ? poll_frame(camera)
-          : rvdla_outcome(rvdla_wait_for_device(&RVDLA_REG(CAPTURE, STATUS),
-                                                RVDLA_CAPTURE_INTERRUPT, camera->timeout_ticks),
-                          RVDLA_BYTES_MISSED);
+  rvdla_status status = RVDLA_OK;
+  if (camera->strategy != RVDLA_STRATEGY_DMA) {
+    status = poll_frame(camera);
+  } else {
+    const uint32_t last = rvdla_wait_for_device(&RVDLA_REG(CAPTURE, STATUS),
+                                                RVDLA_CAPTURE_INTERRUPT, camera->timeout_ticks);
+    status = rvdla_outcome(last, RVDLA_BYTES_MISSED);
+  }
   rvdla_mark_event(RVDLA_MARKER_EVENT_CAPTURE_DONE);
   return status;
 }
@@ -166,5 +173,6 @@ rvdla_status rvdla_camera_finish(const rvdla_camera* camera) {
 rvdla_status rvdla_camera_read_frame(rvdla_camera* camera, void* bytes) {
   rvdla_camera_start(camera, bytes);
   const rvdla_status status = rvdla_camera_wait_frame(camera);
-  return status != RVDLA_OK ? status : rvdla_camera_finish(camera);
+  if (status != RVDLA_OK) return status;
+  return rvdla_camera_finish(camera);
 }

@@ -32,9 +32,9 @@ void rvdla_dla_start(uint32_t engine, const void* commands, uint32_t count) {
 }
 
 rvdla_status rvdla_dla_wait(uint32_t engine) {
-  return rvdla_outcome(rvdla_wait_for_device(&RVDLA_ENGINE_REG(engine, STATUS),
-                                             RVDLA_DLA_INTERRUPT + engine, rvdla_timeout_ticks),
-                       RVDLA_DLA_FAILED);
+  const uint32_t status = rvdla_wait_for_device(&RVDLA_ENGINE_REG(engine, STATUS),
+                                                RVDLA_DLA_INTERRUPT + engine, rvdla_timeout_ticks);
+  return rvdla_outcome(status, RVDLA_DLA_FAILED);
 }
 
 rvdla_status rvdla_dla_wait_any(uint32_t engines, uint32_t* engine) {
@@ -44,7 +44,7 @@ rvdla_status rvdla_dla_wait_any(uint32_t engines, uint32_t* engine) {
 rvdla_status rvdla_dla_reconfigure(uint32_t bitstream) {
   RVDLA_REG(LOADER, BITSTREAM) = bitstream;
   RVDLA_REG(LOADER, CONTROL) = RVDLA_LOADER_CONTROL_START | RVDLA_LOADER_CONTROL_INTERRUPT_ENABLE;
-  return rvdla_outcome(rvdla_wait_for_device(&RVDLA_REG(LOADER, STATUS), RVDLA_LOADER_INTERRUPT,
-                                             rvdla_timeout_ticks),
-                       RVDLA_WRONG_ACCELERATOR);
+  const uint32_t status = rvdla_wait_for_device(&RVDLA_REG(LOADER, STATUS), RVDLA_LOADER_INTERRUPT,
+                                                rvdla_timeout_ticks);
+  return rvdla_outcome(status, RVDLA_WRONG_ACCELERATOR);
 }

@@ -27,7 +27,7 @@ void rvdla_dma_start(void* destination, const void* source, uint32_t bytes) {
 bool rvdla_dma_busy(void) { return (RVDLA_REG(DMA, STATUS) & RVDLA_DMA_STATUS_BUSY) != 0; }
 
 rvdla_status rvdla_dma_wait(void) {
-  return rvdla_outcome(
-      rvdla_wait_for_device(&RVDLA_REG(DMA, STATUS), RVDLA_DMA_INTERRUPT, rvdla_timeout_ticks),
-      RVDLA_DMA_FAILED);
+  const uint32_t status =
+      rvdla_wait_for_device(&RVDLA_REG(DMA, STATUS), RVDLA_DMA_INTERRUPT, rvdla_timeout_ticks);
+  return rvdla_outcome(status, RVDLA_DMA_FAILED);
 }

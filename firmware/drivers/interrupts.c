@@ -91,7 +91,8 @@ INLINE saved_state begin_sleep(uint32_t first_source, uint32_t count, deadline* 
     priorities[source] = priority;
   }
   priorities[RVDLA_ALARM_INTERRUPT] = priority;
-  if (set_alarm(due)) state.own |= ALARM_BIT;
+  const bool has_time_left = set_alarm(due);
+  if (has_time_left) state.own |= ALARM_BIT;
   RVDLA_REG(PLIC, ENABLE) = state.own | others;
   RVDLA_CSR_WRITE(mie, taken | RVDLA_MIE_EXTERNAL);
   return state;

@@ -52,7 +52,9 @@ rvdla_sccb rvdla_sccb_begin(uint8_t write_address, uint32_t sioc_pin, uint32_t s
 
 bool rvdla_sccb_write(const rvdla_sccb* bus, uint8_t index, uint8_t value) {
   start(bus);
-  const bool answered = send(bus, bus->write_address) && send(bus, index) && send(bus, value);
+  bool answered = send(bus, bus->write_address);
+  if (answered) answered = send(bus, index);
+  if (answered) answered = send(bus, value);
   stop(bus);
   return answered;
 }
