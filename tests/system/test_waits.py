@@ -18,7 +18,7 @@ def test_a_wait_times_out_though_a_handler_waits_too(awaited):
     assert 100 * 1024 <= fields["cycles"] <= 102 * 1024 + 3500
 
 
-@pytest.mark.parametrize("awaited", [*ACCELERATOR, "camera"])
+@pytest.mark.parametrize("awaited", [*ACCELERATOR, "camera", "polled_camera"])
 def test_another_interrupt_is_taken_during_a_wait(awaited):
     fields = run(WAITS, "--check", "--", f"urgent_{awaited}").fields()
     # The copy reads and writes 512 beats, and the shortest wait is over 4,096 cycles.
