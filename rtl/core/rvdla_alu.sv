@@ -1,4 +1,5 @@
-// The operations of OP and OP-IMM, and the conditions of branches, both by funct3.
+// The operations of OP and OP-IMM, and the conditions of branches, both chosen by funct3.
+// Combinational.
 module rvdla_alu (
     input  logic [ 2:0] funct3_i,
     input  logic        alternate_i,  // Subtract, or shift arithmetically.
@@ -7,10 +8,19 @@ module rvdla_alu (
     output logic [31:0] result_o,
     output logic        taken_o
 );
-  logic less, below;
-  assign less = $signed(a_i) < $signed(b_i);
+  logic less, below, holds;
+  assign less  = $signed(a_i) < $signed(b_i);
   assign below = a_i < b_i;
-  assign taken_o = funct3_i[0] ^ (!funct3_i[2] ? a_i == b_i : funct3_i[1] ? below : less);
+
+  always_comb begin
+    case (funct3_i[2:1])
+      2'b10:   holds = less;
+      2'b11:   holds = below;
+      default: holds = a_i == b_i;
+    endcase
+  end
+  // The lowest bit of funct3 inverts the condition.
+  assign taken_o = holds ^ funct3_i[0];
 
   always_comb begin
     case (funct3_i)

@@ -1,8 +1,9 @@
 // An RV32IMAC core in two stages, fetch and execute, with the ibex-small timing of docs/core.md.
-// The reset is synchronous.
 //
-// A jump redirects the fetch at once. A taken branch, a trap or an mret does so a cycle later,
-// which keeps the comparator and the CSRs out of the path to the instruction port.
+// It has an OBI port for instructions and one for data, and an RVFI trace. The reset is
+// synchronous, and the first fetch, from boot_address_i, is requested in the cycle after it.
+`include "rvdla_assert.svh"
+
 module rvdla_core #(
     parameter bit HasM = 1'b1,
     parameter bit HasA = 1'b1,
@@ -77,10 +78,10 @@ module rvdla_core #(
 
   // Fetch and decode.
 
-  logic [31:0] pc, next_pc, fetched, expanded, word, immediate, target;
-  logic fetch_valid, compressed, straddling, fetch_quiet, retire, redirect, legal, writes_rd;
-  logic [1:0] fetch_fault;
-  logic sleeping_q;
+  fetched_t fetched;
+  decoded_t decoded;
+  logic valid, straddling, fetch_quiet, asleep, retire, redirect;
+  logic [31:0] next_pc, redirect_target;
 
   rvdla_fetch u_fetch (
       .clk_i,
@@ -92,100 +93,75 @@ module rvdla_core #(
       .rvalid_i    (instr_rvalid_i),
       .rdata_i     (instr_rdata_i),
       .err_i       (instr_err_i),
-      .pause_i     (sleeping_q),
+      .pause_i     (asleep),
       .advance_i   (retire),
       .redirect_i  (redirect),
-      .target_i    (target),
-      .pc_o        (pc),
-      .valid_o     (fetch_valid),
-      .bits_o      (fetched),
-      .compressed_o(compressed),
+      .target_i    (redirect_target),
+      .valid_o     (valid),
+      .fetched_o   (fetched),
       .straddling_o(straddling),
-      .fault_o     (fetch_fault),
       .quiet_o     (fetch_quiet)
   );
 
-  rvdla_expander u_expander (
-      .half_i(fetched[15:0]),
-      .word_o(expanded)
-  );
-  assign word = !compressed ? fetched : HasC ? expanded : '0;
-  assign next_pc = pc + (compressed ? 2 : 4);
-
   rvdla_decode #(
       .HasM(HasM),
-      .HasA(HasA)
+      .HasA(HasA),
+      .HasC(HasC)
   ) u_decode (
-      .word_i     (word),
-      .legal_o    (legal),
-      .writes_rd_o(writes_rd),
-      .immediate_o(immediate)
+      .bits_i      (fetched.bits),
+      .compressed_i(fetched.compressed),
+      .decoded_o   (decoded)
   );
 
-  logic [6:0] opcode;
-  logic [2:0] funct3;
-  logic [4:0] rd, rs1, rs2;
-  logic is_muldiv, is_memory, is_csr, is_fence_i;
-  assign opcode = word[6:0];
-  assign funct3 = word[14:12];
-  assign {rd, rs1, rs2} =
-      word == Ebreak ? {5'd10, 5'd10, 5'd11} : {word[11:7], word[19:15], word[24:20]};
-  assign is_muldiv = opcode == Op && word[25];
-  assign is_memory = opcode == Load || opcode == Store || opcode == Atomic;
-  assign is_csr = opcode == System && funct3 != 0;
-  assign is_fence_i = opcode == Fence && funct3[0];
+  assign next_pc = fetched.pc + (fetched.compressed ? 2 : 4);
 
   // Execute.
 
   logic [31:0] registers_q[32];
-  logic [31:0] a, b, address, result;
-  logic [5:0] step_q;  // Of the instruction in hand.
-  logic executing;
-  assign a = rs1 == 0 ? '0 : registers_q[rs1];
-  assign b = rs2 == 0 ? '0 : registers_q[rs2];
-  assign address = (opcode == Branch || opcode == Jal || opcode == Auipc ? pc : a) + immediate;
+  logic [31:0] a, b, computed, target, csr_rdata, csr_wdata;
+  logic executing, computing, jumps;
+  transfer_t transfer;
 
-  logic [31:0] alu_result, muldiv_result, lsu_result, lsu_failed_address;
-  logic [31:0] csr_rdata, csr_operand, csr_wdata;
-  logic taken, muldiv_done, lsu_done, lsu_waiting, lsu_failed, csr_exists, csr_writes;
-  logic [31:0] mtvec, mepc;
-  logic interrupts_enabled, mret;
+  assign a = registers_q[decoded.rs1];
+  assign b = registers_q[decoded.rs2];
 
-  rvdla_alu u_alu (
-      .funct3_i   (funct3),
-      .alternate_i(word[30] && (opcode == Op || funct3 == 5)),
-      .a_i        (a),
-      .b_i        (opcode == OpImm ? immediate : b),
-      .result_o   (alu_result),
-      .taken_o    (taken)
-  );
-
-  rvdla_muldiv u_muldiv (
+  rvdla_execute u_execute (
       .clk_i,
-      .enable_i(executing && is_muldiv),
-      .step_i  (step_q),
-      .funct3_i(funct3),
-      .a_i     (a),
-      .b_i     (b),
-      .done_o  (muldiv_done),
-      .result_o(muldiv_result)
+      .rst_ni,
+      .enable_i   (executing),
+      .decoded_i  (decoded),
+      .pc_i       (fetched.pc),
+      .next_pc_i  (next_pc),
+      .a_i        (a),
+      .b_i        (b),
+      .csr_rdata_i(csr_rdata),
+      .call_result_i,
+      .busy_o     (computing),
+      .result_o   (computed),
+      .jumps_o    (jumps),
+      .target_o   (target),
+      .transfer_o (transfer),
+      .csr_wdata_o(csr_wdata)
   );
+
+  logic lsu_start, lsu_accepted, lsu_waiting, lsu_done, lsu_failed, mret;
+  logic [31:0] loaded, result;
+  trap_t bus_error;
+
+  assign mret = retire && decoded.kind == KindMret;
 
   rvdla_lsu u_lsu (
       .clk_i,
       .rst_ni,
-      .enable_i          (executing && is_memory),
-      .store_i           (opcode == Store),
-      .atomic_i          (opcode == Atomic),
-      .funct5_i          (word[31:27]),
-      .funct3_i          (funct3),
-      .address_i         (address),
-      .operand_i         (b),
-      .done_o            (lsu_done),
+      .start_i           (lsu_start),
+      .transfer_i        (transfer),
+      .accepted_o        (lsu_accepted),
       .waiting_o         (lsu_waiting),
+      .done_o            (lsu_done),
+      .result_o          (loaded),
       .failed_o          (lsu_failed),
-      .failed_address_o  (lsu_failed_address),
-      .result_o          (lsu_result),
+      .failure_o         (bus_error),
+      .written_o         (rvfi_mem_wdata),
       .drop_reservation_i(reservation_lost_i || mret),
       .reserved_o,
       .reservation_o,
@@ -200,160 +176,156 @@ module rvdla_core #(
       .err_i             (data_err_i)
   );
 
-  assign csr_operand = funct3[2] ? 32'(rs1) : a;
-  assign csr_writes = !funct3[1] || rs1 != 0;
-  assign csr_wdata = !funct3[1] ? csr_operand :
-      funct3[0] ? csr_rdata & ~csr_operand : csr_rdata | csr_operand;
+  assign result = decoded.kind == KindMemory ? loaded : computed;
+
+  always_ff @(posedge clk_i) begin
+    if (!rst_ni) for (int i = 0; i < 32; i++) registers_q[i] <= '0;
+    else if (retire && decoded.rd != 0) registers_q[decoded.rd] <= result;
+  end
+
+  // CSRs and traps.
+
+  logic csr_exists, interrupts_enabled, interrupt, exception;
+  logic [31:0] mtvec, mepc, pending;
+  trap_t raised, trap;
+  spent_e spent_on;
 
   rvdla_csrs #(
       .Misa({19'h2_0000, HasM, 3'b0, 1'b1, 5'b0, HasC, 1'b0, HasA})
   ) u_csrs (
       .clk_i,
       .rst_ni,
-      .number_i(word[31:20]),
-      .exists_o(csr_exists),
-      .rdata_o(csr_rdata),
-      .write_i(retire && is_csr && csr_writes),
-      .wdata_i(csr_wdata),
-      .trap_i(trap_o),
-      .trap_cause_i(trap_cause_o),
-      .trap_value_i(trap_value_o),
-      .trap_pc_i(pc),
-      .mret_i(mret),
-      .mtvec_o(mtvec),
-      .mepc_o(mepc),
+      .number_i            (decoded.immediate[11:0]),
+      .exists_o            (csr_exists),
+      .rdata_o             (csr_rdata),
+      .write_i             (retire && decoded.writes_csr),
+      .wdata_i             (csr_wdata),
+      .trap_i              (trap_o),
+      .trap_info_i         (trap),
+      .trap_pc_i           (fetched.pc),
+      .mret_i              (mret),
+      .mtvec_o             (mtvec),
+      .mepc_o              (mepc),
       .mie_o,
       .interrupts_enabled_o(interrupts_enabled),
-      .mip_i(interrupts_i),
+      .mip_i               (interrupts_i),
       .time_i,
       .elapsed_i,
-      .spent_on_i(spent_on_o)
+      .spent_on_i          (spent_on)
   );
 
-  always_comb begin
-    case (opcode)
-      Lui: result = immediate;
-      Auipc: result = address;
-      Jal, Jalr: result = next_pc;
-      Load, Atomic: result = lsu_result;
-      System: result = is_csr ? csr_rdata : call_result_i;
-      default: result = is_muldiv ? muldiv_result : alu_result;
-    endcase
-  end
-
-  // Traps. All but a bus error are known in an instruction's first cycle.
-
-  logic [31:0] pending;
-  logic jumps, reads_only, starting, interrupt, exception, trapping_q;
-  logic [3:0] exception_code;
-  logic [31:0] exception_value, vector_q;
+  rvdla_exceptions #(
+      .HasC(HasC)
+  ) u_exceptions (
+      .fetched_i   (fetched),
+      .decoded_i   (decoded),
+      .target_i    (target),
+      .address_i   (transfer.address),
+      .csr_exists_i(csr_exists),
+      .call_served_i,
+      .raised_o    (exception),
+      .trap_o      (raised)
+  );
 
   assign pending = interrupts_i & mie_o;
-  assign jumps = opcode == Jal || opcode == Jalr || (opcode == Branch && taken);
-  assign reads_only = opcode == Load || (opcode == Atomic && word[31:27] == Lr);
-  assign starting = fetch_valid && !sleeping_q && !trapping_q && step_q == 0;
-  assign interrupt = starting && interrupts_enabled && pending != 0;
-  assign ebreak_o = starting && !interrupt && fetch_fault == 0 && fetched == Ebreak;
 
   always_comb begin
-    exception = 1'b1;
-    exception_value = '0;
-    if (fetch_fault != 0) begin
-      {exception_code, exception_value} = {FetchAccess, pc + (fetch_fault[0] ? 32'd0 : 32'd2)};
-    end else if (!legal || (is_csr && (!csr_exists || (csr_writes && word[31:30] == 3)))) begin
-      {exception_code, exception_value} = {Illegal, fetched};
-    end else if (word == Ecall) exception_code = EnvironmentCall;
-    else if (word == Ebreak && !call_served_i) {exception_code, exception_value} = {Breakpoint, pc};
-    else if (jumps && !HasC && address[1]) begin
-      {exception_code, exception_value} = {FetchMisaligned, address[31:1], 1'b0};
-    end else if (opcode == Atomic && address[1:0] != 0) begin
-      {exception_code, exception_value} = {reads_only ? LoadMisaligned : StoreMisaligned, address};
-    end else begin
-      exception = 1'b0;
-      {exception_code, exception_value} =
-          {reads_only ? LoadAccess : StoreAccess, lsu_failed_address};
-    end
+    if (lsu_failed) trap = bus_error;
+    else if (!interrupt) trap = raised;
+    else if (pending[11]) trap = '{cause: CauseExternal, value: '0};
+    else if (pending[3]) trap = '{cause: CauseSoftware, value: '0};
+    else trap = '{cause: CauseTimer, value: '0};
   end
 
-  assign executing = step_q != 0 || (starting && !interrupt && !exception);
-  assign trap_o = interrupt || (starting && exception) || lsu_failed;
-  assign trap_cause_o = !interrupt ? 32'(exception_code) :
-      pending[11] ? 32'h8000_000b : pending[3] ? 32'h8000_0003 : 32'h8000_0007;
-  assign trap_value_o = interrupt ? '0 : exception_value;
-  assign trap_vector_o =
-      {mtvec[31:2], 2'b0} + (interrupt && mtvec[0] ? {26'b0, trap_cause_o[3:0], 2'b0} : '0);
+  logic is_vectored, unused_mode;
+  assign is_vectored = interrupt && mtvec[0];
+  assign unused_mode = mtvec[1];
+  assign trap_cause_o = trap.cause;
+  assign trap_value_o = trap.value;
+  assign trap_vector_o = {mtvec[31:2] + (is_vectored ? 30'(trap_cause_o[3:0]) : '0), 2'b0};
 
   // Control.
 
-  logic done, leaves, unused_mode;
-  logic [3:0] bubble_q;  // Who pays for the cycle after a redirect.
-  logic redirected_q, refilling_q;
+  logic starting, to_vector;
+  logic [31:0] vector_q;
 
-  assign unused_mode = mtvec[1];
-  assign leaves = jumps || is_fence_i || word == Mret;
-  assign done = is_memory ? lsu_done && !lsu_failed : is_muldiv ? muldiv_done :
-      (opcode == Branch && taken) || word == Mret ? step_q == 1 : 1'b1;
-  assign retire = executing && done;
-  assign mret = executing && word == Mret && step_q == 1;
-  // A bus error has already had its second cycle.
-  assign redirect = trapping_q || lsu_failed || (retire && leaves);
-  assign target = trapping_q ? vector_q : trap_o ? trap_vector_o : word == Mret ? mepc :
-      jumps ? {address[31:1], 1'b0} : next_pc;
-  assign sleep_o = sleeping_q && pending == 0 && fetch_quiet;
+  rvdla_controller u_controller (
+      .clk_i,
+      .rst_ni,
+      .valid_i             (valid),
+      .straddling_i        (straddling),
+      .kind_i              (decoded.kind),
+      .jumps_i             (jumps),
+      .exception_i         (exception),
+      .computing_i         (computing),
+      .lsu_accepted_i      (lsu_accepted),
+      .lsu_waiting_i       (lsu_waiting),
+      .lsu_done_i          (lsu_done),
+      .lsu_failed_i        (lsu_failed),
+      .interrupt_pending_i (pending != 0),
+      .interrupts_enabled_i(interrupts_enabled),
+      .starting_o          (starting),
+      .executing_o         (executing),
+      .lsu_start_o         (lsu_start),
+      .retire_o            (retire),
+      .interrupt_o         (interrupt),
+      .trap_o,
+      .redirect_o          (redirect),
+      .to_vector_o         (to_vector),
+      .asleep_o            (asleep),
+      .spent_on_o          (spent_on)
+  );
+
+  always_ff @(posedge clk_i) vector_q <= trap_vector_o;
 
   always_comb begin
-    if (retire) spent_on_o = Retired;
-    else if (sleeping_q) spent_on_o = pending == 0 ? Asleep : SystemStall;
-    else if (trap_o || trapping_q) spent_on_o = SystemStall;
-    else if (redirected_q) spent_on_o = bubble_q;
-    else if (!executing) spent_on_o = refilling_q && straddling ? BranchStall : BusStall;
-    else if (is_memory) spent_on_o = lsu_waiting ? BusStall : LoadStall;
-    else spent_on_o = is_muldiv ? MultiplyStall : jumps ? BranchStall : SystemStall;
+    if (to_vector) redirect_target = vector_q;
+    else if (trap_o) redirect_target = trap_vector_o;
+    else if (decoded.kind == KindMret) redirect_target = mepc;
+    else redirect_target = target;
   end
 
-  always_ff @(posedge clk_i) begin
-    if (!rst_ni) for (int i = 0; i < 32; i++) registers_q[i] <= '0;
-    else if (retire && writes_rd) registers_q[rd] <= result;
-    vector_q <= trap_vector_o;
-    bubble_q <= retire && jumps ? BranchStall : SystemStall;
-    if (!rst_ni) begin
-      {step_q, sleeping_q, trapping_q, redirected_q, refilling_q} <= '0;
-    end else begin
-      // A wait for the bus may outlast the count, which then only has to stay above zero.
-      step_q <= !executing || retire || lsu_failed ? '0 : step_q + 6'(step_q != '1);
-      sleeping_q <= (sleeping_q || (retire && word == Wfi)) && pending == 0;
-      trapping_q <= trap_o && !lsu_failed;
-      redirected_q <= redirect;
-      refilling_q <= redirect || (refilling_q && !straddling && !fetch_valid);
-    end
-  end
+  logic fetch_failed;
+  assign fetch_failed = fetched.first_failed || fetched.second_failed;
+  assign ebreak_o = starting && !fetch_failed && fetched.bits == Ebreak;
+  assign sleep_o = asleep && pending == 0 && fetch_quiet;
+  assign spent_on_o = spent_on;
 
   // RVFI.
 
   logic [3:0] mask;
-  logic stores;
-  assign mask = retire && is_memory ? {{2{funct3[1]}}, |funct3[1:0], 1'b1} : '0;
-  assign stores = !reads_only && !(word[31:27] == Sc && opcode == Atomic && lsu_result != 0);
+  logic reads, writes;
+
+  assign mask = {{2{decoded.funct3[1]}}, |decoded.funct3[1:0], 1'b1};
+  assign reads = decoded.access inside {AccessLoad, AccessLr, AccessUpdate};
+  assign writes = decoded.access inside {AccessStore, AccessUpdate} ||
+      (decoded.access == AccessSc && loaded == 0);
 
   assign rvfi_valid = retire || rvfi_trap;
-  assign rvfi_insn = fetched;
+  assign rvfi_insn = fetched.bits;
   assign rvfi_trap = trap_o && !interrupt;
   assign rvfi_halt = 1'b0;
   assign rvfi_mode = 2'd3;
   assign rvfi_ixl = 2'd1;
-  assign {rvfi_rs1_addr, rvfi_rs2_addr, rvfi_rs1_rdata, rvfi_rs2_rdata} = {rs1, rs2, a, b};
-  assign rvfi_rd_addr = retire && writes_rd ? rd : '0;
+  assign rvfi_rs1_addr = decoded.rs1;
+  assign rvfi_rs2_addr = decoded.rs2;
+  assign rvfi_rs1_rdata = a;
+  assign rvfi_rs2_rdata = b;
+  assign rvfi_rd_addr = retire ? decoded.rd : '0;
   assign rvfi_rd_wdata = rvfi_rd_addr != 0 ? result : '0;
-  assign rvfi_pc_rdata = pc;
-  assign rvfi_pc_wdata = target;
-  assign rvfi_mem_addr = address;
-  assign rvfi_mem_rmask = opcode == Load || (opcode == Atomic && word[31:27] != Sc) ? mask : '0;
-  assign rvfi_mem_wmask = stores ? mask : '0;
-  assign rvfi_mem_rdata = lsu_result;
+  assign rvfi_pc_rdata = fetched.pc;
+  assign rvfi_pc_wdata = redirect_target;
+  assign rvfi_mem_addr = transfer.address;
+  assign rvfi_mem_rmask = retire && lsu_done && reads ? mask : '0;
+  assign rvfi_mem_wmask = retire && lsu_done && writes ? mask : '0;
+  assign rvfi_mem_rdata = loaded;
 
   always_ff @(posedge clk_i) begin
     rvfi_order <= rst_ni ? rvfi_order + 64'(rvfi_valid) : '0;
-    rvfi_intr <= rst_ni && (trap_o || (rvfi_intr && !rvfi_valid));
-    if (data_req_o) rvfi_mem_wdata <= opcode == Atomic ? data_wdata_o : b;
+    rvfi_intr  <= rst_ni && (trap_o || (rvfi_intr && !rvfi_valid));
   end
+
+  `RVDLA_ASSERT(ZeroStaysZero, decoded.rs1 == 0 |-> a == 0)
+  `RVDLA_ASSERT(ServedCallIsAnEbreak, call_served_i |-> ebreak_o)
+  `RVDLA_ASSERT(SleepMakesNoRequest, sleep_o |-> !instr_req_o && !data_req_o)
 endmodule
