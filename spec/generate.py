@@ -7,7 +7,8 @@ A contract has three kinds of table:
                 with a mask for each of its `bits` and a number for each of its `values`
   record.R      struct rvdla_R, whose fields lie in order with no gaps, padded to `size`, and
                 RVDLA_FIELDS_R(X), which applies X to the name of each; a type T[N] is an array
-In the package the names have no prefix, and a record R is the packed struct R_t.
+In the package the names have no prefix, a record R is the packed struct R_t, and the `values` of a
+register are the enum D_R_e.
 """
 
 import argparse
@@ -86,12 +87,30 @@ def header_lines(path: Path) -> Iterator[str]:
         yield from record_lines(name, record, types)
 
 
+def enums(contract: Table) -> Iterator[tuple[str, dict[str, int]]]:
+    """Each register that has named values, and those by their whole names."""
+    for name, device in contract.get("device", {}).items():
+        for register, table in device["registers"].items():
+            if "values" in table:
+                prefix = f"{name}_{register}"
+                yield prefix, {f"{prefix}_{key}": value for key, value in table["values"].items()}
+
+
 def package_lines(paths: list[Path]) -> Iterator[str]:
     yield "// Generated from spec/.\n/* verilator lint_off UNUSEDPARAM */\npackage rvdla_spec;"
     types = {kind: (f"logic [{8 * size - 1}:0]", size) for kind, (_, size) in SCALARS.items()}
     for contract in map(load, paths):
+        enumerated: set[str] = set()
+        for name, values in enums(contract):
+            bits = max(1, max(values.values()).bit_length())
+            yield f"  typedef enum logic [{bits - 1}:0] {{"
+            items = (f"    {key.upper()} = {bits}'d{value}" for key, value in values.items())
+            yield ",\n".join(items)
+            yield f"  }} {name}_e;"
+            enumerated |= values.keys()
         for name, value, _ in numbers(contract):
-            yield f"  localparam logic [31:0] {name.upper()} = 32'h{value:x};"
+            if name not in enumerated:
+                yield f"  localparam logic [31:0] {name.upper()} = 32'h{value:x};"
         for name, record in contract.get("record", {}).items():
             # The first member of a packed struct is its top, and input and output are keywords.
             members = [f"{types[kind][0]} {field}{'_' * (field in ('input', 'output'))};"

@@ -1,4 +1,10 @@
-// Adds two vectors, Lanes elements in two cycles: one for each operand.
+`include "rvdla_assert.svh"
+
+// The addition unit. It adds two vectors, each with its own scale and zero point.
+//
+// Interface: start_i takes a command that the decoder has passed, while busy_o is low. The unit
+// then reads the input scratchpad and writes the output scratchpad, neither of which can stall it.
+// Timing: Lanes elements in two cycles, one for each operand.
 //
 //   0 issue   1 read   2 zero point   3 to 5 rescale   6 add   7 to 9 rescale   10 clamp   11 write
 module rvdla_addition #(
@@ -23,7 +29,7 @@ module rvdla_addition #(
   logic [31:0] element_q, left, offset;
   logic issuing_q, narrow, last, unused_fields;
   logic [11:1] valid_q;
-  logic [9:0] second_q;  // Which operand each stage has.
+  logic [9:0] second_q;  // The stages that have the second operand.
 
   assign narrow = 32'(command_q.element_type) == rvdla_spec::TYPE_SA8;
   assign left = command_q.elements - element_q;
@@ -43,9 +49,19 @@ module rvdla_addition #(
     if (issuing_q) begin
       input_raddr_o <= offset + (second_q[0] ? command_q.second_offset : command_q.first_offset);
     end
-    issuing_q <= rst_ni && (start_i || (issuing_q && !(second_q[0] && last)));
-    valid_q   <= rst_ni ? {valid_q[10:1], issuing_q} : '0;
-    second_q  <= rst_ni ? {second_q[8:0], issuing_q && !second_q[0]} : '0;
+  end
+
+  always_ff @(posedge clk_i) begin
+    if (!rst_ni) begin
+      issuing_q <= 1'b0;
+      valid_q   <= '0;
+      second_q  <= '0;
+    end else begin
+      if (start_i) issuing_q <= 1'b1;
+      else if (second_q[0] && last) issuing_q <= 1'b0;
+      valid_q  <= {valid_q[10:1], issuing_q};
+      second_q <= {second_q[8:0], issuing_q && !second_q[0]};
+    end
   end
 
   logic [34*Lanes-1:0] results;
@@ -53,16 +69,17 @@ module rvdla_addition #(
   assign zero_point = second_q[2] ? command_q.second_zero_point : command_q.first_zero_point;
 
   for (genvar i = 0; i < Lanes; i++) begin : g_lane
-    logic [31:0] operand_q, sum_q;
+    logic [31:0] from_word, from_byte, operand_q, sum_q;
     logic [32:0] scaled, result;
     logic unused_sign;
     assign unused_sign = scaled[32];
+    assign from_word = 32'($signed(input_rdata_i[16*i+:16]));
+    assign from_byte = 32'($signed(input_rdata_i[8*i+:8])) - 32'($signed(zero_point));
 
     always_ff @(posedge clk_i) begin
       if (valid_q[2]) begin
-        operand_q <= !narrow ? 32'($signed(input_rdata_i[16*i+:16])) << rvdla_spec::HEADROOM_FX16 :
-            (32'($signed(input_rdata_i[8*i+:8])) - 32'($signed(zero_point))) <<
-            rvdla_spec::HEADROOM_SA8;
+        if (narrow) operand_q <= from_byte << rvdla_spec::HEADROOM_SA8;
+        else operand_q <= from_word << rvdla_spec::HEADROOM_FX16;
       end
       if (valid_q[6]) sum_q <= (second_q[6] ? sum_q : '0) + scaled[31:0];
     end
@@ -85,26 +102,29 @@ module rvdla_addition #(
   end
 
   logic clamping;
-  logic [15:0] issued_count, count;
-  logic [31:0] issued_address, address;
-  assign issued_count   = last ? left[15:0] : command_q.lanes;
-  assign issued_address = command_q.output_offset + offset;
+  rvdla_dla_pkg::destination_t issued, destination;
+  assign issued.count   = last ? left[15:0] : command_q.lanes;
+  assign issued.address = command_q.output_offset + offset;
 
-  rvdla_delay #(.Width(48), .Stages(10)) u_to_clamp (
+  rvdla_delay #(
+      .Width ($bits(issued)),
+      .Stages(10)
+  ) u_to_clamp (
       .clk_i,
       .rst_ni,
       .valid_i(second_q[0]),
-      .data_i ({issued_count, issued_address}),
+      .data_i (issued),
       .valid_o(clamping),
-      .data_o ({count, address})
+      .data_o (destination)
   );
+
   rvdla_clamp #(
       .Lanes(Lanes),
       .Bits (34)
   ) u_clamp (
       .clk_i,
       .valid_i     (clamping),
-      .count_i     (count),
+      .count_i     (destination.count),
       .values_i    (results),
       .saturated_i ({Lanes{1'b0}}),
       .narrow_i    (narrow),
@@ -116,7 +136,14 @@ module rvdla_addition #(
   );
 
   always_ff @(posedge clk_i) begin
-    output_wcount_o <= rst_ni && clamping ? count << !narrow : '0;
-    output_waddr_o  <= address;
+    if (rst_ni && clamping) output_wcount_o <= destination.count << !narrow;
+    else output_wcount_o <= '0;
+    output_waddr_o <= destination.address;
   end
+
+  `RVDLA_ASSERT(StartsWhenIdle, start_i |-> !busy_o)
+  `RVDLA_ASSERT(ElementIsInVector, issuing_q |-> element_q < command_q.elements)
+  `RVDLA_ASSERT(SecondFollowsFirst, issuing_q && !second_q[0] |=> issuing_q && second_q[0])
+  `RVDLA_ASSERT(CountFitsLanes,
+                clamping |-> destination.count != 0 && 32'(destination.count) <= Lanes)
 endmodule

@@ -1,5 +1,12 @@
+`include "rvdla_assert.svh"
+
 // The window buffer and the multiplier array. Each tap lane has its own copy of the buffer, which
 // is a ring, so that all of them read at once.
+//
+// Interface: valid_i multiplies a line of weights by taps_i vectors of the buffer, which start at
+// first_tap_i and lie tap_stride_i apart. Each convolver adds its products to its sum.
+// Timing: a line a cycle. The weights come a cycle after valid_i, and the sums 3 + clog2(Inputs)
+// cycles after it.
 module rvdla_array #(
     parameter int Workers = 8,
     parameter int Convolvers = 8,
@@ -23,8 +30,8 @@ module rvdla_array #(
     input logic [RingBits-1:0] tap_stride_i,
     input logic [        15:0] taps_i,        // Lanes beyond these are idle.
 
-    input  logic [16*Inputs*Convolvers-1:0] weights_i,  // A cycle after valid_i.
-    output logic [       48*Convolvers-1:0] sums_o      // 3 + clog2(Inputs) cycles after it.
+    input  logic [16*Inputs*Convolvers-1:0] weights_i,
+    output logic [       48*Convolvers-1:0] sums_o
 );
   localparam int Stages = $clog2(Inputs) + 2;
 
@@ -33,7 +40,8 @@ module rvdla_array #(
   logic [16*Inputs-1:0] inputs;
 
   always_ff @(posedge clk_i) begin
-    valid_q <= rst_ni ? Stages'({valid_q, valid_i}) : '0;
+    if (!rst_ni) valid_q <= '0;
+    else valid_q <= Stages'({valid_q, valid_i});
     first_q <= Stages'({first_q, first_i});
     taps_q  <= taps_i;
   end
@@ -56,7 +64,7 @@ module rvdla_array #(
     assign inputs[16*Workers*lane+:16*Workers] = 16'(lane) < taps_q ? vector : '0;
   end
 
-  logic [16*Inputs*Convolvers-1:0] line;
+  logic [16*Inputs*Convolvers-1:0] line;  // The weights, at 16 bits each.
 
   always_comb begin
     line = weights_i;
@@ -88,4 +96,6 @@ module rvdla_array #(
         .sum_o    (sums_o[48*channel+:48])
     );
   end
+
+  `RVDLA_ASSERT(TapsFitMultipliers, valid_i |-> taps_i != 0 && 32'(taps_i) <= Multipliers)
 endmodule

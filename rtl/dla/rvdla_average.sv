@@ -1,5 +1,10 @@
-// Divides sums of 16-bit values by their count, to the nearest with halves away from zero. It is a
-// pipeline of 17 stages: one to round, and one for each bit of the quotient.
+`include "rvdla_assert.svh"
+
+// Divides sums of 16-bit values by their count, to the nearest with halves away from zero.
+//
+// Interface: valid_i takes a sum for each lane, and their one count. The caller keeps track of when
+// the averages are due.
+// Timing: a vector a cycle, in 17 stages: one to round, and one for each bit of the quotient.
 module rvdla_average #(
     parameter  int Lanes     = 8,
     parameter  int CountBits = 15,
@@ -13,7 +18,14 @@ module rvdla_average #(
     output logic [     16*Lanes-1:0] averages_o
 );
   logic [15:0] valid_q;
-  always_ff @(posedge clk_i) valid_q <= rst_ni ? {valid_q[14:0], valid_i} : '0;
+  always_ff @(posedge clk_i) begin
+    if (!rst_ni) valid_q <= '0;
+    else valid_q <= {valid_q[14:0], valid_i};
+  end
+
+  function automatic logic [SumBits-1:0] absolute(logic [SumBits-1:0] sum);
+    absolute = sum[SumBits-1] ? -sum : sum;
+  endfunction
 
   // A lane's work is its remainder above what is left of its dividend, into which the quotient
   // shifts.
@@ -21,8 +33,8 @@ module rvdla_average #(
       logic [CountBits-1:0] count);
     logic [CountBits:0] top;
     top = work[SumBits-1:15];
-    step = top >= {1'b0, count} ? {top[CountBits-1:0] - count, work[14:0], 1'b1} :
-                                  {top[CountBits-1:0], work[14:0], 1'b0};
+    if (top >= {1'b0, count}) step = {top[CountBits-1:0] - count, work[14:0], 1'b1};
+    else step = {top[CountBits-1:0], work[14:0], 1'b0};
   endfunction
 
   for (genvar stage = 0; stage <= 16; stage++) begin : g_stage
@@ -36,9 +48,8 @@ module rvdla_average #(
           count_q <= count_i;
           for (int i = 0; i < Lanes; i++) begin
             negative_q[i] <= sums_i[SumBits*(i+1)-1];
-            work_q[SumBits*i+:SumBits] <= SumBits'(count_i[CountBits-1:1]) +
-                (sums_i[SumBits*(i+1)-1] ?
-                    -sums_i[SumBits*i+:SumBits] : sums_i[SumBits*i+:SumBits]);
+            work_q[SumBits*i+:SumBits] <=
+                absolute(sums_i[SumBits*i+:SumBits]) + SumBits'(count_i[CountBits-1:1]);
           end
         end
       end
@@ -64,4 +75,6 @@ module rvdla_average #(
     assign magnitude = g_stage[16].work_q[SumBits*i+:16];
     assign averages_o[16*i+:16] = g_stage[16].negative_q[i] ? -magnitude : magnitude;
   end
+
+  `RVDLA_ASSERT(CountIsNotZero, valid_i |-> count_i != 0)
 endmodule

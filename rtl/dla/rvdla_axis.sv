@@ -1,4 +1,7 @@
-// Works out the number of outputs along one axis of a window, and whether it has a valid shape.
+// Works out the number of outputs along one axis of a window, and whether its shape is valid.
+//
+// Interface: the sizes hold still from start_i on.
+// Timing: has_outputs_o is combinational. The other outputs are ready after rvdla_divider's steps.
 module rvdla_axis (
     input  logic        clk_i,
     input  logic        start_i,
@@ -9,12 +12,12 @@ module rvdla_axis (
     input  logic [15:0] dilation_i,
     input  logic [15:0] pad_before_i,
     input  logic [15:0] pad_after_i,
-    output logic [17:0] outputs_o,      // After 18 steps.
+    output logic [17:0] outputs_o,
     output logic        has_outputs_o,
     output logic        never_empty_o   // Every window, if not dilated, holds some input.
 );
   logic [17:0] padded, last;
-  logic [31:0] reach;
+  logic [31:0] reach;  // From a window's first tap to its last.
 
   assign padded = 18'(input_i) + 18'(pad_before_i) + 18'(pad_after_i);
   assign reach  = 32'(16'(kernel_i - 1'b1)) * 32'(dilation_i) + 1;

@@ -1,5 +1,8 @@
-// The channel scratchpad: written a bus beat at a time from any byte, and read as a run of aligned
-// words. Word n is in bank n mod Banks.
+// The channel scratchpad, for biases, scales and coefficients. Word n is in bank n mod Banks.
+//
+// Interface: addresses count bytes. A write has wcount_i bytes, at any address. A read has
+// ReadWords aligned words.
+// Timing: a write and a read in each cycle. Read data follow a cycle after re_i, and then hold.
 module rvdla_channels #(
     parameter int Bytes = 4096,
     parameter int PortBytes = 8,
@@ -12,7 +15,7 @@ module rvdla_channels #(
     input  logic                    rclk_i,
     input  logic                    re_i,
     input  logic [            31:0] raddr_i,
-    output logic [32*ReadWords-1:0] rdata_o    // A cycle later.
+    output logic [32*ReadWords-1:0] rdata_o
 );
   // A beat that is not aligned touches one word more.
   localparam int BankBits = $clog2(ReadWords > PortBytes / 4 ? ReadWords : PortBytes / 4 + 1);
@@ -30,7 +33,7 @@ module rvdla_channels #(
     // Which word of each run falls in this bank, and whether the run has wrapped to the next row.
     logic [BankBits:0] wword, rword;
     logic [RowBits-1:0] wrow, rrow;
-    logic [15:0] first_byte;
+    logic [15:0] first_byte;  // Of this bank's word, counted in the beat. It wraps below zero.
     assign wword = (BankBits + 1)'(bank) - {1'b0, waddr_i[2+:BankBits]};
     assign rword = (BankBits + 1)'(bank) - {1'b0, raddr_i[2+:BankBits]};
     assign wrow = waddr_i[2+BankBits+:RowBits] + RowBits'(wword[BankBits]);
@@ -56,5 +59,6 @@ module rvdla_channels #(
 
   always_ff @(posedge rclk_i) if (re_i) first_bank_q <= raddr_i[2+:BankBits];
 
+  // Rotates the banks, so that the run's first word is at the bottom.
   assign rdata_o = (32 * ReadWords)'({banked, banked} >> (32 * first_bank_q));
 endmodule

@@ -1,5 +1,9 @@
 // The last stage of a unit: clamps a vector of results, packs them as elements, and counts those
-// that saturate. That is to pass an end of the range which is also the type's, and no ReLU's zero.
+// that saturate. A clamped result counts only if its bound is the end of the type's range. One that
+// a ReLU clamps to the zero point does not.
+//
+// Interface: elements_o has sa8 elements as consecutive bytes.
+// Timing: both outputs follow a cycle after valid_i.
 module rvdla_clamp #(
     parameter int Lanes = 8,
     parameter int Bits  = 49

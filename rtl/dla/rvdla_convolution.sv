@@ -1,5 +1,11 @@
+`include "rvdla_assert.svh"
+
 // The convolution unit. The gatherer fills the window buffer, a ring, for as long as it has room.
 // The array takes a pixel once its window is there, and works through it a line of weights a cycle.
+//
+// Interface: start_i takes a command that the decoder has passed, while busy_o is low. The unit
+// then reads the input scratchpad and writes the output scratchpad, neither of which can stall it.
+// Timing: these are a line's stages. The adder tree has clog2(Workers * Multipliers) of them.
 //
 //   0 issue   1 read weights   2 read the window   3 multiply   4.. add   then rvdla_drain
 module rvdla_convolution #(
@@ -41,22 +47,32 @@ module rvdla_convolution #(
   rvdla_spec::dla_convolve_t command_q;
   rvdla_dla_pkg::geometry_t  geometry_q;
 
+  // The ring, and the hand-over of windows from the gatherer to the array.
+
   // Places in the ring count entries from the command's first, with two more bits for comparisons.
-  // next_end_q is the end of the next pixel's window, and window_q the start of the current one's.
   localparam int PlaceBits = RingBits + 2;
-  logic [PlaceBits-1:0] gathered_q, next_end_q, window_q, next_window, lead;
+  logic [PlaceBits-1:0] gathered_q;  // The end of what the gatherer has issued.
+  logic [PlaceBits-1:0] window_q;  // The start of the current pixel's window.
+  logic [PlaceBits-1:0] next_window, next_end_q;  // The start and the end of the next pixel's.
+  logic [PlaceBits-1:0] oldest;  // The first entry that is still needed.
+  logic [PlaceBits-1:0] held;  // From there to gathered_q.
+  logic [PlaceBits-1:0] lead;  // How far the gatherer is past next_end_q. It is signed.
   logic [RingBits-1:0] ring_write_q;
   logic [17:0] next_column_q;
-  logic gathering, computing_q, room, gather_issue, computed, next_pixel, next_ends_row;
-  logic window_we;
+  logic gathering, gather_issue, room, window_we;
   logic [16*Workers-1:0] window_wdata;
-  logic [5:0] flush_q;
+  logic computing_q;  // The array has a pixel.
+  logic computed;  // It issues that pixel's last line.
+  logic array_free, next_pixel, next_ends_row;
+  logic [5:0] flush_q;  // Cycles until the last line that was issued has left the pipeline.
 
   assign next_window = next_end_q - PlaceBits'(geometry_q.window_entries);
-  assign room = PlaceBits'(gathered_q - (computing_q ? window_q : next_window)) <
-      PlaceBits'(WindowEntries);
+  assign oldest = computing_q ? window_q : next_window;
+  assign held = gathered_q - oldest;
+  assign room = held < PlaceBits'(WindowEntries);
   assign lead = gathered_q + PlaceBits'(gather_issue) - next_end_q;
-  assign next_pixel = $signed(lead) >= 0 && (computing_q ? computed : gathering);
+  assign array_free = computing_q ? computed : gathering;
+  assign next_pixel = array_free && $signed(lead) >= 0;
   assign next_ends_row = next_column_q == geometry_q.output_width - 1'b1;
   assign busy_o = gathering || computing_q || flush_q != 0;
 
@@ -94,16 +110,23 @@ module rvdla_convolution #(
             PlaceBits'(next_ends_row ? geometry_q.window_entries : geometry_q.slide_entries);
       end
     end
+  end
+
+  always_ff @(posedge clk_i) begin
     if (!rst_ni) begin
-      {computing_q, flush_q} <= '0;
+      computing_q <= 1'b0;
+      flush_q <= '0;
     end else begin
-      computing_q <= next_pixel || (computing_q && !computed);
-      flush_q <= computing_q ? 6'(LastStage) : flush_q - 6'(flush_q != 0);
+      if (next_pixel) computing_q <= 1'b1;
+      else if (computed) computing_q <= 1'b0;
+      if (computing_q) flush_q <= 6'(LastStage);
+      else if (flush_q != 0) flush_q <= flush_q - 1'b1;
     end
   end
 
   // The array's loops, innermost first: tap steps, input steps, output steps, columns, rows,
-  // groups.
+  // groups. Each ends_* says that this line is the last of its loop.
+
   logic [15:0] tap_step_q, tap_q, input_step_q, output_step_q, output_q;
   logic [17:0] ox_q, oy_q;
   logic [31:0] group_channel_q, pixel_sum_q, row_address_q, pixel_address_q;
@@ -138,6 +161,7 @@ module rvdla_convolution #(
     end else if (computing_q && !pauses) begin
       tap_step_q <= ends_taps ? '0 : tap_step_q + 1'b1;
       tap_q <= ends_taps ? '0 : tap_q + command_q.multipliers;
+      // Each pixel of a group starts again from that group's first line.
       line_q <= computed && !ends_group ? group_line_q : line_q + 1'b1;
       if (ends_taps) input_step_q <= ends_sum ? '0 : input_step_q + 1'b1;
       if (ends_step) begin
@@ -166,30 +190,39 @@ module rvdla_convolution #(
   endfunction
 
   always_ff @(posedge clk_i) begin
-    weights_re_o   <= rst_ni && issue;
+    if (!rst_ni) weights_re_o <= 1'b0;
+    else weights_re_o <= issue;
     weights_line_o <= LineBits'(command_q.weight_line) + line_q;
   end
 
-  logic array_valid, array_first;
-  logic [RingBits-1:0] issued_tap, first_tap;
-  logic [15:0] taps;
-  logic [48*Convolvers-1:0] sums;
-  logic [15:0] tap_stride;
-  assign tap_stride = is_packed ? 16'd1 : geometry_q.input_steps;
-  assign issued_tap = RingBits'(window_q) +
-      RingBits'(tap_q * tap_stride + (depthwise ? output_step_q : input_step_q));
+  // What the array needs to know of a line.
 
-  rvdla_delay #(.Width(1 + RingBits + 16), .Stages(2)) u_to_array (
+  typedef struct packed {
+    logic                first;      // Of a sum.
+    logic [RingBits-1:0] first_tap;  // Its place in the ring.
+    logic [15:0]         taps;       // How many multipliers have one.
+  } line_t;
+
+  line_t issued_line, array_line;
+  logic array_valid;
+  logic [48*Convolvers-1:0] sums;
+  logic [15:0] tap_stride, vector;
+  assign tap_stride = is_packed ? 16'd1 : geometry_q.input_steps;
+  assign vector = depthwise ? output_step_q : input_step_q;
+  assign issued_line.first = first;
+  assign issued_line.first_tap = RingBits'(window_q) + RingBits'(tap_q * tap_stride + vector);
+  assign issued_line.taps = smaller(geometry_q.taps - tap_q, command_q.multipliers);
+
+  rvdla_delay #(
+      .Width ($bits(issued_line)),
+      .Stages(2)
+  ) u_to_array (
       .clk_i,
       .rst_ni,
       .valid_i(issue),
-      .data_i({
-        first,
-        issued_tap,
-        smaller(geometry_q.taps - tap_q, command_q.multipliers)
-      }),
+      .data_i (issued_line),
       .valid_o(array_valid),
-      .data_o({array_first, first_tap, taps})
+      .data_o (array_line)
   );
 
   rvdla_array #(
@@ -206,32 +239,50 @@ module rvdla_convolution #(
       .window_waddr_i(ring_write_q),
       .window_wdata_i(window_wdata),
       .valid_i       (array_valid),
-      .first_i       (array_first),
-      .first_tap_i   (first_tap),
+      .first_i       (array_line.first),
+      .first_tap_i   (array_line.first_tap),
       .tap_stride_i  (RingBits'(tap_stride)),
-      .taps_i        (taps),
+      .taps_i        (array_line.taps),
       .weights_i     (weights_rdata_i),
       .sums_o        (sums)
   );
 
+  // What the drain needs to know of a vector of sums.
+
+  typedef struct packed {
+    logic [15:0] count;      // How many convolvers have one.
+    logic [31:0] channel;    // That of the first.
+    logic [31:0] sum_index;  // Their place in the sum scratchpad.
+    logic [31:0] address;    // Their place in the output scratchpad.
+  } sums_t;
+
+  sums_t issued_sums, drain_sums;
   logic drain_valid;
-  logic [15:0] drain_count;
-  logic [31:0] channel, drain_channel, drain_sum_index, drain_address;
+  logic [31:0] channel, channel_bytes;
   assign channel = group_channel_q + 32'(output_q);
 
-  rvdla_delay #(.Width(112), .Stages(DrainStage)) u_to_drain (
+  always_comb begin
+    if (wide) channel_bytes = 4 * channel;
+    else if (narrow) channel_bytes = channel;
+    else channel_bytes = 2 * channel;
+  end
+
+  assign issued_sums.count = smaller(command_q.output_channels - output_q, command_q.convolvers);
+  assign issued_sums.channel = channel;
+  assign issued_sums.sum_index = command_q.sum_index + pixel_sum_q + channel;
+  assign issued_sums.address =
+      command_q.output_.offset + row_address_q + pixel_address_q + channel_bytes;
+
+  rvdla_delay #(
+      .Width ($bits(issued_sums)),
+      .Stages(DrainStage)
+  ) u_to_drain (
       .clk_i,
       .rst_ni,
       .valid_i(issue && ends_sum),
-      .data_i({
-        smaller(command_q.output_channels - output_q, command_q.convolvers),
-        channel,
-        32'(command_q.sum_index + pixel_sum_q + channel),
-        32'(command_q.output_.offset + row_address_q + pixel_address_q +
-            (channel << (wide ? 2 : narrow ? 0 : 1)))
-      }),
+      .data_i (issued_sums),
       .valid_o(drain_valid),
-      .data_o({drain_count, drain_channel, drain_sum_index, drain_address})
+      .data_o (drain_sums)
   );
 
   rvdla_drain #(
@@ -242,10 +293,10 @@ module rvdla_convolution #(
       .rst_ni,
       .command_i  (command_q),
       .valid_i    (drain_valid),
-      .count_i    (drain_count),
-      .channel_i  (drain_channel),
-      .sum_index_i(drain_sum_index),
-      .address_i  (drain_address),
+      .count_i    (drain_sums.count),
+      .channel_i  (drain_sums.channel),
+      .sum_index_i(drain_sums.sum_index),
+      .address_i  (drain_sums.address),
       .sums_i     (sums),
       .records_re_o,
       .records_raddr_o,
@@ -255,4 +306,13 @@ module rvdla_convolution #(
       .wdata_o    (output_wdata_o),
       .saturations_o
   );
+
+  `RVDLA_ASSERT(StartsWhenIdle, start_i |-> !busy_o)
+  `RVDLA_ASSERT(RingNeverOverflows, gathering || computing_q |-> held <= PlaceBits'(WindowEntries))
+  `RVDLA_ASSERT(WindowIsGathered,
+                computing_q |-> gathered_q - window_q >= PlaceBits'(geometry_q.window_entries))
+  `RVDLA_ASSERT(NeverDeadlocks, gathering && !computing_q |-> room)
+  `RVDLA_ASSERT(LineIsInScratchpad,
+                issue |-> 64'(command_q.weight_line) + 64'(line_q) < 64'(WeightLines))
+  `RVDLA_ASSERT(PauseIsOneCycle, pausing_q |-> computing_q && !pauses)
 endmodule

@@ -1,5 +1,9 @@
 // One output channel of the array: a multiplier for each input, an adder tree and an accumulator.
-// The sum follows 2 + clog2(Inputs) cycles after its last inputs.
+//
+// Interface: each stage works only with its bit of valid_i. first_i starts a new sum.
+// Timing: the sum follows 2 + Levels cycles after its last inputs.
+//
+//   0 multiply   1 to Levels add pairs   then accumulate
 module rvdla_convolver #(
     parameter  int Inputs = 32,
     localparam int Levels = $clog2(Inputs)

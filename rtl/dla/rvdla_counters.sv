@@ -1,4 +1,9 @@
-// The record dla_counters, which reads as zero while a list runs.
+`include "rvdla_assert.svh"
+
+// Totals since reset, for the COUNTERS registers.
+//
+// Interface: counters_o is the record dla_counters. It reads as zero while busy_i is high.
+// Timing: an input counts in the cycle in which it is given, and shows in the next.
 module rvdla_counters (
     input logic clk_i,
     input logic rst_ni,
@@ -12,13 +17,23 @@ module rvdla_counters (
     output logic [32*rvdla_spec::DLA_COUNTERS_COUNT-1:0] counters_o
 );
   logic [63:0] busy_q, computing_q;
-  logic [255:0] traffic_q;
+  logic [255:0] traffic_q;  // 64 bits for each DLA_PAD.
 
-  assign counters_o = busy_i ? '0 : {traffic_q, saturations_i, computing_q, busy_q};
+  rvdla_spec::dla_counters_t counters;
+  assign counters.busy_cycles = busy_q;
+  assign counters.compute_cycles = computing_q;
+  assign counters.saturations = saturations_i;
+  assign counters.input_bytes = traffic_q[64*rvdla_spec::DLA_PAD_INPUT+:64];
+  assign counters.weight_bytes = traffic_q[64*rvdla_spec::DLA_PAD_WEIGHTS+:64];
+  assign counters.channel_bytes = traffic_q[64*rvdla_spec::DLA_PAD_CHANNEL+:64];
+  assign counters.output_bytes = traffic_q[64*rvdla_spec::DLA_PAD_OUTPUT+:64];
+  assign counters_o = busy_i ? '0 : counters;
 
   always_ff @(posedge clk_i) begin
     if (!rst_ni) begin
-      {busy_q, computing_q, traffic_q} <= '0;
+      busy_q <= '0;
+      computing_q <= '0;
+      traffic_q <= '0;
     end else begin
       busy_q <= busy_q + 64'(busy_i);
       computing_q <= computing_q + 64'(computing_i);
@@ -27,4 +42,7 @@ module rvdla_counters (
       end
     end
   end
+
+  `RVDLA_ASSERT(OneScratchpadMoves, $onehot0(moving_i))
+  `RVDLA_ASSERT(WorkIsWithinList, computing_i || moved_i != 0 |-> busy_i)
 endmodule

@@ -1,6 +1,11 @@
-// Checks a command, and works out the geometry of a computation. The command holds still while
-// enable_i is high; done_o rises after 2 cycles for a move and 23 for a computation, and then
-// holds.
+`include "rvdla_assert.svh"
+
+// Checks a command, and works out the geometry of a computation.
+//
+// Interface: the command holds still while enable_i is high. cause_o and geometry_o are valid with
+// done_o. Of several faults, cause_o gives the one that models/dla/validation.cpp finds first.
+// Timing: done_o rises MoveCycles after enable_i for a move or an unknown opcode, and
+// ComputationCycles after it for a computation. It holds until enable_i falls.
 module rvdla_decoder #(
     parameter int Workers = 8,
     parameter int Convolvers = 8,
@@ -15,10 +20,11 @@ module rvdla_decoder #(
     parameter int WindowEntries = 256
 ) (
     input  logic                                       clk_i,
+    input  logic                                       rst_ni,
     input  logic                                       enable_i,
     input  logic [8*rvdla_spec::DLA_COMMAND_BYTES-1:0] command_i,
     output logic                                       done_o,
-    output logic [                                3:0] cause_o,
+    output rvdla_spec::dla_error_cause_e               cause_o,
     output rvdla_dla_pkg::geometry_t                   geometry_o
 );
   // Cycle 0 starts the dividers, 1 to 18 step them, and the checks then take four stages.
@@ -57,7 +63,10 @@ module rvdla_decoder #(
   assign start = working && cycle_q == 0;
   assign step = working && cycle_q < DividedAt;
 
-  always_ff @(posedge clk_i) cycle_q <= enable_i ? cycle_q + 5'(working) : '0;
+  always_ff @(posedge clk_i) begin
+    if (!rst_ni || !enable_i) cycle_q <= '0;
+    else if (working) cycle_q <= cycle_q + 1'b1;
+  end
 
   // Commands that have a window have it, and their views, in the same place.
   logic [17:0] height, width;
@@ -93,37 +102,53 @@ module rvdla_decoder #(
       .never_empty_o(x_never_empty)
   );
 
-  // Steps along the array's axes: ceil(n / factor) = (n - 1) / factor + 1.
+  // Steps along the array's three axes.
   logic [31:0] taps;
-  logic [47:0] totals, factors, steps;
+  logic [15:0] input_steps, output_steps, tap_steps;
   assign taps = 32'(conv.window.kernel_height) * 32'(conv.window.kernel_width);
-  assign totals = {taps[15:0], conv.output_channels, conv.input_channels};
-  assign factors = {conv.multipliers, conv.convolvers, conv.workers};
 
-  for (genvar axis = 0; axis < 3; axis++) begin : g_steps
-    logic [17:0] last;
-    rvdla_divider u_divider (
-        .clk_i,
-        .start_i   (start),
-        .step_i    (step),
-        .dividend_i(18'(totals[16*axis+:16]) - 1'b1),
-        .divisor_i (factors[16*axis+:16]),
-        .quotient_o(last)
-    );
-    assign steps[16*axis+:16] = 16'(last + 1'b1);
-  end
+  rvdla_steps u_input_steps (
+      .clk_i,
+      .start_i (start),
+      .step_i  (step),
+      .total_i (conv.input_channels),
+      .factor_i(conv.workers),
+      .steps_o (input_steps)
+  );
 
-  logic [31:0] input_channels_q, output_channels_q, reduction_q, output_steps_q, packed_room_q;
+  rvdla_steps u_output_steps (
+      .clk_i,
+      .start_i (start),
+      .step_i  (step),
+      .total_i (conv.output_channels),
+      .factor_i(conv.convolvers),
+      .steps_o (output_steps)
+  );
+
+  rvdla_steps u_tap_steps (
+      .clk_i,
+      .start_i (start),
+      .step_i  (step),
+      .total_i (taps[15:0]),
+      .factor_i(conv.multipliers),
+      .steps_o (tap_steps)
+  );
+
+  // Products, each a cycle behind its factors. They are too wide for any command to overflow them.
+  logic [31:0] input_channels_q, output_channels_q, output_steps_q;
+  logic [31:0] reduction_q;  // Lines of weights for one output step.
+  logic [31:0] packed_room_q;  // Vectors that the lines of a packed output step could take.
   logic [35:0] pixels_q;
   logic [47:0] window_entries_q, squares_q;
   logic [63:0] weight_lines_q;
   logic [67:0] sums_q;
   logic [65:0] move_end_q;
   logic [15:0] slide_columns, slide_taps_q, slide_entries_q;
+  logic windows_overlap;
 
-  assign slide_columns =
-      conv.window.dilation_x == 1 && conv.window.stride_x < conv.window.kernel_width ?
-      conv.window.stride_x : conv.window.kernel_width;
+  assign windows_overlap =
+      conv.window.dilation_x == 1 && conv.window.stride_x < conv.window.kernel_width;
+  assign slide_columns = windows_overlap ? conv.window.stride_x : conv.window.kernel_width;
 
   always_ff @(posedge clk_i) begin
     if (working) begin
@@ -132,14 +157,15 @@ module rvdla_decoder #(
       output_channels_q <=
           is_conv ? 32'(conv.groups) * 32'(conv.output_channels) : 32'(norm.channels);
       pixels_q <= 36'(height) * 36'(width);
-      reduction_q <= is_packed ? 32'(conv.packed_steps) :
-          32'(steps[47:32]) * (depthwise ? 32'd1 : 32'(steps[15:0]));
+      if (is_packed) reduction_q <= 32'(conv.packed_steps);
+      else if (depthwise) reduction_q <= 32'(tap_steps);
+      else reduction_q <= 32'(tap_steps) * 32'(input_steps);
       packed_room_q <= 32'(conv.packed_steps) * 32'(conv.multipliers);
       squares_q <= 48'(taps) * 48'(norm.lrn.span);
       slide_taps_q <= slide_columns * conv.window.kernel_height;
-      slide_entries_q <= slide_taps_q * steps[15:0];
-      output_steps_q <= 32'(conv.groups) * 32'(steps[31:16]);
-      window_entries_q <= 48'(taps) * 48'(steps[15:0]);
+      slide_entries_q <= slide_taps_q * input_steps;
+      output_steps_q <= 32'(conv.groups) * 32'(output_steps);
+      window_entries_q <= 48'(taps) * 48'(input_steps);
       weight_lines_q <= 64'(reduction_q) * 64'(output_steps_q);
       sums_q <= 68'(pixels_q) * 68'(output_channels_q);
       move_end_q <= 66'(32'(move.planes - 1)) * 66'(move.scratchpad_plane_stride) +
@@ -148,20 +174,18 @@ module rvdla_decoder #(
     end
   end
 
-  assign geometry_o = {
-    height,
-    width,
-    steps[15:0],
-    steps[31:16],
-    is_packed ? conv.packed_steps : steps[47:32],
-    is_packed ? window_entries_q[15:0] : taps[15:0],
-    window_entries_q[15:0],
-    slide_columns,
-    slide_entries_q
-  };
+  assign geometry_o.output_height = height;
+  assign geometry_o.output_width = width;
+  assign geometry_o.input_steps = input_steps;
+  assign geometry_o.output_steps = output_steps;
+  assign geometry_o.tap_steps = is_packed ? conv.packed_steps : tap_steps;
+  assign geometry_o.taps = is_packed ? window_entries_q[15:0] : taps[15:0];
+  assign geometry_o.window_entries = window_entries_q[15:0];
+  assign geometry_o.slide_columns = slide_columns;
+  assign geometry_o.slide_entries = slide_entries_q;
 
   logic keeps_sums, wide;
-  logic [3:0] input_cause, output_cause;
+  rvdla_spec::dla_error_cause_e input_cause, output_cause;
   assign keeps_sums = is_conv && 32'(conv.result) == rvdla_spec::DLA_RESULT_SUMS;
   assign wide = is_conv && (32'(conv.result) == rvdla_spec::DLA_RESULT_RAW32 ||
                             32'(conv.result) == rvdla_spec::DLA_RESULT_LOW32);
@@ -217,31 +241,32 @@ module rvdla_decoder #(
   end
 
   // What the command reads of the channel scratchpad.
-  logic uses_records;
-  logic [31:0] records_offset;
+  logic adds_bias, rescales, uses_records;
+  logic [31:0] records_offset, records;
   logic [36:0] records_end;
-  assign uses_records = is_norm || (is_conv && (
-      (32'(conv.flags) & rvdla_spec::DLA_FLAG_ADD_BIAS) != 0 ||
-      (narrow && 32'(conv.result) == rvdla_spec::DLA_RESULT_ELEMENTS)));
+  assign adds_bias = (32'(conv.flags) & rvdla_spec::DLA_FLAG_ADD_BIAS) != 0;
+  assign rescales = narrow && 32'(conv.result) == rvdla_spec::DLA_RESULT_ELEMENTS;
+  assign uses_records = is_norm || (is_conv && (adds_bias || rescales));
   assign records_offset = is_norm ? norm.table_offset : conv.bias_offset;
-  assign records_end = 37'(records_offset) +
-      (is_norm ? 37'(norm.lrn.coefficients) : 37'(output_channels_q)) * (narrow ? 37'd12 : 37'd4);
+  assign records = is_norm ? 32'(norm.lrn.coefficients) : output_channels_q;
+  assign records_end = 37'(records_offset) + 37'(records) * (narrow ? 37'd12 : 37'd4);
 
-  logic bad_shape, bad_packing, bad_range, misaligned;
+  logic bad_shape, bad_packing, bad_range, misaligned, uses_sums;
   logic [33:0] add_bytes;
   assign add_bytes = 34'(add.elements) << !narrow;
   assign bad_shape = bad_sizes || (has_window && !(y_has_outputs && x_has_outputs)) ||
       (is_pool && !(y_never_empty && x_never_empty)) || (is_norm && squares_q > 48'hffff);
+  // packed_steps must be just enough: its lines may leave less than one line's room unused.
   assign bad_packing = is_conv && is_packed &&
       packed_room_q - window_entries_q[31:0] >= 32'(conv.multipliers);
+  assign uses_sums = keeps_sums || (32'(conv.flags) & rvdla_spec::DLA_FLAG_ADD_SUMS) != 0;
   assign misaligned = (uses_records && records_offset[1:0] != 0) ||
       (is_add && !narrow && (add.first_offset[0] || add.second_offset[0] || add.output_offset[0]));
 
   always_comb begin
     if (is_conv) begin
       bad_range = 65'(conv.weight_line) + 65'(weight_lines_q) > 65'(WeightLines) ||
-          ((keeps_sums || (32'(conv.flags) & rvdla_spec::DLA_FLAG_ADD_SUMS) != 0) &&
-           69'(conv.sum_index) + 69'(sums_q) > 69'(SumEntries));
+          (uses_sums && 69'(conv.sum_index) + 69'(sums_q) > 69'(SumEntries));
     end else if (is_add) begin
       bad_range = 34'(add.first_offset) + add_bytes > 34'(InputBytes) ||
           34'(add.second_offset) + add_bytes > 34'(InputBytes) ||
@@ -251,22 +276,35 @@ module rvdla_decoder #(
     end
   end
 
-  always_ff @(posedge clk_i) begin
-    if (working) begin
-      if (!(is_move || has_window || is_add)) cause_o <= 4'(rvdla_spec::DLA_ERROR_CAUSE_OPCODE);
-      else if (unsupported) cause_o <= 4'(rvdla_spec::DLA_ERROR_CAUSE_UNSUPPORTED);
-      else if (bad_shape) cause_o <= 4'(rvdla_spec::DLA_ERROR_CAUSE_SHAPE);
-      else if (bad_folding) cause_o <= 4'(rvdla_spec::DLA_ERROR_CAUSE_FOLDING);
-      else if (is_conv && window_entries_q > 48'(WindowEntries) / 2) begin
-        cause_o <= 4'(rvdla_spec::DLA_ERROR_CAUSE_WINDOW);
-      end else if (bad_packing) cause_o <= 4'(rvdla_spec::DLA_ERROR_CAUSE_FOLDING);
-      else if (has_window && input_cause != 0) cause_o <= input_cause;
-      else if (has_window && output_cause != 0) cause_o <= output_cause;
-      else if (bad_range) cause_o <= 4'(rvdla_spec::DLA_ERROR_CAUSE_RANGE);
-      else if (misaligned) cause_o <= 4'(rvdla_spec::DLA_ERROR_CAUSE_ALIGNMENT);
-      else if (uses_records && records_end > 37'(ChannelBytes)) begin
-        cause_o <= 4'(rvdla_spec::DLA_ERROR_CAUSE_RANGE);
-      end else cause_o <= 4'(rvdla_spec::DLA_ERROR_CAUSE_NONE);
-    end
+  rvdla_spec::dla_error_cause_e cause_d;
+  logic bad_opcode, bad_window, bad_input, bad_output, bad_records;
+  assign bad_opcode = !(is_move || has_window || is_add);
+  assign bad_window = is_conv && window_entries_q > 48'(WindowEntries) / 2;
+  assign bad_input = has_window && input_cause != rvdla_spec::DLA_ERROR_CAUSE_NONE;
+  assign bad_output = has_window && output_cause != rvdla_spec::DLA_ERROR_CAUSE_NONE;
+  assign bad_records = uses_records && records_end > 37'(ChannelBytes);
+
+  always_comb begin
+    if (bad_opcode) cause_d = rvdla_spec::DLA_ERROR_CAUSE_OPCODE;
+    else if (unsupported) cause_d = rvdla_spec::DLA_ERROR_CAUSE_UNSUPPORTED;
+    else if (bad_shape) cause_d = rvdla_spec::DLA_ERROR_CAUSE_SHAPE;
+    else if (bad_folding) cause_d = rvdla_spec::DLA_ERROR_CAUSE_FOLDING;
+    else if (bad_window) cause_d = rvdla_spec::DLA_ERROR_CAUSE_WINDOW;
+    else if (bad_packing) cause_d = rvdla_spec::DLA_ERROR_CAUSE_FOLDING;
+    else if (bad_input) cause_d = input_cause;
+    else if (bad_output) cause_d = output_cause;
+    else if (bad_range) cause_d = rvdla_spec::DLA_ERROR_CAUSE_RANGE;
+    else if (misaligned) cause_d = rvdla_spec::DLA_ERROR_CAUSE_ALIGNMENT;
+    else if (bad_records) cause_d = rvdla_spec::DLA_ERROR_CAUSE_RANGE;
+    else cause_d = rvdla_spec::DLA_ERROR_CAUSE_NONE;
   end
+
+  always_ff @(posedge clk_i) if (working) cause_o <= cause_d;
+
+  `RVDLA_ASSERT(CommandHolds, enable_i |=> !enable_i || $stable(command_i))
+  `RVDLA_ASSERT(VerdictHolds, enable_i && done_o |=> !enable_i || (done_o && $stable(cause_o)))
+  // No stage of the checks may still be under way when a command is accepted.
+  `RVDLA_ASSERT(ChecksHaveSettled,
+                enable_i && done_o && cause_o == rvdla_spec::DLA_ERROR_CAUSE_NONE |->
+                cause_d == cause_o)
 endmodule

@@ -1,4 +1,7 @@
 // Carries a valid bit and its data alongside a pipeline.
+//
+// Interface: data_o means something only with valid_o. Nothing can stall it.
+// Timing: the outputs follow Stages cycles after the inputs.
 module rvdla_delay #(
     parameter int Width = 1,
     parameter int Stages = 1
@@ -14,7 +17,8 @@ module rvdla_delay #(
   logic [Stages*Width-1:0] data_q;
 
   always_ff @(posedge clk_i) begin
-    valid_q <= rst_ni ? Stages'({valid_q, valid_i}) : '0;
+    if (!rst_ni) valid_q <= '0;
+    else valid_q <= Stages'({valid_q, valid_i});
     if (valid_i || |valid_q) data_q <= (Stages * Width)'({data_q, data_i});
   end
 

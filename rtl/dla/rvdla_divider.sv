@@ -1,4 +1,7 @@
-// Unsigned division, a bit a cycle: the quotient is ready after a start and Bits steps.
+// Unsigned division, a bit a cycle.
+//
+// Interface: start_i takes the dividend. The divisor holds still during the steps.
+// Timing: the quotient is ready after Bits cycles with step_i, and holds until the next.
 module rvdla_divider #(
     parameter int Bits = 18
 ) (
@@ -9,6 +12,7 @@ module rvdla_divider #(
     input  logic [    15:0] divisor_i,
     output logic [Bits-1:0] quotient_o
 );
+  // The dividend shifts out of the top of quotient_o as the quotient shifts in.
   logic [15:0] remainder_q;
   logic [16:0] shifted;
   logic fits;

@@ -1,5 +1,14 @@
-// The accelerator. docs/accelerator.md describes it, and rvdla_mover its bus. The reset is
-// synchronous.
+`include "rvdla_assert.svh"
+
+// The accelerator: registers, a sequencer that runs command lists, a mover on the bus, four
+// scratchpads and the engine. docs/accelerator.md has its block diagram.
+//
+// Interface: the reg_* ports are those of rvdla_registers, and the bus_* ports those of
+// rvdla_mover.
+// Timing: busy_o rises in the cycle after START is written, and falls when the list has ended and
+// the engine is idle. models/dla/timing/equations.hpp gives the cycles in between.
+// The reset is synchronous, and must last for four edges of each clock. It leaves the scratchpads
+// as they are.
 module rvdla_dla #(
     parameter int Workers = 8,
     parameter int Convolvers = 8,
@@ -38,15 +47,19 @@ module rvdla_dla #(
     input  logic                   bus_error_i,
     input  logic [8*PortBytes-1:0] bus_rdata_i
 );
+  // A line of weights has one for each multiplier. Moves see lines a power of two apart.
   localparam int LineBytes = 2 * Workers * Convolvers * Multipliers;
   localparam int StrideBits = $clog2(LineBytes > rvdla_spec::DLA_MIN_LINE_STRIDE ?
                                      LineBytes : rvdla_spec::DLA_MIN_LINE_STRIDE);
+  // The engine's ports are as wide as its widest unit needs.
   localparam int InputPortBytes = 2 * (Workers > PoolLanes ? Workers : PoolLanes);
   localparam int DrainBytes = 4 * ((Convolvers + 1) / 2);
   localparam int OutputPortBytes = DrainBytes > 2 * PoolLanes ? DrainBytes : 2 * PoolLanes;
 
+  // Registers.
+
   logic start, finish;
-  logic [3:0] cause, decoder_cause;
+  rvdla_spec::dla_error_cause_e cause, decoder_cause;
   logic [31:0] list_address, list_length, index;
   logic [32*rvdla_spec::DLA_REGION_COUNT-1:0] regions;
   logic [32*rvdla_spec::DLA_COUNTERS_COUNT-1:0] counters;
@@ -84,6 +97,8 @@ module rvdla_dla #(
       .cause_i       (cause),
       .index_i       (index)
   );
+
+  // Commands and moves, on the system's clock.
 
   rvdla_dla_pkg::transfer_t transfer;
   rvdla_dla_pkg::geometry_t geometry;
@@ -138,6 +153,7 @@ module rvdla_dla #(
       .WindowEntries(WindowEntries)
   ) u_decoder (
       .clk_i,
+      .rst_ni,
       .enable_i  (decode),
       .command_i (command),
       .done_o    (decoded),
@@ -173,6 +189,8 @@ module rvdla_dla #(
       .local_wdata_o (load_wdata)
   );
 
+  // The way to the engine's clock.
+
   logic engine_clk, engine_rst_n, engine_start, engine_busy;
   logic [8*rvdla_spec::DLA_COMMAND_BYTES-1:0] engine_command;
   rvdla_dla_pkg::geometry_t engine_geometry;
@@ -180,19 +198,19 @@ module rvdla_dla #(
 
   if (OwnClock != 0) begin : g_own_clock
     assign engine_clk = engine_clk_i;
-    rvdla_crossing #(
-        .Width($bits(command) + $bits(geometry))
-    ) u_crossing (
+    rvdla_crossing u_crossing (
         .clk_i,
         .rst_ni,
-        .start_i       (compute),
-        .data_i        ({command, geometry}),
-        .busy_o        (computing),
+        .start_i          (compute),
+        .command_i        (command),
+        .geometry_i       (geometry),
+        .busy_o           (computing),
         .engine_clk_i,
-        .engine_rst_no (engine_rst_n),
-        .engine_start_o(engine_start),
-        .engine_data_o ({engine_command, engine_geometry}),
-        .engine_busy_i (engine_busy)
+        .engine_rst_no    (engine_rst_n),
+        .engine_start_o   (engine_start),
+        .engine_command_o (engine_command),
+        .engine_geometry_o(engine_geometry),
+        .engine_busy_i    (engine_busy)
     );
   end else begin : g_one_clock
     logic unused_clock;
@@ -215,6 +233,8 @@ module rvdla_dla #(
       .moved_i      (moved),
       .counters_o   (counters)
   );
+
+  // The scratchpads, and the engine between them.
 
   logic input_re, weights_re, channel_re;
   logic [31:0] input_raddr, channel_raddr, output_waddr;
@@ -318,4 +338,8 @@ module rvdla_dla #(
       .output_wcount_o(output_wcount),
       .output_wdata_o (output_wdata)
   );
+
+  // The clocks may stop while busy_o is low, so nothing may be under way then.
+  `RVDLA_ASSERT(IdleMeansStill, !busy_o |-> !bus_req_o && !computing && load_wcount == 0)
+  `RVDLA_ASSERT(OnlyOutputIsStored, store_re |-> moving[rvdla_spec::DLA_PAD_OUTPUT])
 endmodule

@@ -1,9 +1,10 @@
+// The types that the accelerator's modules share. Those of commands are in rvdla_spec.
 package rvdla_dla_pkg;
   // What the decoder works out for a computation.
   typedef struct packed {
     logic [17:0] output_height;
     logic [17:0] output_width;
-    logic [15:0] input_steps;
+    logic [15:0] input_steps;  // Steps are passes of the array along one of its three axes.
     logic [15:0] output_steps;
     logic [15:0] tap_steps;
     logic [15:0] taps;  // In a packed convolution, these two count all the window's vectors.
@@ -12,7 +13,7 @@ package rvdla_dla_pkg;
     logic [15:0] slide_entries;
   } geometry_t;
 
-  // One transfer of the mover.
+  // One transfer of the mover: planes x rows runs of bytes.
   typedef struct packed {
     logic        store;
     logic [31:0] run_bytes;
@@ -25,4 +26,10 @@ package rvdla_dla_pkg;
     logic [31:0] local_row_stride;
     logic [31:0] local_plane_stride;
   } transfer_t;
+
+  // Where a vector of results goes in the output scratchpad.
+  typedef struct packed {
+    logic [15:0] count;
+    logic [31:0] address;
+  } destination_t;
 endpackage

@@ -1,7 +1,14 @@
+`include "rvdla_assert.svh"
+
 // Takes finished sums through bias, rescaling and clamping to a scratchpad. It owns the sum
 // scratchpad.
 //
-//   0 read records and kept sums   1 add   2 to 4 rescale, or keep   5 clamp   6 write   7 the rest
+// Interface: the command holds still. valid_i announces count_i sums, which come a cycle later.
+// Timing: a vector a cycle. Results of 32 bits are twice as wide as the port and are written in two
+// halves, so those must come at most every other cycle. A number in a name is its stage:
+//
+//   0 read records and kept sums   1 add   2 to 4 rescale, or keep   5 clamp   6 write
+//   7 write the second half
 module rvdla_drain #(
     parameter  int Convolvers = 8,
     parameter  int SumEntries = 2048,
@@ -16,7 +23,7 @@ module rvdla_drain #(
     input logic [             31:0] channel_i,
     input logic [             31:0] sum_index_i,
     input logic [             31:0] address_i,
-    input logic [48*Convolvers-1:0] sums_i,       // A cycle after valid_i.
+    input logic [48*Convolvers-1:0] sums_i,
 
     output logic                     records_re_o,
     output logic [             31:0] records_raddr_o,
@@ -39,31 +46,58 @@ module rvdla_drain #(
   assign records_re_o = valid_i;
   assign records_raddr_o = command_i.bias_offset + channel_i * (narrow ? 12 : 4);
 
-  logic [15:0] count2, count5, count6_q;
-  logic [31:0] sum_index2, address2, address5, address6_q;
+  rvdla_dla_pkg::destination_t destination0, destination2, destination5, destination6_q;
+  logic [31:0] sum_index1_q, sum_index2_q;
   logic valid1_q, valid2, valid3_q, valid4_q, valid5, valid6_q;
+  assign destination0.count   = count_i;
+  assign destination0.address = address_i;
 
-  rvdla_delay #(.Width(80), .Stages(2)) u_to_rescale (
+  rvdla_delay #(
+      .Width ($bits(destination0)),
+      .Stages(2)
+  ) u_to_rescale (
       .clk_i,
       .rst_ni,
       .valid_i,
-      .data_i ({count_i, sum_index_i, address_i}),
+      .data_i (destination0),
       .valid_o(valid2),
-      .data_o ({count2, sum_index2, address2})
+      .data_o (destination2)
   );
-  rvdla_delay #(.Width(48), .Stages(3)) u_to_clamp (
+
+  rvdla_delay #(
+      .Width ($bits(destination0)),
+      .Stages(3)
+  ) u_to_clamp (
       .clk_i,
       .rst_ni,
       .valid_i(valid2 && !keeps),
-      .data_i ({count2, address2}),
+      .data_i (destination2),
       .valid_o(valid5),
-      .data_o ({count5, address5})
+      .data_o (destination5)
   );
+
+  // The first three only save work on data that nothing will read, and so need no reset.
+  always_ff @(posedge clk_i) begin
+    valid1_q <= valid_i;
+    valid3_q <= valid2;
+    valid4_q <= valid3_q;
+    if (!rst_ni) valid6_q <= 1'b0;
+    else valid6_q <= valid5;
+    sum_index1_q   <= sum_index_i;
+    sum_index2_q   <= sum_index1_q;
+    destination6_q <= destination5;
+  end
+
+  // Stages 0 to 4.
 
   logic [48*Convolvers-1:0] kept, totals_q;
   logic [64*Convolvers-1:0] scales_q;
   logic [33*Convolvers-1:0] rescaled;
   logic [49*Convolvers-1:0] rounded3_q, rounded4_q, rounded5_q, results;
+
+  // valid2 is arbitrary until the first edge of a reset, and must not write then.
+  logic writes_sums;
+  assign writes_sums = rst_ni && valid2 && keeps;
 
   rvdla_scratchpad #(
       .ItemBits  (48),
@@ -72,8 +106,8 @@ module rvdla_drain #(
       .ReadItems (Convolvers)
   ) u_sums (
       .wclk_i  (clk_i),
-      .waddr_i (sum_index2),
-      .wcount_i(rst_ni && valid2 && keeps ? count2 : 16'd0),
+      .waddr_i (sum_index2_q),
+      .wcount_i(writes_sums ? destination2.count : 16'd0),
       .wdata_i (totals_q),
       .rclk_i  (clk_i),
       .re_i    (valid_i && adds_sums),
@@ -81,26 +115,33 @@ module rvdla_drain #(
       .rdata_o (kept)
   );
 
+  // fx16 is rounded with one shift, and then waits for as long as sa8's rescaler takes.
   logic [5:0] shift;
   logic signed [48:0] half;
   assign shift = wide ? 6'd0 : command_i.shift[5:0];
   assign half  = (49'd1 << shift) >> 1;
 
   always_ff @(posedge clk_i) begin
-    {valid1_q, valid3_q, valid4_q} <= {valid_i, valid2, valid3_q};
-    for (int i = 0; i < Convolvers; i++) begin
-      if (valid1_q) begin
-        totals_q[48*i+:48] <= sums_i[48*i+:48] + (adds_sums ? kept[48*i+:48] : 48'd0) + (adds_bias ?
-            48'($signed(narrow ? records_rdata_i[96*i+:32] : records_rdata_i[32*i+:32])) : 48'd0);
-        scales_q[64*i+:64] <= records_rdata_i[96*i+32+:64];
-      end
-      if (valid2) rounded3_q[49*i+:49] <= (49'($signed(totals_q[48*i+:48])) + half) >>> shift;
-    end
     if (valid3_q) rounded4_q <= rounded3_q;
     if (valid4_q) rounded5_q <= rounded4_q;
   end
 
   for (genvar i = 0; i < Convolvers; i++) begin : g_lane
+    // A channel's record is a bias alone in fx16, and a bias and a scale in sa8.
+    logic [31:0] record_bias;
+    logic [47:0] bias, earlier;
+    assign record_bias = narrow ? records_rdata_i[96*i+:32] : records_rdata_i[32*i+:32];
+    assign bias = adds_bias ? 48'($signed(record_bias)) : '0;
+    assign earlier = adds_sums ? kept[48*i+:48] : '0;
+
+    always_ff @(posedge clk_i) begin
+      if (valid1_q) begin
+        totals_q[48*i+:48] <= sums_i[48*i+:48] + earlier + bias;
+        scales_q[64*i+:64] <= records_rdata_i[96*i+32+:64];
+      end
+      if (valid2) rounded3_q[49*i+:49] <= (49'($signed(totals_q[48*i+:48])) + half) >>> shift;
+    end
+
     rvdla_rescaler u_rescaler (
         .clk_i,
         .valid_i (narrow ? {valid4_q, valid3_q, valid2} : 3'b0),
@@ -112,8 +153,10 @@ module rvdla_drain #(
         49'($signed(rescaled[33*i+:33])) + 49'($signed(command_i.output_zero_point));
   end
 
+  // Stage 5: elements are clamped, and raw sums saturate to 32 bits.
+
   logic [16*Convolvers-1:0] elements;
-  logic [64*HalfLanes-1:0] words_q;
+  logic [32*Convolvers-1:0] words_q;
   logic [Convolvers-1:0] overflows;
   logic [15:0] element_saturations, word_saturations, word_saturations_q;
 
@@ -122,7 +165,7 @@ module rvdla_drain #(
   ) u_clamp (
       .clk_i,
       .valid_i      (valid5 && !wide),
-      .count_i      (count5),
+      .count_i      (destination5.count),
       .values_i     (results),
       .saturated_i  ({Convolvers{1'b0}}),
       .narrow_i     (narrow),
@@ -137,7 +180,7 @@ module rvdla_drain #(
     word_saturations = '0;
     for (int i = 0; i < Convolvers; i++) begin
       overflows[i] = raw && valid5 && rounded5_q[49*i+31+:18] != {18{rounded5_q[49*i+48]}};
-      word_saturations += 16'(overflows[i] && 16'(i) < count5);
+      word_saturations += 16'(overflows[i] && 16'(i) < destination5.count);
     end
   end
 
@@ -145,28 +188,52 @@ module rvdla_drain #(
     word_saturations_q <= word_saturations;
     if (valid5 && wide) begin
       for (int i = 0; i < Convolvers; i++) begin
-        words_q[32*i+:32] <= !overflows[i] ? rounded5_q[49*i+:32] :
-            rounded5_q[49*i+48] ? 32'h8000_0000 : 32'h7fff_ffff;
+        if (!overflows[i]) words_q[32*i+:32] <= rounded5_q[49*i+:32];
+        else if (rounded5_q[49*i+48]) words_q[32*i+:32] <= 32'h8000_0000;
+        else words_q[32*i+:32] <= 32'h7fff_ffff;
       end
     end
-    valid6_q <= rst_ni && valid5;
-    {count6_q, address6_q} <= {count5, address5};
-  end
-
-  // Wide results are twice as wide as the port. They never come in consecutive cycles.
-  localparam logic [15:0] PortBytes = 16'(4 * HalfLanes);
-  logic [15:0] bytes, rest_q;
-  logic [31:0] rest_address_q;
-  assign bytes = count6_q << (wide ? 2 : narrow ? 0 : 1);
-
-  always_ff @(posedge clk_i) begin
-    rest_q <= rst_ni && valid6_q && bytes > PortBytes ? bytes - PortBytes : '0;
-    rest_address_q <= address6_q + 32'(PortBytes);
   end
 
   assign saturations_o = element_saturations | word_saturations_q;
-  assign waddr_o = valid6_q ? address6_q : rest_address_q;
-  assign wcount_o = !valid6_q ? rest_q : bytes > PortBytes ? PortBytes : bytes;
-  assign wdata_o = !wide ? (32 * HalfLanes)'(elements) :
-      valid6_q ? words_q[0+:32*HalfLanes] : words_q[32*HalfLanes+:32*HalfLanes];
+
+  // Stages 6 and 7.
+
+  localparam int PortBits = 32 * HalfLanes;
+  localparam logic [15:0] PortBytes = 16'(4 * HalfLanes);
+  logic [15:0] bytes;
+  logic needs_two;
+  rvdla_dla_pkg::destination_t second_half_q;  // Its count is of bytes, and 0 if there is none.
+
+  always_comb begin
+    if (wide) bytes = 4 * destination6_q.count;
+    else if (narrow) bytes = destination6_q.count;
+    else bytes = 2 * destination6_q.count;
+  end
+
+  assign needs_two = valid6_q && bytes > PortBytes;
+
+  always_ff @(posedge clk_i) begin
+    if (rst_ni && needs_two) second_half_q.count <= bytes - PortBytes;
+    else second_half_q.count <= '0;
+    second_half_q.address <= destination6_q.address + 32'(PortBytes);
+  end
+
+  always_comb begin
+    if (valid6_q) begin
+      waddr_o  = destination6_q.address;
+      wcount_o = needs_two ? PortBytes : bytes;
+      wdata_o  = wide ? PortBits'(words_q) : PortBits'(elements);
+    end else begin
+      waddr_o  = second_half_q.address;
+      wcount_o = second_half_q.count;
+      wdata_o  = PortBits'(words_q >> PortBits);
+    end
+  end
+
+  `RVDLA_ASSERT(CountFitsLanes, valid_i |-> count_i != 0 && 32'(count_i) <= Convolvers)
+  `RVDLA_ASSERT(WideResultsAreApart, valid_i && wide |=> !valid_i)
+  `RVDLA_ASSERT(SecondHalfHasThePort, second_half_q.count != 0 |-> !valid6_q)
+  `RVDLA_ASSERT(SumsAreInScratchpad,
+                valid_i && (keeps || adds_sums) |-> sum_index_i + 32'(count_i) <= SumEntries)
 endmodule

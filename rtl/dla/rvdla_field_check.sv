@@ -1,4 +1,8 @@
-// The checks of a command that need no arithmetic.
+// The checks of a command that need no arithmetic: flags, types, reserved bytes and folding
+// factors.
+//
+// Interface: an opcode that is no computation is checked as a move.
+// Timing: combinational.
 module rvdla_field_check #(
     parameter int Workers = 8,
     parameter int Convolvers = 8,
@@ -35,6 +39,7 @@ module rvdla_field_check #(
   assign depthwise = (32'(conv.flags) & rvdla_spec::DLA_FLAG_DEPTHWISE) != 0;
   assign dilated = pool.window.dilation_y != 1 || pool.window.dilation_x != 1;
 
+  // Not from 1 to `most`.
   function automatic logic outside(logic [15:0] value, int most);
     outside = value == 0 || 32'(value) > most;
   endfunction
@@ -43,6 +48,7 @@ module rvdla_field_check #(
     bad_bound = is_byte && (value < -16'sd128 || value > 16'sd127);
   endfunction
 
+  // Only sa8 has zero points.
   function automatic logic bad_zero(logic [15:0] value, logic is_byte);
     bad_zero = is_byte ? bad_bound(value, 1'b1) : value != 0;
   endfunction

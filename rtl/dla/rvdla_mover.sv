@@ -1,9 +1,16 @@
+`include "rvdla_assert.svh"
+
 // The DMA master: carries one transfer between memory and a local buffer, a beat at a time.
 //
-// A beat is requested until it is granted. bus_bytes_o is what is left of its burst, bus_error_i
-// comes with the grant, and read data follow in the next cycle.
+// Interface: start_i takes a transfer, and either done_o or failed_o ends it. On the bus, a beat is
+// requested until it is granted. bus_bytes_o is what is left of its burst, bus_error_i comes with
+// the grant, and read data follow in the next cycle. The local buffer answers a read in the next
+// cycle too, and holds that answer.
+// Timing: three stages, which carry a beat a cycle if the bus grants it.
 //
-// Three stages: walk the addresses and read the local buffer; request the beat; write what it read.
+//   0 walk the addresses, and read the local buffer   1 request the beat   2 write what was read
+//
+// The first request comes two cycles after start_i, and done_o one cycle after the last grant.
 module rvdla_mover #(
     parameter int PortBytes  = 8,
     parameter int BurstBytes = 256
@@ -37,14 +44,18 @@ module rvdla_mover #(
   localparam int PortBits = $clog2(PortBytes);
   localparam int BurstBits = $clog2(BurstBytes);
 
+  // Stage 0.
+
   // The addresses in it are those of the current plane, and `planes` counts down.
   rvdla_dla_pkg::transfer_t transfer_q;
   logic walking_q;
-  logic [31:0] memory_row_q, local_row_q, rows_q, position_q;
+  logic [31:0] memory_row_q, local_row_q;  // Where the current run starts.
+  logic [31:0] rows_q;  // Left in the plane, this one included.
+  logic [31:0] position_q;  // In the run.
 
   logic [31:0] address, left;
   logic [15:0] to_beat_end, to_burst_end, beat_bytes;
-  logic advance, ends_run, ends_plane;
+  logic advance, ends_run, ends_plane, ends_transfer;
 
   assign address = memory_row_q + position_q;
   assign left = transfer_q.run_bytes - position_q;
@@ -52,6 +63,7 @@ module rvdla_mover #(
   assign to_burst_end = 16'(BurstBytes) - 16'(address[BurstBits-1:0]);
   assign ends_run = left <= 32'(to_beat_end);
   assign ends_plane = ends_run && rows_q == 1;
+  assign ends_transfer = ends_plane && transfer_q.planes == 1;
   assign beat_bytes = ends_run ? left[15:0] : to_beat_end;
   assign advance = walking_q && (!bus_req_o || bus_gnt_i);
 
@@ -81,6 +93,8 @@ module rvdla_mover #(
       end
     end
   end
+
+  // Stages 1 and 2.
 
   logic [31:0] beat_local_q;
   logic [15:0] beat_bytes_q;
@@ -113,10 +127,26 @@ module rvdla_mover #(
       local_wcount_o <= '0;
       done_o <= 1'b0;
     end else begin
-      walking_q <= start_i || (walking_q && !(advance && ends_plane && transfer_q.planes == 1));
-      bus_req_o <= advance || (bus_req_o && !bus_gnt_i);
+      if (start_i) walking_q <= 1'b1;
+      else if (advance && ends_transfer) walking_q <= 1'b0;
+      if (advance) bus_req_o <= 1'b1;
+      else if (bus_gnt_i) bus_req_o <= 1'b0;
       local_wcount_o <= accepted && !transfer_q.store ? beat_bytes_q : '0;
       done_o <= accepted && !walking_q;
     end
   end
+
+  `RVDLA_ASSERT(StartsWhenIdle, start_i |-> !walking_q && !bus_req_o)
+  `RVDLA_ASSERT(TransferIsNotEmpty,
+                start_i |-> transfer_i.run_bytes != 0 && transfer_i.rows != 0 &&
+                transfer_i.planes != 0)
+  `RVDLA_ASSERT(GrantWasRequested, bus_gnt_i |-> bus_req_o)
+  `RVDLA_ASSERT(RequestHolds,
+                bus_req_o && !bus_gnt_i |=> bus_req_o && $stable(bus_address_o) &&
+                $stable(bus_write_o) && $stable(bus_bytes_o) && $stable(bus_strobes_o))
+  `RVDLA_ASSERT(WriteDataHold, bus_req_o && bus_write_o && !bus_gnt_i |=> $stable(bus_wdata_o))
+  `RVDLA_ASSERT(BeatWithinBurst, bus_req_o |-> beat_bytes_q != 0 && beat_bytes_q <= bus_bytes_o)
+  `RVDLA_ASSERT(BurstWithinBlock,
+                bus_req_o |-> 32'(bus_address_o[BurstBits-1:0]) + 32'(bus_bytes_o) <= BurstBytes)
+  `RVDLA_ASSERT(DoneIsLast, done_o |-> !walking_q && !bus_req_o)
 endmodule

@@ -1,5 +1,10 @@
-// One lane of local response normalisation, with its own copy of the coefficients. Stages count
-// from the issue of a read; those from 3 on are for the last cycle of an element.
+// One lane of local response normalisation, with its own copy of the coefficients.
+// docs/arithmetic.md has the steps.
+//
+// Interface: rvdla_normalisation drives each stage with a signal of its own. limited_o says that
+// the sum of squares was above the limit.
+// Timing: stages count from the issue of a read, and a number in a name is its stage. Those from 4
+// on work only for the last cycle of an element. Horner's rule takes degree + 1 cycles.
 //
 //   2 square   3 add   4 limit   5 octave   6 segment   7.. read coefficients   8.. Horner's rule
 //   then multiply
@@ -41,14 +46,16 @@ module rvdla_normaliser (
   // The element itself, below a bit that says whether its sum was limited.
   logic [15:0] own3_q, own4_q;
   logic [16:0] own5_q, own6_q, own7_q, own8_q, own9_q;
-  logic [10:0] index;
+  logic [10:0] first_index, index;  // In the table.
   logic [31:0] coefficient;
   logic signed [31:0] factor_q;
   logic in_table_q, segmented, limited, unused_fields;
 
   assign segmented = lrn_i.segmented[0];
   assign limited = 64'(sum4_q) > lrn_i.limit;
-  assign index = (segmented ? {octave7_q, scaled7_q[23:20], 1'b0} : 11'd0) + 11'(step_i);
+  // A segmented table has 16 lines for each octave, and two coefficients for each line.
+  assign first_index = segmented ? {octave7_q, scaled7_q[23:20], 1'b0} : '0;
+  assign index = first_index + 11'(step_i);
   assign unused_fields = ^lrn_i;
 
   rvdla_sram #(
@@ -76,11 +83,13 @@ module rvdla_normaliser (
     end
     if (last_i[5]) begin
       octave6_q <= segmented ? excess(length_of(sum5_q), lrn_i.argument_shift[5:0]) : '0;
-      {sum6_q, own6_q} <= {sum5_q, own5_q};
+      sum6_q <= sum5_q;
+      own6_q <= own5_q;
     end
     if (last_i[6]) begin
       scaled7_q <= 25'({sum6_q, 24'd0} >> (lrn_i.argument_shift[5:0] + excess(octave6_q, 6'd1)));
-      {octave7_q, own7_q} <= {octave6_q, own6_q};
+      octave7_q <= octave6_q;
+      own7_q <= own6_q;
     end
     if (fetch_i) in_table_q <= 16'(index) < lrn_i.coefficients;
     if (last_i[7]) begin
@@ -92,15 +101,18 @@ module rvdla_normaliser (
   logic starts_q;
   logic signed [57:0] product;
   logic signed [48:0] half;
+  logic [31:0] carried, term;
   logic unused_product_bits;
   assign product = factor_q * $signed({1'b0, argument_q});
   assign half = (49'd1 << lrn_i.result_shift[5:0]) >> 1;
   assign unused_product_bits = ^product;
+  assign carried = starts_q ? '0 : product[55:24];
+  assign term = in_table_q ? coefficient : '0;
 
   always_ff @(posedge clk_i) begin
     starts_q <= last_i[7];
     if (evaluate_i) begin
-      factor_q <= (starts_q ? '0 : product[55:24]) + (in_table_q ? coefficient : '0);
+      factor_q <= carried + term;
       own9_q   <= own8_q;
     end
     if (multiply_i) begin

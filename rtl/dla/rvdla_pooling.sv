@@ -1,6 +1,12 @@
-// The pooling unit. It reads one input pixel of Lanes channels a cycle, and skips the padding.
+`include "rvdla_assert.svh"
+
+// The pooling unit, for maxima and averages.
 //
-//   0 issue   1 read   2 compare or add   [3 to 19 divide]   then clamp, and write
+// Interface: start_i takes a command that the decoder has passed, while busy_o is low. The unit
+// then reads the input scratchpad and writes the output scratchpad, neither of which can stall it.
+// Timing: one input pixel of Lanes channels a cycle. Padding is skipped, and takes no cycles.
+//
+//   0 issue   1 read   2 compare or add   [3 to 19 divide, for an average]   then clamp, and write
 module rvdla_pooling #(
     parameter int Lanes = 8,
     parameter int InputBytes = 32768
@@ -28,11 +34,12 @@ module rvdla_pooling #(
   localparam int DividerStages = 17;
 
   rvdla_spec::dla_pool_t command_q;
+  // The loops, innermost first: dx and dy in the window, channels, ox, oy.
   logic [17:0] height_q, width_q, oy_q, ox_q;
   logic [17:0] top_q, left_q;  // Of the window, in the padded input.
   logic [15:0] dy_q, dx_q, channel_q;
   logic [31:0] row_address_q, pixel_address_q;
-  logic [4:0] flush_q;
+  logic [4:0] flush_q;  // Cycles until the last pixel that was issued has left the pipeline.
   logic issuing_q, average, narrow, unused_fields;
 
   assign average = 32'(command_q.kind) == rvdla_spec::POOL_AVERAGE;
@@ -51,7 +58,7 @@ module rvdla_pooling #(
   endfunction
 
   logic [15:0] y, x, channels_left;
-  logic ends_line, ends_window, ends_pixel, ends_row;
+  logic ends_line, ends_window, ends_pixel, ends_row, ends_all;
   assign y = first_inside(top_q, command_q.window.pad_top) + dy_q;
   assign x = first_inside(left_q, command_q.window.pad_left) + dx_q;
   assign channels_left = command_q.channels - channel_q;
@@ -62,6 +69,7 @@ module rvdla_pooling #(
                                             command_q.window.input_height);
   assign ends_pixel = ends_window && channels_left <= command_q.lanes;
   assign ends_row = ends_pixel && ox_q == width_q - 1'b1;
+  assign ends_all = ends_row && oy_q == height_q - 1'b1;
 
   always_ff @(posedge clk_i) begin
     if (start_i) begin
@@ -86,23 +94,37 @@ module rvdla_pooling #(
       input_raddr_o <= command_q.input_.offset + 32'(y) * command_q.input_.row_stride +
           32'(x) * command_q.input_.pixel_stride + (32'(channel_q) << !narrow);
     end
+  end
+
+  always_ff @(posedge clk_i) begin
     if (!rst_ni) begin
-      {issuing_q, input_re_o, flush_q} <= '0;
+      issuing_q <= 1'b0;
+      input_re_o <= 1'b0;
+      flush_q <= '0;
     end else begin
-      issuing_q <= start_i || (issuing_q && !(ends_row && oy_q == height_q - 1'b1));
+      if (start_i) issuing_q <= 1'b1;
+      else if (ends_all) issuing_q <= 1'b0;
       input_re_o <= issuing_q;
-      flush_q <= !issuing_q ? flush_q - 5'(flush_q != 0) :
-          average ? 5'(LastStage + DividerStages) : 5'(LastStage);
+      if (issuing_q) flush_q <= average ? 5'(LastStage + DividerStages) : 5'(LastStage);
+      else if (flush_q != 0) flush_q <= flush_q - 1'b1;
     end
   end
 
   logic data_valid, data_first, total_valid, quotient_valid;
-  logic [47:0] total_place, quotient_place;  // Bytes, and their address.
+  // Their counts are of bytes.
+  rvdla_dla_pkg::destination_t issued, total_destination, quotient_destination, destination;
   logic [Lanes*SumBits-1:0] totals_q;
   logic [CountBits-1:0] count_q;
   logic [16*Lanes-1:0] averages;
 
-  rvdla_delay #(.Stages(2)) u_to_data (
+  assign issued.count = (ends_pixel ? channels_left : command_q.lanes) << !narrow;
+  assign issued.address =
+      command_q.output_.offset + row_address_q + pixel_address_q + (32'(channel_q) << !narrow);
+
+  rvdla_delay #(
+      .Width (1),
+      .Stages(2)
+  ) u_to_data (
       .clk_i,
       .rst_ni,
       .valid_i(issuing_q),
@@ -110,26 +132,31 @@ module rvdla_pooling #(
       .valid_o(data_valid),
       .data_o (data_first)
   );
-  rvdla_delay #(.Width(48), .Stages(3)) u_to_total (
+
+  rvdla_delay #(
+      .Width ($bits(issued)),
+      .Stages(3)
+  ) u_to_total (
       .clk_i,
       .rst_ni,
       .valid_i(issuing_q && ends_window),
-      .data_i({
-        (ends_pixel ? channels_left : command_q.lanes) << !narrow,
-        32'(command_q.output_.offset + row_address_q + pixel_address_q +
-            (32'(channel_q) << !narrow))
-      }),
+      .data_i (issued),
       .valid_o(total_valid),
-      .data_o(total_place)
+      .data_o (total_destination)
   );
-  rvdla_delay #(.Width(48), .Stages(DividerStages)) u_to_quotient (
+
+  rvdla_delay #(
+      .Width ($bits(issued)),
+      .Stages(DividerStages)
+  ) u_to_quotient (
       .clk_i,
       .rst_ni,
       .valid_i(total_valid && average),
-      .data_i (total_place),
+      .data_i (total_destination),
       .valid_o(quotient_valid),
-      .data_o (quotient_place)
+      .data_o (quotient_destination)
   );
+
   rvdla_average #(
       .Lanes    (Lanes),
       .CountBits(CountBits)
@@ -144,14 +171,18 @@ module rvdla_pooling #(
 
   function automatic logic [SumBits-1:0] combine(logic signed [SumBits-1:0] total,
                                                  logic signed [15:0] value, logic first, adds);
-    combine = first ? SumBits'(value) : adds ? total + SumBits'(value) :
-        SumBits'(value) > total ? SumBits'(value) : total;
+    if (first) combine = SumBits'(value);
+    else if (adds) combine = total + SumBits'(value);
+    else if (SumBits'(value) > total) combine = SumBits'(value);
+    else combine = total;
   endfunction
 
   logic result_valid;
   logic [16*Lanes-1:0] maxima;
   logic [15:0] unused_saturations;
   assign result_valid = average ? quotient_valid : total_valid;
+  assign destination  = average ? quotient_destination : total_destination;
+
   for (genvar i = 0; i < Lanes; i++) begin : g_maximum
     assign maxima[16*i+:16] = totals_q[SumBits*i+:16];
   end
@@ -183,7 +214,14 @@ module rvdla_pooling #(
                     data_first, average);
       end
     end
-    {output_wcount_o, output_waddr_o} <=
-        !rst_ni || !result_valid ? '0 : average ? quotient_place : total_place;
+    if (rst_ni && result_valid) output_wcount_o <= destination.count;
+    else output_wcount_o <= '0;
+    output_waddr_o <= destination.address;
   end
+
+  `RVDLA_ASSERT(StartsWhenIdle, start_i |-> !busy_o)
+  `RVDLA_ASSERT(PixelIsInInput,
+                issuing_q |-> y < command_q.window.input_height && x < command_q.window.input_width)
+  `RVDLA_ASSERT(ChannelIsInInput, issuing_q |-> channel_q < command_q.channels)
+  `RVDLA_ASSERT(PipelineEmpties, !busy_o |-> !data_valid && !total_valid && !quotient_valid)
 endmodule

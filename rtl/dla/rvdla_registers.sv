@@ -1,4 +1,11 @@
-// The accelerator's registers. A read answers in the cycle of its request.
+`include "rvdla_assert.svh"
+
+// The accelerator's registers, as spec/registers.toml describes them.
+//
+// Interface: req_i asks for a read or a write of the word at address_i. error_o refuses it, and a
+// refused write has no effect. start_o starts the sequencer, and finish_i is its answer.
+// Timing: rdata_o and error_o are combinational, and follow address_i even with no request. A write
+// takes effect at the end of its cycle.
 module rvdla_registers (
     input logic clk_i,
     input logic rst_ni,
@@ -19,12 +26,14 @@ module rvdla_registers (
     output logic [32*rvdla_spec::DLA_REGION_COUNT-1:0] regions_o,
     input  logic                                       busy_i,
     input  logic                                       finish_i,
-    input  logic [                                3:0] cause_i,
+    input  rvdla_spec::dla_error_cause_e               cause_i,
     input  logic [                               31:0] index_i
 );
   logic interrupt_enable_q, done_q, failed_q;
-  logic [31:0] offset, region, build, counter;
-  logic asks_start, writes;
+  logic [31:0] offset;
+  // Indices into the three arrays of registers. An offset below an array wraps to beyond its end.
+  logic [31:0] region, build, counter;
+  logic asks_start, writes, has_cause;
 
   assign offset = 32'(address_i);
   assign region = (offset - rvdla_spec::DLA_REGION) / 4;
@@ -34,6 +43,7 @@ module rvdla_registers (
       (wdata_i & rvdla_spec::DLA_CONTROL_START) != 0;
   assign writes = req_i && write_i && !error_o;
   assign start_o = writes && asks_start;
+  assign has_cause = cause_i != rvdla_spec::DLA_ERROR_CAUSE_NONE;
   assign interrupt_o = interrupt_enable_q && (done_q || failed_q);
 
   always_comb begin
@@ -45,9 +55,9 @@ module rvdla_registers (
         error_o = asks_start && busy_i;
       end
       rvdla_spec::DLA_STATUS: begin
-        rdata_o = (busy_i ? rvdla_spec::DLA_STATUS_BUSY : 0) |
-            (done_q ? rvdla_spec::DLA_STATUS_DONE : 0) |
-            (failed_q ? rvdla_spec::DLA_STATUS_ERROR : 0);
+        if (busy_i) rdata_o |= rvdla_spec::DLA_STATUS_BUSY;
+        if (done_q) rdata_o |= rvdla_spec::DLA_STATUS_DONE;
+        if (failed_q) rdata_o |= rvdla_spec::DLA_STATUS_ERROR;
       end
       rvdla_spec::DLA_LIST_ADDRESS: rdata_o = list_address_o;
       rvdla_spec::DLA_LIST_LENGTH: rdata_o = list_length_o;
@@ -56,15 +66,19 @@ module rvdla_registers (
         error_o = write_i;
       end
       rvdla_spec::DLA_ERROR_INDEX: begin
-        if (!busy_i && cause_i != 0) rdata_o = index_i;
+        if (!busy_i && has_cause) rdata_o = index_i;
         error_o = write_i;
       end
       default: begin
-        if (region < rvdla_spec::DLA_REGION_COUNT) rdata_o = regions_o[32*region+:32];
-        else if (build < rvdla_spec::DLA_BUILD_COUNT && !write_i) rdata_o = build_i[32*build+:32];
-        else if (counter < rvdla_spec::DLA_COUNTERS_COUNT && !write_i) begin
+        if (region < rvdla_spec::DLA_REGION_COUNT) begin
+          rdata_o = regions_o[32*region+:32];
+        end else if (build < rvdla_spec::DLA_BUILD_COUNT && !write_i) begin
+          rdata_o = build_i[32*build+:32];
+        end else if (counter < rvdla_spec::DLA_COUNTERS_COUNT && !write_i) begin
           rdata_o = counters_i[32*counter+:32];
-        end else error_o = 1'b1;
+        end else begin
+          error_o = 1'b1;
+        end
         if (offset[1:0] != 0) error_o = 1'b1;
       end
     endcase
@@ -93,10 +107,17 @@ module rvdla_registers (
           default: regions_o[32*region+:32] <= wdata_i;
         endcase
       end
-      if (start_o || finish_i) begin
-        done_q   <= finish_i && cause_i == 0;
-        failed_q <= finish_i && cause_i != 0;
+      if (finish_i) begin
+        done_q   <= !has_cause;
+        failed_q <= has_cause;
+      end else if (start_o) begin
+        done_q   <= 1'b0;
+        failed_q <= 1'b0;
       end
     end
   end
+
+  `RVDLA_ASSERT(StartMakesBusy, start_o |=> busy_i)
+  `RVDLA_ASSERT(FinishEndsBusy, finish_i |=> !busy_i && (done_q || failed_q))
+  `RVDLA_ASSERT(OneStatusAtMost, $onehot0({busy_i, done_q, failed_q}))
 endmodule

@@ -1,5 +1,10 @@
-// Multiplies by a scale in three stages: shift left and saturate; take the rounded upper half of
-// the product; shift right, with halves away from zero.
+// Multiplies by a scale, with the two roundings of docs/arithmetic.md.
+//
+// Interface: the value and the scale come with valid_i[0]. Each stage works only with its own bit.
+// Timing: the result follows three cycles later, and then holds.
+//
+//   0 shift left and saturate   1 take the rounded upper half of the product
+//   2 shift right, with halves away from zero
 module rvdla_rescaler (
     input  logic                      clk_i,
     input  logic               [ 2:0] valid_i,  // Of each stage.
@@ -13,8 +18,10 @@ module rvdla_rescaler (
 
   function automatic logic [31:0] raised(logic signed [31:0] value, logic [4:0] count);
     logic signed [63:0] wide;
-    wide   = 64'(value) <<< count;
-    raised = wide[63:31] == {33{value[31]}} ? wide[31:0] : {value[31], {31{!value[31]}}};
+    wide = 64'(value) <<< count;
+    if (wide[63:31] == {33{value[31]}}) raised = wide[31:0];
+    else if (value[31]) raised = 32'h8000_0000;
+    else raised = 32'h7fff_ffff;
   endfunction
 
   function automatic logic [32:0] lowered(logic [32:0] value, logic [4:0] count);

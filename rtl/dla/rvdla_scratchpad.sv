@@ -1,5 +1,8 @@
-// A banked memory that writes and reads a run of consecutive items from any address, each in one
-// cycle. Item n is in bank n mod Banks, so a run touches each bank at most once.
+// A banked memory that writes and reads a run of consecutive items from any address. Item n is in
+// bank n mod Banks, so a run touches each bank at most once.
+//
+// Interface: addresses count items. A write has wcount_i items, and a read always ReadItems.
+// Timing: a write and a read in each cycle. Read data follow a cycle after re_i, and then hold.
 module rvdla_scratchpad #(
     parameter int ItemBits = 8,
     parameter int Items = 64,
@@ -13,7 +16,7 @@ module rvdla_scratchpad #(
     input  logic                           rclk_i,
     input  logic                           re_i,
     input  logic [                   31:0] raddr_i,
-    output logic [ ReadItems*ItemBits-1:0] rdata_o    // A cycle later.
+    output logic [ ReadItems*ItemBits-1:0] rdata_o
 );
   localparam int Widest = WriteItems > ReadItems ? WriteItems : ReadItems;
   localparam int BankBits = Widest > 1 ? $clog2(Widest) : 1;
@@ -51,5 +54,6 @@ module rvdla_scratchpad #(
 
   always_ff @(posedge rclk_i) if (re_i) first_bank_q <= raddr_i[BankBits-1:0];
 
+  // Rotates the banks, so that the run's first item is at the bottom.
   assign rdata_o = (ReadItems * ItemBits)'({banked, banked} >> (first_bank_q * ItemBits));
 endmodule

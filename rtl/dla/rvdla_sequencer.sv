@@ -1,5 +1,17 @@
+`include "rvdla_assert.svh"
+
 // Runs a command list: fetches each command, has it decoded, and then starts the mover or the
 // engine.
+//
+//   Idle -> Next -> Fetch -> Decode -> Move -> Next      a move, which it waits for
+//                            Decode -> Next              a computation, which it does not
+//           Next, or an error in any state -> Finish -> Idle
+//
+// Interface: start_i takes a copy of the list's registers. finish_o is a pulse, with cause_o and
+// index_o valid from then until the next start. The mover fetches commands too, and their bytes
+// arrive on local_wdata_i.
+// Timing: Next takes one cycle. Decode lasts until the decoder is done and, if the command must
+// wait for it, the engine is idle. Finish lasts until the engine is idle.
 module rvdla_sequencer #(
     parameter int PortBytes = 8,
     localparam int CommandBytes = rvdla_spec::DLA_COMMAND_BYTES
@@ -13,7 +25,7 @@ module rvdla_sequencer #(
     input  logic [32*rvdla_spec::DLA_REGION_COUNT-1:0] regions_i,
     output logic                                       busy_o,
     output logic                                       finish_o,
-    output logic [                                3:0] cause_o,
+    output rvdla_spec::dla_error_cause_e               cause_o,
     output logic [                               31:0] index_o,
 
     output logic                                       mover_start_o,
@@ -27,46 +39,123 @@ module rvdla_sequencer #(
     output logic [8*CommandBytes-1:0] command_o,
     output logic                      decode_o,
     input  logic                      decoded_i,
-    input  logic [               3:0] decoder_cause_i,
+    input  rvdla_spec::dla_error_cause_e decoder_cause_i,
 
     input  logic engine_busy_i,
     output logic compute_o
 );
-  localparam logic [2:0] Idle = 0, Next = 1, Fetch = 2, Decode = 3, Move = 4, Finish = 5;
+  typedef enum logic [2:0] {
+    Idle,
+    Next,
+    Fetch,
+    Decode,
+    Move,
+    Finish
+  } state_e;
 
-  logic [2:0] state_q;
+  state_e state_d, state_q;
+  rvdla_spec::dla_error_cause_e cause_d;
   logic [31:0] address_q, length_q;
   logic [32*rvdla_spec::DLA_REGION_COUNT-1:0] regions_q;
 
   rvdla_spec::dla_move_t move;
-  logic is_store, is_move, must_wait, dispatch, unused_reserved;
+  logic is_store, is_move, must_wait, unused_reserved;
   assign move = command_o;
   assign unused_reserved = ^move.reserved;
   assign is_store = 32'(move.opcode) == rvdla_spec::DLA_OP_STORE;
   assign is_move = is_store || 32'(move.opcode) == rvdla_spec::DLA_OP_LOAD;
   assign must_wait = !is_move || (32'(move.flags) & rvdla_spec::DLA_FLAG_WAIT_ENGINE) != 0;
-  assign dispatch = decode_o && decoded_i && decoder_cause_i == 0 && !(must_wait && engine_busy_i);
 
   assign busy_o = state_q != Idle;
-  assign finish_o = state_q == Finish && !engine_busy_i;
   assign decode_o = state_q == Decode;
+  // The state is arbitrary until the first edge of a reset, and must not write a scratchpad then.
   assign moving_o = rst_ni && state_q == Move ? 4'b1 << move.scratchpad : 4'b0;
-  assign compute_o = dispatch && !is_move;
-  assign mover_start_o = (state_q == Next && index_o != length_q) || (dispatch && is_move);
 
-  assign transfer_o = state_q == Next ?
-      {1'b0, 32'(CommandBytes), 32'd1, 32'd1, address_q, 160'd0} : {
-    is_store,
-    move.run_bytes,
-    move.rows,
-    move.planes,
-    32'(regions_q[32*move.region+:32] + move.memory_offset),
-    move.memory_row_stride,
-    move.memory_plane_stride,
-    move.scratchpad_offset,
-    move.scratchpad_row_stride,
-    move.scratchpad_plane_stride
-  };
+  logic command_done;
+
+  always_comb begin
+    state_d = state_q;
+    cause_d = cause_o;
+    mover_start_o = 1'b0;
+    compute_o = 1'b0;
+    finish_o = 1'b0;
+    command_done = 1'b0;
+
+    case (state_q)
+      Idle: begin
+        if (start_i) begin
+          cause_d = rvdla_spec::DLA_ERROR_CAUSE_NONE;
+          state_d = Next;
+        end
+      end
+      Next: begin
+        if (index_o == length_q) begin
+          state_d = Finish;
+        end else begin
+          mover_start_o = 1'b1;
+          state_d = Fetch;
+        end
+      end
+      Fetch: begin
+        if (mover_done_i) state_d = Decode;
+      end
+      Decode: begin
+        if (decoded_i && decoder_cause_i != rvdla_spec::DLA_ERROR_CAUSE_NONE) begin
+          cause_d = decoder_cause_i;
+          state_d = Finish;
+        end else if (decoded_i && !(must_wait && engine_busy_i)) begin
+          if (is_move) begin
+            mover_start_o = 1'b1;
+            state_d = Move;
+          end else begin
+            compute_o = 1'b1;
+            command_done = 1'b1;
+            state_d = Next;
+          end
+        end
+      end
+      Move: begin
+        if (mover_done_i) begin
+          command_done = 1'b1;
+          state_d = Next;
+        end
+      end
+      Finish: begin
+        if (!engine_busy_i) begin
+          finish_o = 1'b1;
+          state_d  = Idle;
+        end
+      end
+      default: ;
+    endcase
+
+    if (mover_failed_i) begin
+      cause_d = rvdla_spec::DLA_ERROR_CAUSE_BUS;
+      state_d = Finish;
+    end
+  end
+
+  // The mover's next transfer is either the fetch of a command, or the move that the command is.
+  always_comb begin
+    transfer_o = '0;
+    if (state_q == Next) begin
+      transfer_o.run_bytes = CommandBytes;
+      transfer_o.rows = 1;
+      transfer_o.planes = 1;
+      transfer_o.memory_address = address_q;
+    end else begin
+      transfer_o.store = is_store;
+      transfer_o.run_bytes = move.run_bytes;
+      transfer_o.rows = move.rows;
+      transfer_o.planes = move.planes;
+      transfer_o.memory_address = regions_q[32*move.region+:32] + move.memory_offset;
+      transfer_o.memory_row_stride = move.memory_row_stride;
+      transfer_o.memory_plane_stride = move.memory_plane_stride;
+      transfer_o.local_address = move.scratchpad_offset;
+      transfer_o.local_row_stride = move.scratchpad_row_stride;
+      transfer_o.local_plane_stride = move.scratchpad_plane_stride;
+    end
+  end
 
   // A command arrives in order, so its bytes shift in from the top.
   always_ff @(posedge clk_i) begin
@@ -76,29 +165,34 @@ module rvdla_sequencer #(
   end
 
   always_ff @(posedge clk_i) begin
+    if (start_i) begin
+      index_o   <= '0;
+      address_q <= list_address_i;
+      length_q  <= list_length_i;
+      regions_q <= regions_i;
+    end else if (command_done) begin
+      index_o   <= index_o + 1;
+      address_q <= address_q + CommandBytes;
+    end
+  end
+
+  always_ff @(posedge clk_i) begin
     if (!rst_ni) begin
       state_q <= Idle;
-      cause_o <= '0;
-    end else if (start_i) begin
-      state_q <= Next;
-      cause_o <= '0;
-      index_o <= '0;
-      address_q <= list_address_i;
-      length_q <= list_length_i;
-      regions_q <= regions_i;
-    end else if (mover_failed_i) begin
-      state_q <= Finish;
-      cause_o <= 4'(rvdla_spec::DLA_ERROR_CAUSE_BUS);
-    end else if (decode_o && decoded_i && decoder_cause_i != 0) begin
-      state_q <= Finish;
-      cause_o <= decoder_cause_i;
-    end else if (compute_o || (state_q == Move && mover_done_i)) begin
-      state_q <= Next;
-      index_o <= index_o + 1;
-      address_q <= address_q + CommandBytes;
-    end else if (dispatch) state_q <= Move;
-    else if (state_q == Next) state_q <= mover_start_o ? Fetch : Finish;
-    else if (state_q == Fetch && mover_done_i) state_q <= Decode;
-    else if (finish_o) state_q <= Idle;
+      cause_o <= rvdla_spec::DLA_ERROR_CAUSE_NONE;
+    end else begin
+      state_q <= state_d;
+      cause_o <= cause_d;
+    end
   end
+
+  `RVDLA_ASSERT(StateIsValid, state_q inside {Idle, Next, Fetch, Decode, Move, Finish})
+  `RVDLA_ASSERT(StartsWhenIdle, start_i |-> state_q == Idle)
+  `RVDLA_ASSERT(MoverAnswersWhenAsked,
+                mover_done_i || mover_failed_i |-> state_q inside {Fetch, Move})
+  `RVDLA_ASSERT(IndexWithinList, busy_o |-> index_o <= length_q)
+  `RVDLA_ASSERT(OneComputationAtOnce, compute_o |-> !engine_busy_i)
+  `RVDLA_ASSERT(EngineTakesComputation, compute_o |=> engine_busy_i)
+  `RVDLA_ASSERT(ErrorEndsTheList,
+                cause_o != rvdla_spec::DLA_ERROR_CAUSE_NONE |-> state_q inside {Finish, Idle})
 endmodule

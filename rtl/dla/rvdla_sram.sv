@@ -1,5 +1,8 @@
-// A memory with one write port and one read port, each with its own clock. Read data follow a cycle
-// later, and then hold.
+// A memory with one write port and one read port, each with its own clock.
+//
+// Interface: we_i writes a word, and re_i reads one.
+// Timing: read data follow a cycle after re_i, and hold until the next read. A read in the cycle of
+// a write to its word gives the old data.
 module rvdla_sram #(
     parameter int Width = 8,
     parameter int Depth = 2,

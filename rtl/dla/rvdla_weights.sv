@@ -1,5 +1,9 @@
 // The weight scratchpad: written a bus beat at a time, and read a whole line at a time. Byte n of a
-// line is in bank n mod PortBytes. Lines lie a power of two apart, and the gaps hold nothing.
+// line is in bank n mod PortBytes.
+//
+// Interface: a write has wcount_i bytes, at any address. Lines lie 2^StrideBits addresses apart,
+// and the gaps between them hold nothing.
+// Timing: a write and a read in each cycle. A line follows two cycles after re_i, and then holds.
 module rvdla_weights #(
     parameter int LineBytes = 512,
     parameter int Lines = 128,
@@ -14,7 +18,7 @@ module rvdla_weights #(
     input  logic                   rclk_i,
     input  logic                   re_i,
     input  logic [   LineBits-1:0] line_i,
-    output logic [8*LineBytes-1:0] rdata_o    // Two cycles later.
+    output logic [8*LineBytes-1:0] rdata_o
 );
   localparam int BankBits = $clog2(PortBytes);
   localparam int Columns = (LineBytes + PortBytes - 1) / PortBytes;
@@ -24,7 +28,7 @@ module rvdla_weights #(
 
   for (genvar bank = 0; bank < PortBytes; bank++) begin : g_bank
     logic [8*Columns-1:0] lines[Lines];
-    logic [BankBits-1:0] item;
+    logic [BankBits-1:0] item;  // Which byte of the beat falls in this bank.
     logic [31:0] address, column;
     assign item = BankBits'(bank) - waddr_i[BankBits-1:0];
     assign address = waddr_i + 32'(item);
