@@ -55,10 +55,14 @@ void Accelerator::grant(std::uint32_t bytes, Cycles start, Cycles done) {
   ready_ = done;
   if (!memory_side_.done()) return;
   ready_ += kResponseCycles;
-  if (local_ == fetched_.data()) return dispatch();
-  report(move_started_, ready_);
-  ++index_;
-  fetch();
+  const bool was_fetch = local_ == fetched_.data();
+  if (was_fetch) {
+    dispatch();
+  } else {
+    report(move_started_, ready_);
+    ++index_;
+    fetch();
+  }
 }
 
 void Accelerator::refuse(Cycles done) {
@@ -67,9 +71,9 @@ void Accelerator::refuse(Cycles done) {
 }
 
 void Accelerator::report(Cycles start, Cycles end) const {
-  if (on_command)
-    on_command(
-        {index_, {reinterpret_cast<const char*>(fetched_.data()), fetched_.size()}, start, end});
+  if (!on_command) return;
+  const std::string_view bytes(reinterpret_cast<const char*>(fetched_.data()), fetched_.size());
+  on_command({index_, bytes, start, end});
 }
 
 void Accelerator::fetch() {
@@ -98,7 +102,8 @@ void Accelerator::dispatch() {
 }
 
 void Accelerator::start_move(const rvdla_dla_move& move) {
-  if (const std::uint32_t cause = validate(*pads_, move)) return stop(cause);
+  const std::uint32_t cause = validate(*pads_, move);
+  if (cause != RVDLA_DLA_ERROR_CAUSE_NONE) return stop(cause);
   if ((move.flags & RVDLA_DLA_FLAG_WAIT_ENGINE) != 0) ready_ = std::max(ready_, engine_free_);
   const memory::Extent extent{move.run_bytes, move.rows, move.planes};
   memory_side_ = {extent,
@@ -107,8 +112,9 @@ void Accelerator::start_move(const rvdla_dla_move& move) {
   local_side_ = {
       extent, {move.scratchpad_offset, move.scratchpad_row_stride, move.scratchpad_plane_stride}};
   local_ = (*pads_)[move.scratchpad].data();
-  traffic_ = std::array{&counters_.input_bytes, &counters_.weight_bytes, &counters_.channel_bytes,
-                        &counters_.output_bytes}[move.scratchpad];
+  const std::array traffic_of{&counters_.input_bytes, &counters_.weight_bytes,
+                              &counters_.channel_bytes, &counters_.output_bytes};
+  traffic_ = traffic_of[move.scratchpad];
   storing_ = move.opcode == RVDLA_DLA_OP_STORE;
   move_started_ = ready_;
   ready_ += kIssueCycles;
@@ -116,7 +122,8 @@ void Accelerator::start_move(const rvdla_dla_move& move) {
 
 template <typename Command>
 void Accelerator::start_computation(const Command& computation) {
-  if (const std::uint32_t cause = validate(build_, computation)) return stop(cause);
+  const std::uint32_t cause = validate(build_, computation);
+  if (cause != RVDLA_DLA_ERROR_CAUSE_NONE) return stop(cause);
   // The sequencer waits for the engine, so no move can come between the two computations.
   complete_computation();
   ready_ = std::max(ready_, engine_free_);

@@ -44,7 +44,8 @@ class Convolution {
         for (row_count_ = 0; row_count_ < kTileRows && next.y < height_; ++row_count_) {
           positions_[row_count_] = next;
           gather(next, &rows_[2 * pairs_ * row_count_]);
-          next = next.x + 1 < width_ ? Position{next.y, next.x + 1} : Position{next.y + 1, 0};
+          ++next.x;
+          if (next.x == width_) next = {next.y + 1, 0};
         }
         for (std::size_t column = 0; column < bias_.size(); column += kTileColumns) compute(column);
       }

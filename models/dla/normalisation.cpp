@@ -64,15 +64,17 @@ std::uint64_t execute(const rvdla_dla_build& /*build*/, const rvdla_dla_normalis
       const std::uint8_t* centre =
           y.holds(cy) && x.holds(cx) ? pixel(pads.input, command.input, cy, cx) : padding.data();
       std::uint8_t* output = pixel(pads.output, command.output, oy, ox);
+      // The span slides along the channels: one square enters the sum, and one leaves.
       std::uint64_t sum = 0;
       for (std::size_t c = 0; c + 1 < lrn.span; ++c) sum += squares[c];
-      for (std::size_t c = 0; c < channels; sum -= squares[c++]) {
+      for (std::size_t c = 0; c < channels; ++c) {
         sum += squares[c + lrn.span - 1];
         const std::int64_t factor = factor_of(std::min(sum, lrn.limit), lrn, table.data());
         const std::int64_t result =
             shift_rounding_up(factor * load<std::int16_t>(centre, c), lrn.result_shift);
         saturations += (sum > lrn.limit) | clamp.saturates(result);
         store(output, c, static_cast<std::int16_t>(clamp(result)));
+        sum -= squares[c];
       }
     }
   }

@@ -44,6 +44,11 @@ DlaPins::DlaPins(const RtlConfig& config, const dla::Clocks& clocks, const memor
 
 void DlaPins::reset() {
   constexpr int kEdges = 4;  // Enough to pass the crossing between the clocks.
+  // A transfer that was under way is abandoned.
+  request_.reset();
+  beats_left_ = 0;
+  bus_gnt_ = 0;
+  bus_error_ = 0;
   for (const bool running : {false, true}) {
     running_ = running;
     for (int edge = 0; edge < kEdges; ++edge) {
@@ -107,16 +112,21 @@ void DlaPins::tick_engine(Cycles cycle) {
   }
 }
 
-void DlaPins::tick(Cycles cycle) {
-  const bool beat = beats_left_ > 0 && cycle >= first_beat_ && !stalls();
-  const bool reads = beat && !refused_ && bus_write_ == 0;
-  if (beat && !refused_ && bus_write_ != 0) {
-    const Address word = bus_address_ - bus_.offset_in_beat(bus_address_);
-    for (std::uint32_t i = 0; i < bus_.port_bytes; ++i) {
-      if ((bus_strobes_[i / 8] >> i % 8 & 1) != 0) port_.write(word + i, &bus_wdata_[i], 1);
-    }
+void DlaPins::write_beat() {
+  const Address word = bus_address_ - bus_.offset_in_beat(bus_address_);
+  for (std::uint32_t i = 0; i < bus_.port_bytes; ++i) {
+    const bool enabled = ((bus_strobes_[i / 8] >> (i % 8)) & 1) != 0;
+    if (enabled) port_.write(word + i, &bus_wdata_[i], 1);
   }
-  beats_left_ -= beat;
+}
+
+void DlaPins::tick(Cycles cycle) {
+  bool beat = beats_left_ > 0 && cycle >= first_beat_;
+  if (beat && stall_percent_ != 0) beat = stall_random_() % 100 >= stall_percent_;
+  if (beat) --beats_left_;
+  const bool moves_data = beat && !refused_;
+  const bool reads = moves_data && bus_write_ == 0;
+  if (moves_data && bus_write_ != 0) write_beat();
   bus_gnt_ = beat;
   bus_error_ = beat && refused_;
   if (clocks_.differ()) tick_engine(cycle);
@@ -124,6 +134,7 @@ void DlaPins::tick(Cycles cycle) {
   block_.clock(cycle);
 
   reg_req_ = 0;
+  // Read data follow their grant by a cycle.
   if (reads) {
     std::copy_n(&burst_[burst_position_], bus_.port_bytes, bus_rdata_);
     burst_position_ += bus_.port_bytes;

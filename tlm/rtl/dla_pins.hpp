@@ -37,8 +37,7 @@ class DlaPins final : public memory::Master {
   void refuse(Cycles done) override;
 
  private:
-  bool stalls() { return stall_percent_ != 0 && stall_random_() % 100 < stall_percent_; }
-
+  void write_beat();
   void tick_engine(Cycles cycle);
 
   dla::Clocks clocks_;

@@ -1,7 +1,6 @@
 #include "tlm/rtl/rtl_accelerator.hpp"
 
 #include <cstring>
-#include <utility>
 
 namespace rvdla::sim {
 
@@ -42,7 +41,8 @@ void RtlAccelerator::load(std::size_t bitstream) {
 void RtlAccelerator::transport(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay) {
   std::uint32_t data = 0;
   if (!loaded_ || payload.get_data_length() != sizeof data) {
-    return payload.set_response_status(tlm::TLM_ADDRESS_ERROR_RESPONSE);
+    payload.set_response_status(tlm::TLM_ADDRESS_ERROR_RESPONSE);
+    return;
   }
   if (payload.is_write()) std::memcpy(&data, payload.get_data_ptr(), sizeof data);
   const bool ok = pins_->access(payload.is_write(), payload.get_address(), data);
@@ -56,10 +56,11 @@ void RtlAccelerator::tick() {
   interconnect_.advance(now);
   pins_->tick(now - 1);
   interrupt.set(pins_->interrupt(), now);
-  if (std::exchange(busy_, pins_->busy()) != pins_->busy()) {
+  if (pins_->busy() != busy_) {
+    busy_ = pins_->busy();
     interconnect_.count_clocked_master(busy_, now);
   }
-  if (pins_->busy()) next_cycle_.notify(clock_.duration(1));
+  if (busy_) next_cycle_.notify(clock_.duration(1));
 }
 
 }  // namespace rvdla::sim

@@ -8,6 +8,16 @@
 #include "spec/registers.h"
 
 namespace rvdla::sim {
+namespace {
+
+// For the file of its arbiter's waves.
+std::string name_of_memory(Address base) {
+  if (base == RVDLA_RAM_BASE) return "ram";
+  if (base == RVDLA_EXTERNAL_BASE) return "external";
+  return fmt::format("{:x}", base);
+}
+
+}  // namespace
 
 RtlArbiter::Instance::Instance(const RtlConfig& config, const std::string& name,
                                std::uint32_t requesters)
@@ -20,12 +30,9 @@ RtlArbiter::RtlArbiter(const RtlConfig& config, const memory::BusShape& bus, std
 
 void RtlArbiter::add_memory(const memory::Span& span, const memory::PortTiming& timing) {
   Arbiter::add_memory(span, timing);
-  const std::string name = span.first == RVDLA_RAM_BASE        ? "ram"
-                           : span.first == RVDLA_EXTERNAL_BASE ? "external"
-                                                               : fmt::format("{:x}", span.first);
-  instances_.emplace_back(config_, name, requesters_)
-      .block.port<std::uint8_t>("first_has_priority_i") =
-      timing.kind == memory::PortTiming::Kind::Ram;
+  const Instance& rtl = instances_.emplace_back(config_, name_of_memory(span.first), requesters_);
+  const bool core_has_priority = timing.kind == memory::PortTiming::Kind::Ram;
+  rtl.block.port<std::uint8_t>("first_has_priority_i") = core_has_priority;
 }
 
 bool RtlArbiter::tick(Port& port, Cycles cycle, std::optional<Address> core) {
@@ -51,27 +58,28 @@ bool RtlArbiter::tick(Port& port, Cycles cycle, std::optional<Address> core) {
   rtl.block.clock(cycle);
   rtl.next_cycle = cycle + 1;
 
-  if (grants > 1) {
+  const bool core_granted = grants == 1;
+  if (grants != 0 && !core_granted) {
     memory::Master* master = masters_[__builtin_ctz(grants) - 1];
     grant({master, {address, master->request().value().bytes, cycle}, &port, cycle}, cycle + 1);
   }
-  return grants == 1;
+  return core_granted;
 }
 
 void RtlArbiter::advance(Cycles until) {
   for (;;) {
-    Bid first;
+    Bid first;  // The request that can be decided soonest.
     for (memory::Master* master : masters_) {
       const auto request = master->request();
       if (!request) continue;
       Port* port = port_for({request->address, 1});
-      const Cycles cycle =
-          std::max(request->since, port != nullptr ? instance_of(*port).next_cycle : 0);
+      Cycles cycle = request->since;
+      if (port != nullptr) cycle = std::max(cycle, instance_of(*port).next_cycle);
       if (cycle < first.start) first = {master, *request, port, cycle};
     }
     if (first.start >= until) return;
     if (first.port == nullptr) {
-      grant(first, until);
+      grant(first, until);  // With no memory at its address, this refuses it.
     } else {
       tick(*first.port, first.start, std::nullopt);
     }
@@ -82,7 +90,10 @@ Cycles RtlArbiter::access(Address address, std::uint32_t bytes, Cycles at) {
   advance(at);
   Port& port = *port_for({address, bytes});
   Cycles cycle = std::max(at, instance_of(port).next_cycle);
-  while (!tick(port, cycle, address)) ++cycle;
+  for (;; ++cycle) {
+    const bool granted = tick(port, cycle, address);
+    if (granted) break;
+  }
   port.free = cycle + port.timing.cycles(bus_, address, bytes);
   return port.free - at - 1;
 }
