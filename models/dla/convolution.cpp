@@ -74,13 +74,15 @@ class Convolution {
   }
 
   void pack_weights(const std::vector<std::size_t>& places) {
+    // The kernels multiply 16-bit values, so the zero point costs nothing beyond this packing.
+    const int zero_point = kIsSa8 ? command_.weight_zero_point : 0;
     for (std::size_t channel = 0; channel < command_.output_channels; ++channel) {
       const std::size_t line =
           command_.weight_line + steps_.first_line(group_, channel / command_.convolvers);
       const std::size_t first = line * line_size_ + layout_.place(0, channel % command_.convolvers);
       const std::uint8_t* weights = &pads_.weights[first * sizeof(Element)];
-      const auto weight = [&](std::size_t term) -> std::int16_t {
-        return load<Element>(weights, places[term]);
+      const auto weight = [&](std::size_t term) {
+        return static_cast<std::int16_t>(load<Element>(weights, places[term]) - zero_point);
       };
       const std::size_t terms = places.size();
       if (steps_.depthwise) {

@@ -114,7 +114,8 @@ Cause validate(const rvdla_dla_build& build, const rvdla_dla_convolve& command) 
   const Cause basics = first_of({
       require(only_known_bits(command, kFlags) &&
                   suits_type(command.element_type,
-                             {command.input_zero_point, command.output_zero_point},
+                             {command.input_zero_point, command.weight_zero_point,
+                              command.output_zero_point},
                              {command.output_min, command.output_max}) &&
                   command.result <= RVDLA_DLA_RESULT_LOW32 &&
                   command.shift <= (is_sa8 ? 0 : kMaxShift) &&

@@ -17,8 +17,9 @@ module rvdla_array #(
 ) (
     input logic clk_i,
     input logic rst_ni,
-    input logic narrow_i,     // Weights are bytes.
+    input logic narrow_i,     // Weights are bytes, from which weight_zero_point_i is subtracted.
     input logic depthwise_i,  // Convolver n sees only worker n, through its first multipliers.
+    input logic [7:0] weight_zero_point_i,
 
     input logic                  window_we_i,
     input logic [  RingBits-1:0] window_waddr_i,
@@ -66,11 +67,18 @@ module rvdla_array #(
 
   logic [16*Inputs*Convolvers-1:0] line;  // The weights, at 16 bits each.
 
+  // The difference of two signed bytes fits nine bits.
+  function automatic logic [15:0] widen(logic [7:0] weight, logic [7:0] zero_point);
+    logic [8:0] difference;
+    difference = {weight[7], weight} - {zero_point[7], zero_point};
+    widen = {{7{difference[8]}}, difference};
+  endfunction
+
   always_comb begin
     line = weights_i;
     if (narrow_i) begin
       for (int i = 0; i < Inputs * Convolvers; i++) begin
-        line[16*i+:16] = {{8{weights_i[8*i+7]}}, weights_i[8*i+:8]};
+        line[16*i+:16] = widen(weights_i[8*i+:8], weight_zero_point_i);
       end
     end
   end

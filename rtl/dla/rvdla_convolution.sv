@@ -233,18 +233,19 @@ module rvdla_convolution #(
   ) u_array (
       .clk_i,
       .rst_ni,
-      .narrow_i      (narrow),
-      .depthwise_i   (depthwise),
-      .window_we_i   (window_we),
-      .window_waddr_i(ring_write_q),
-      .window_wdata_i(window_wdata),
-      .valid_i       (array_valid),
-      .first_i       (array_line.first),
-      .first_tap_i   (array_line.first_tap),
-      .tap_stride_i  (RingBits'(tap_stride)),
-      .taps_i        (array_line.taps),
-      .weights_i     (weights_rdata_i),
-      .sums_o        (sums)
+      .narrow_i           (narrow),
+      .depthwise_i        (depthwise),
+      .weight_zero_point_i(command_q.weight_zero_point[7:0]),
+      .window_we_i        (window_we),
+      .window_waddr_i     (ring_write_q),
+      .window_wdata_i     (window_wdata),
+      .valid_i            (array_valid),
+      .first_i            (array_line.first),
+      .first_tap_i        (array_line.first_tap),
+      .tap_stride_i       (RingBits'(tap_stride)),
+      .taps_i             (array_line.taps),
+      .weights_i          (weights_rdata_i),
+      .sums_o             (sums)
   );
 
   // What the drain needs to know of a vector of sums.

@@ -59,8 +59,9 @@ module rvdla_field_check #(
         unsupported_o = bad_type || (32'(conv.flags) & ~ConvolutionFlags) != 0 ||
             conv.reserved != 0 || 32'(conv.result) > rvdla_spec::DLA_RESULT_LOW32 ||
             conv.shift > (narrow ? 16'd0 : 16'd47) || (depthwise && conv.packed_steps != 0) ||
-            bad_zero(conv.input_zero_point, narrow) || bad_zero(conv.output_zero_point, narrow) ||
-            bad_bound(conv.output_min, narrow) || bad_bound(conv.output_max, narrow);
+            bad_zero(conv.input_zero_point, narrow) || bad_zero(conv.weight_zero_point, narrow) ||
+            bad_zero(conv.output_zero_point, narrow) || bad_bound(conv.output_min, narrow) ||
+            bad_bound(conv.output_max, narrow);
         bad_shape_o = conv.groups == 0 || conv.input_channels == 0 || conv.output_channels == 0 ||
             $signed(conv.output_min) > $signed(conv.output_max) ||
             (depthwise && conv.input_channels != conv.output_channels);

@@ -6,6 +6,7 @@
 #include "models/dla/matmul.hpp"
 #include "models/dla/timing/equations.hpp"
 #include "tests/support/matrix_product.hpp"
+#include "tests/support/quantised_convolution.hpp"
 
 namespace rvdla::test {
 namespace {
@@ -53,6 +54,15 @@ TEST(Accelerator, MultipliesMatricesIntoSaturatedRawSums) {
   EXPECT_LT(cycles, work + 60);
 }
 
+TEST(Accelerator, SubtractsZeroPointsAndIgnoresUnusedWeights) {
+  Random random(5);
+  for (int round = 0; round < 300 && !HasFailure(); ++round) {
+    QuantisedConvolution test(random);
+    test.rig.run(QuantisedConvolution::kList);
+    EXPECT_EQ(test.result(), test.expected()) << "round " << round;
+  }
+}
+
 TEST(Accelerator, AStoreThatDoesNotWaitReadsStaleResults) {
   MatrixProduct test;
   test.store.flags = 0;
@@ -73,6 +83,12 @@ TEST(Accelerator, NamesTheCauseAndPlaceOfABadCommand) {
   expect_error(RVDLA_DLA_ERROR_CAUSE_UNSUPPORTED, 2,
                [](auto& t) { t.product.element_type = RVDLA_TYPE_INT32; });
   expect_error(RVDLA_DLA_ERROR_CAUSE_UNSUPPORTED, 3, [](auto& t) { t.store.reserved[5] = 1; });
+  expect_error(RVDLA_DLA_ERROR_CAUSE_UNSUPPORTED, 2,
+               [](auto& t) { t.product.weight_zero_point = 1; });
+  expect_error(RVDLA_DLA_ERROR_CAUSE_UNSUPPORTED, 2, [](auto& t) {
+    t.product.element_type = RVDLA_TYPE_SA8;
+    t.product.weight_zero_point = 128;
+  });
   expect_error(RVDLA_DLA_ERROR_CAUSE_SHAPE, 2, [](auto& t) { t.product.window.stride_x = 0; });
   expect_error(RVDLA_DLA_ERROR_CAUSE_FOLDING, 2, [](auto& t) { t.product.workers = 9; });
   expect_error(RVDLA_DLA_ERROR_CAUSE_RANGE, 2, [](auto& t) { t.product.weight_line = 128; });

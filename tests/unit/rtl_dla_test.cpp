@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "tests/support/matrix_product.hpp"
+#include "tests/support/quantised_convolution.hpp"
 #include "tests/support/random_layer.hpp"
 #include "tlm/rtl/dla_pins.hpp"
 #include "tools/settings/rtl.hpp"
@@ -119,6 +120,33 @@ TEST_P(RtlDla, AgreesOnRandomLayers) {
   }
 }
 
+TEST_P(RtlDla, AgreesOnZeroPoints) {
+  RtlRig rtl(kDefaultBuild, GetParam());
+  Random random(6);
+  for (int round = 0; round < 60 && !HasFailure(); ++round) {
+    SCOPED_TRACE(round);
+    QuantisedConvolution test(random);
+    compare(test.rig, rtl, QuantisedConvolution::kList);
+    EXPECT_EQ(test.result(), test.expected());
+  }
+}
+
+TEST_P(RtlDla, RefusesAWeightZeroPointThatDoesNotSuitTheType) {
+  RtlRig rtl(kDefaultBuild, GetParam());
+  for (const std::uint8_t type : {RVDLA_TYPE_FX16, RVDLA_TYPE_SA8}) {
+    for (const std::int16_t zero_point : {-32768, -129, -128, -1, 0, 127, 128, 256}) {
+      MatrixProduct test;
+      test.product.element_type = type;
+      test.product.weight_zero_point = zero_point;
+      test.rig.put(0, test.list());
+      compare(test.rig, rtl, {0, 4, {}});
+      const bool fits_byte = zero_point >= -128 && zero_point <= 127;
+      const bool suits = zero_point == 0 || (type == RVDLA_TYPE_SA8 && fits_byte);
+      EXPECT_EQ(test.rig.memory.failed, !suits) << zero_point;
+    }
+  }
+}
+
 // Each seed gives the flip-flops other values to start from. The reset must clear every one that
 // matters, and they must write nothing to a scratchpad before it does.
 TEST_P(RtlDla, AgreesFromAnyStateAtPowerUp) {
@@ -159,6 +187,7 @@ std::vector<std::string> computations(const rvdla_dla_convolve& product) {
   narrow.result = RVDLA_DLA_RESULT_ELEMENTS;
   narrow.flags = RVDLA_DLA_FLAG_ADD_BIAS;
   narrow.input_zero_point = narrow.output_min = -100;
+  narrow.weight_zero_point = 23;
   narrow.output_max = 127;
   rvdla_dla_convolve depthwise = narrow;
   depthwise.flags = RVDLA_DLA_FLAG_DEPTHWISE;
