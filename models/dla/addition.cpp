@@ -28,9 +28,10 @@ std::uint64_t add(const rvdla_dla_add& command, unsigned headroom, Scratchpads& 
 
 std::uint64_t execute(const rvdla_dla_build& /*build*/, const rvdla_dla_add& command,
                       Scratchpads& pads) {
-  return command.element_type == RVDLA_TYPE_SA8
-             ? add<std::int8_t>(command, RVDLA_HEADROOM_SA8, pads)
-             : add<std::int16_t>(command, RVDLA_HEADROOM_FX16, pads);
+  if (command.element_type == RVDLA_TYPE_SA8) {
+    return add<std::int8_t>(command, RVDLA_HEADROOM_SA8, pads);
+  }
+  return add<std::int16_t>(command, RVDLA_HEADROOM_FX16, pads);
 }
 
 }  // namespace rvdla::dla

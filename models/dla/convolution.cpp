@@ -190,7 +190,8 @@ class Convolution {
       saturations_ += clamp_tile(
           sums_.data(),
           Clamp::of<Element>(command_.output_min, command_.output_max, command_.output_zero_point));
-      return write<Element>(count, channel);
+      write<Element>(count, channel);
+      return;
     }
     if (command_.result == RVDLA_DLA_RESULT_RAW32) {
       saturations_ += clamp_tile(sums_.data(), Clamp::of<std::int32_t>(INT32_MIN, INT32_MAX, 0));
@@ -245,9 +246,10 @@ class Convolution {
 
 std::uint64_t execute(const rvdla_dla_build& build, const rvdla_dla_convolve& command,
                       Scratchpads& pads) {
-  return command.element_type == RVDLA_TYPE_SA8
-             ? Convolution<std::int8_t>(build, command, pads).run()
-             : Convolution<std::int16_t>(build, command, pads).run();
+  if (command.element_type == RVDLA_TYPE_SA8) {
+    return Convolution<std::int8_t>(build, command, pads).run();
+  }
+  return Convolution<std::int16_t>(build, command, pads).run();
 }
 
 }  // namespace rvdla::dla

@@ -9,18 +9,29 @@ namespace {
 constexpr int kArgumentBits = 24;  // Fractional.
 constexpr int kSegmentBits = 4;    // Of the segments in an octave.
 constexpr int kOctaves = 48;
+constexpr std::int64_t kFractionMask = (1 << kArgumentBits) - 1;
+
+int bit_length(std::uint64_t value) { return value == 0 ? 0 : 64 - __builtin_clzll(value); }
+
+// sum / 2^power, with kArgumentBits fractional bits and one integer bit.
+std::int64_t argument_of(std::uint64_t sum, int power) {
+  const int shift = power - kArgumentBits;
+  const std::uint64_t shifted = shift < 0 ? sum << -shift : sum >> shift;
+  return static_cast<std::int64_t>(shifted & (2 * kFractionMask + 1));
+}
 
 // `table` is followed by zeros, as far as any sum can reach.
 std::int32_t factor_of(std::uint64_t sum, const rvdla_lrn& lrn, const std::int32_t* table) {
-  const int length = sum == 0 ? 0 : 64 - __builtin_clzll(sum);
-  const int octave = lrn.segmented != 0 ? std::max(length - lrn.argument_shift, 0) : 0;
-  const int shift = lrn.argument_shift + std::max(octave - 1, 0) - kArgumentBits;
-  std::int64_t argument = static_cast<std::int64_t>(shift < 0 ? sum << -shift : sum >> shift) &
-                          ((2 << kArgumentBits) - 1);
-  if (lrn.segmented != 0) {
-    const std::int64_t fraction = argument & ((1 << kArgumentBits) - 1);
+  std::int64_t argument = 0;
+  if (lrn.segmented == 0) {
+    argument = argument_of(sum, lrn.argument_shift);
+  } else {
+    // The octave and the top of the fraction pick a line. The rest is the place along it.
+    const int octave = std::max(bit_length(sum) - lrn.argument_shift, 0);
+    const int power = lrn.argument_shift + std::max(octave - 1, 0);
+    const std::int64_t fraction = argument_of(sum, power) & kFractionMask;
     table += 2 * ((octave << kSegmentBits) + (fraction >> (kArgumentBits - kSegmentBits)));
-    argument = fraction << kSegmentBits & ((1 << kArgumentBits) - 1);
+    argument = (fraction << kSegmentBits) & kFractionMask;
   }
   std::int32_t factor = 0;
   for (int step = 0; step <= lrn.degree; ++step) {

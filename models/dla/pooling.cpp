@@ -8,7 +8,9 @@ namespace {
 
 // To the nearest, with halves away from zero.
 std::int64_t divide(std::int64_t sum, std::int64_t count) {
-  return (sum + (sum < 0 ? -(count / 2) : count / 2)) / count;
+  const std::int64_t half = count / 2;
+  if (sum < 0) return (sum - half) / count;
+  return (sum + half) / count;
 }
 
 template <typename Element, typename Total, typename Combine, typename Finish>

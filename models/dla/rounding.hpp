@@ -22,7 +22,9 @@ inline std::int64_t rescale(std::int32_t value, const rvdla_scale& scale) {
       value * (std::int64_t{1} << std::max(exponent, 0)), INT32_MIN, INT32_MAX);
   const std::int64_t high = shift_rounding_up(raised * scale.multiplier, 31);
   const unsigned shift = std::max(-exponent, 0);
-  return shift_rounding_up(high - (high < 0 && shift != 0), shift);
+  // One less turns a negative value's half from up to down, which is away from zero.
+  const bool halves_go_down = high < 0 && shift != 0;
+  return shift_rounding_up(high - std::int64_t{halves_go_down}, shift);
 }
 
 // A range for results. Passing an end of it is a saturation if that end is also the type's, unless
@@ -32,8 +34,10 @@ class Clamp {
   template <typename Element>
   static Clamp of(std::int64_t min, std::int64_t max, std::int64_t zero_point) {
     using Limits = std::numeric_limits<Element>;
-    return {min, max, min == Limits::min() && min != zero_point ? min : INT64_MIN,
-            max == Limits::max() ? max : INT64_MAX};
+    Clamp clamp(min, max);
+    if (min == Limits::min() && min != zero_point) clamp.floor_ = min;
+    if (max == Limits::max()) clamp.ceiling_ = max;
+    return clamp;
   }
 
   std::int64_t operator()(std::int64_t value) const {
@@ -43,13 +47,13 @@ class Clamp {
   bool saturates(std::int64_t value) const { return (value < floor_) | (value > ceiling_); }
 
  private:
-  Clamp(std::int64_t min, std::int64_t max, std::int64_t floor, std::int64_t ceiling)
-      : min_(min), max_(max), floor_(floor), ceiling_(ceiling) {}
+  Clamp(std::int64_t min, std::int64_t max) : min_(min), max_(max) {}
 
   std::int64_t min_;
   std::int64_t max_;
-  std::int64_t floor_;
-  std::int64_t ceiling_;
+  // A value beyond these is a saturation.
+  std::int64_t floor_ = INT64_MIN;
+  std::int64_t ceiling_ = INT64_MAX;
 };
 
 }  // namespace rvdla::dla

@@ -28,6 +28,8 @@ Cause first_of(std::initializer_list<Cause> causes) {
 
 Cause require(bool condition, Cause cause) { return condition ? kNone : cause; }
 
+Cause only_if(bool applies, Cause cause) { return applies ? cause : kNone; }
+
 template <typename Command>
 bool only_known_bits(const Command& command, unsigned flags) {
   return (command.flags & ~flags) == 0 &&
@@ -89,14 +91,14 @@ Cause check_channel_records(const rvdla_dla_build& build, Bytes offset, Bytes by
 
 Cause validate(const Scratchpads& pads, const rvdla_dla_move& command) {
   const bool is_store = command.opcode == RVDLA_DLA_OP_STORE;
+  const bool pad_suits = is_store ? command.scratchpad == RVDLA_DLA_PAD_OUTPUT
+                                  : command.scratchpad < RVDLA_DLA_PAD_OUTPUT;
   const memory::Extent extent{command.run_bytes, command.rows, command.planes};
   const memory::StridedWalk walk(extent, {command.scratchpad_offset, command.scratchpad_row_stride,
                                           command.scratchpad_plane_stride});
   return first_of({
       require(only_known_bits(command, RVDLA_DLA_FLAG_WAIT_ENGINE) &&
-                  command.region < RVDLA_DLA_REGION_COUNT &&
-                  (is_store ? command.scratchpad == RVDLA_DLA_PAD_OUTPUT
-                            : command.scratchpad < RVDLA_DLA_PAD_OUTPUT),
+                  command.region < RVDLA_DLA_REGION_COUNT && pad_suits,
               kUnsupported),
       require(!extent.empty(), kShape),
       require(command.scratchpad_offset + walk.span().bytes <= pads[command.scratchpad].size(),
@@ -147,18 +149,16 @@ Cause validate(const rvdla_dla_build& build, const rvdla_dla_convolve& command) 
                             (is_sa8 && command.result == RVDLA_DLA_RESULT_ELEMENTS);
   const __uint128_t sums = __uint128_t{channels} * y.outputs() * x.outputs();
   const Bytes element = element_bytes(command.element_type);
+  const Bytes result = has_wide_results(command) ? sizeof(std::int32_t) : element;
+  const Bytes records = channels * channel_record_bytes(command.element_type);
   return first_of({
       check_view(command.input, y.input, x.input, steps.groups * command.input_channels, element,
                  build.input_bytes),
-      keeps_sums ? kNone
-                 : check_view(command.output, y.outputs(), x.outputs(), channels,
-                              has_wide_results(command) ? sizeof(std::int32_t) : element,
-                              build.output_bytes),
+      only_if(!keeps_sums, check_view(command.output, y.outputs(), x.outputs(), channels, result,
+                                      build.output_bytes)),
       require(command.weight_line + steps.weight_lines() <= build.weight_lines, kRange),
       require(!uses_sums || command.sum_index + sums <= build.sum_entries, kRange),
-      uses_records ? check_channel_records(build, command.bias_offset,
-                                           channels * channel_record_bytes(command.element_type))
-                   : kNone,
+      only_if(uses_records, check_channel_records(build, command.bias_offset, records)),
   });
 }
 
@@ -179,7 +179,8 @@ Cause validate(const rvdla_dla_build& build, const rvdla_dla_pool& command) {
               kShape),
       require(within(command.lanes, build.pool_lanes), kFolding),
   });
-  return basics != kNone ? basics : check_views(build, command);
+  if (basics != kNone) return basics;
+  return check_views(build, command);
 }
 
 Cause validate(const rvdla_dla_build& build, const rvdla_dla_normalise& command) {

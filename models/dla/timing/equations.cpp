@@ -41,16 +41,19 @@ struct PixelWork {
     const Axis x = horizontal(command.window);
     rows = steps.groups * y.outputs();
     columns = x.outputs();
-    compute = steps.output * std::max<Cycles>(steps.reduction, has_wide_results(command) ? 2 : 1);
+    const Cycles write = has_wide_results(command) ? 2 : 1;
+    compute = steps.output * std::max<Cycles>(steps.reduction, write);
     window = steps.window_entries();
-    slide = y.kernel * (x.dilation == 1 ? std::min(x.stride, x.kernel) : x.kernel) * steps.input;
+    // Only undilated windows share columns with the one before.
+    const std::int64_t new_columns = x.dilation == 1 ? std::min(x.stride, x.kernel) : x.kernel;
+    slide = y.kernel * new_columns * steps.input;
   }
 
   std::uint64_t rows;
   std::uint64_t columns;
-  Cycles compute;
-  Cycles window;
-  Cycles slide;
+  Cycles compute;  // In the array.
+  Cycles window;   // To gather a row's first window.
+  Cycles slide;    // To gather what is new in each later one.
 };
 
 }  // namespace
@@ -90,8 +93,9 @@ Cycles estimate_engine_cycles(const rvdla_dla_build& build, const rvdla_dla_conv
 Cycles engine_cycles(const rvdla_dla_build& /*build*/, const rvdla_dla_pool& command) {
   const Cycles pixels =
       positions_inside(vertical(command.window)) * positions_inside(horizontal(command.window));
-  return ceil_div(command.channels, command.lanes) * pixels + kPoolingStages +
-         (command.kind == RVDLA_POOL_AVERAGE ? kDividerStages : 0);
+  Cycles stages = kPoolingStages;
+  if (command.kind == RVDLA_POOL_AVERAGE) stages += kDividerStages;
+  return ceil_div(command.channels, command.lanes) * pixels + stages;
 }
 
 Cycles engine_cycles(const rvdla_dla_build& /*build*/, const rvdla_dla_normalise& command) {
@@ -123,9 +127,9 @@ Cycles estimate_fetch_cycles(const memory::BusShape& bus, const memory::PortTimi
 Cycles estimate_move_cycles(const memory::BusShape& bus, const memory::PortTiming& memory,
                             Bytes run_bytes, std::uint64_t runs) {
   const auto rest = static_cast<std::uint32_t>(run_bytes % bus.burst_bytes);
-  return kIssueCycles + kResponseCycles +
-         runs * (run_bytes / bus.burst_bytes * memory.cycles(bus, 0, bus.burst_bytes) +
-                 (rest != 0 ? memory.cycles(bus, 0, rest) : 0));
+  Cycles each_run = run_bytes / bus.burst_bytes * memory.cycles(bus, 0, bus.burst_bytes);
+  if (rest != 0) each_run += memory.cycles(bus, 0, rest);
+  return kIssueCycles + runs * each_run + kResponseCycles;
 }
 
 }  // namespace rvdla::dla

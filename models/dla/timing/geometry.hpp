@@ -14,7 +14,11 @@ namespace rvdla::dla {
 inline constexpr Bytes kLaneBytes = sizeof(std::int16_t);
 
 constexpr Bytes element_bytes(std::uint32_t type) {
-  return type == RVDLA_TYPE_SA8 ? 1 : type == RVDLA_TYPE_FX16 ? 2 : 4;
+  switch (type) {
+    case RVDLA_TYPE_SA8: return sizeof(std::int8_t);
+    case RVDLA_TYPE_FX16: return sizeof(std::int16_t);
+    default: return sizeof(std::int32_t);
+  }
 }
 
 // Of the channel scratchpad, for each output channel of a convolution.
@@ -92,7 +96,10 @@ struct Steps {
         input(ceil_div(command.input_channels, command.workers)),
         output(ceil_div(command.output_channels, command.convolvers)),
         tap(ceil_div(kernel_taps, multipliers)),
-        reduction(packed ? command.packed_steps : tap * (depthwise ? 1 : input)) {}
+        reduction(tap * input) {
+    if (depthwise) reduction = tap;
+    if (packed) reduction = command.packed_steps;
+  }
 
   // Each cycle of a pixel takes one line of weights.
   std::uint64_t weight_lines() const { return groups * output * reduction; }
@@ -100,8 +107,9 @@ struct Steps {
     return (group * output + output_step) * reduction;
   }
   Slot slot(std::uint64_t kernel_tap, std::uint64_t input_step) const {
-    const std::uint64_t vector = packed ? kernel_tap * input + input_step : kernel_tap;
-    return {vector / multipliers + (packed ? 0 : input_step * tap), vector % multipliers};
+    if (!packed) return {input_step * tap + kernel_tap / multipliers, kernel_tap % multipliers};
+    const std::uint64_t vector = kernel_tap * input + input_step;
+    return {vector / multipliers, vector % multipliers};
   }
   // Of the window buffer, for one pixel.
   std::uint64_t window_entries() const { return kernel_taps * input; }
@@ -114,7 +122,7 @@ struct Steps {
   std::uint64_t input;
   std::uint64_t output;
   std::uint64_t tap;
-  std::uint64_t reduction;  // For one output step.
+  std::uint64_t reduction;  // Lines of weights for one output step.
 };
 
 inline std::uint64_t array_size(const rvdla_dla_build& build) {
