@@ -21,7 +21,7 @@ rvdla_library(tools
           report/throughput.cpp
           settings/camera.cpp settings/fields.cpp settings/layer_fields.cpp settings/profiles.cpp
           settings/rtl.cpp settings/settings.cpp
-  PUBLIC Boost::json rvdla_compiler rvdla_support rvdla_tlm
+  PUBLIC Boost::json rvdla_compiler_core rvdla_compiler_dla rvdla_compiler_importers rvdla_support rvdla_tlm
   PRIVATE PkgConfig::libdw PkgConfig::libelf PkgConfig::libexif PkgConfig::nettle
           PkgConfig::sqlite3 PkgConfig::stb rvdla_schemas ZLIB::ZLIB)
 target_compile_definitions(rvdla_tools PUBLIC RVDLA_VERSION="${PROJECT_VERSION}")

@@ -5,8 +5,8 @@
 #include <set>
 #include <sstream>
 
-#include "compiler/core/kernel_calls.hpp"
-#include "compiler/core/kernel_names.hpp"
+#include "compiler/graph/kernel_names.hpp"
+#include "compiler/operators/kernel_calls.hpp"
 #include "support/bytes.hpp"
 
 namespace rvdla::compiler {

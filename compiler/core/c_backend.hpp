@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "compiler/backend.hpp"
+#include "compiler/passes/backend.hpp"
 
 namespace rvdla::compiler {
 

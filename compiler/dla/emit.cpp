@@ -1,8 +1,8 @@
 #include <map>
 
-#include "compiler/core/kernel_calls.hpp"
 #include "compiler/dla/command_writer.hpp"
-#include "compiler/loadable_file.hpp"
+#include "compiler/loadable/file.hpp"
+#include "compiler/operators/kernel_calls.hpp"
 #include "support/bytes.hpp"
 
 namespace rvdla::compiler {

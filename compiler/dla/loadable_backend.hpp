@@ -1,7 +1,7 @@
 #pragma once
 
-#include "compiler/backend.hpp"
 #include "compiler/dla/plan.hpp"
+#include "compiler/passes/backend.hpp"
 
 namespace rvdla::compiler {
 

@@ -3,8 +3,9 @@
 #include <string>
 #include <vector>
 
-#include "compiler/compilation.hpp"
 #include "compiler/dla/slices.hpp"
+#include "compiler/passes/compilation.hpp"
+#include "compiler/target/folding.hpp"
 
 namespace rvdla::compiler {
 

@@ -5,13 +5,14 @@
 namespace rvdla::compiler {
 namespace {
 
-class Translator {
+class ProblemBuilder {
  public:
   using Result = std::variant<Problem, std::string>;
 
-  Translator(const Graph& graph, const Node& node, const rvdla_dla_build& build)
+  ProblemBuilder(const Graph& graph, const Node& node, const rvdla_dla_build& build)
       : graph_(graph),
         node_(node),
+        folding_(folding_in(node.annotation)),
         build_(build),
         from_(graph.input_of(node).shape),
         in_(graph.format_of(node.inputs[0])),
@@ -23,19 +24,20 @@ class Translator {
     problem.inputs = from_[kChannels] / conv.groups;
     problem.outputs = weights.shape[0] / conv.groups;
     auto command = prototype<rvdla_dla_convolve>(RVDLA_DLA_OP_CONVOLVE);
-    command.workers = fold(conv.workers, problem.inputs, build_.workers, "workers");
-    command.convolvers = fold(conv.convolvers, problem.outputs, build_.convolvers, "convolvers");
-    command.multipliers = fold(conv.multipliers, problem.y.kernel * problem.x.kernel,
+    command.workers = fold(folding_.workers, problem.inputs, build_.workers, "workers");
+    command.convolvers =
+        fold(folding_.convolvers, problem.outputs, build_.convolvers, "convolvers");
+    command.multipliers = fold(folding_.multipliers, problem.y.kernel * problem.x.kernel,
                                build_.multipliers, "multipliers");
     if (!weights.is_constant()) return "its weights are computed";
     if (weights.format.value().zero_point != 0) return "its weights have a zero point";
 
     const std::uint32_t lanes = std::min(build_.workers, build_.convolvers);
-    if (problem.inputs == 1 && problem.outputs == 1 && lanes > 1 && !conv.workers.value &&
-        !conv.convolvers.value) {
+    if (problem.inputs == 1 && problem.outputs == 1 && lanes > 1 && !folding_.workers.value &&
+        !folding_.convolvers.value) {
       command.flags = RVDLA_DLA_FLAG_DEPTHWISE;
       command.workers = command.convolvers = lanes;
-    } else if (!conv.multipliers.value) {
+    } else if (!folding_.multipliers.value) {
       problem.packing = build_.multipliers;
     }
     if (!in_.is_sa8())
@@ -51,13 +53,13 @@ class Translator {
     if (pool.window.dilation_y != 1 || pool.window.dilation_x != 1) return "its window is dilated";
     auto command = prototype<rvdla_dla_pool>(RVDLA_DLA_OP_POOL);
     command.kind = pool.kind;
-    return by_channel(command, pool.window, from_[kChannels], pool.lanes);
+    return by_channel(command, pool.window, from_[kChannels], folding_.lanes);
   }
 
   Result operator()(const Lrn& lrn) const {
     auto command = prototype<rvdla_dla_normalise>(RVDLA_DLA_OP_NORMALISE);
     command.lrn = lrn.fixed;
-    return by_channel(command, window_of(lrn, from_), from_[kChannels], lrn.lanes);
+    return by_channel(command, window_of(lrn, from_), from_[kChannels], folding_.lanes);
   }
 
   Result operator()(const Elementwise& elementwise) const {
@@ -136,6 +138,7 @@ class Translator {
 
   const Graph& graph_;
   const Node& node_;
+  const Folding& folding_;
   const rvdla_dla_build& build_;
   const Shape& from_;
   const Format& in_;
@@ -146,7 +149,7 @@ class Translator {
 
 std::variant<Problem, std::string> problem_of(const Graph& graph, const Node& node,
                                               const rvdla_dla_build& build) {
-  return std::visit(Translator(graph, node, build), node.operation);
+  return std::visit(ProblemBuilder(graph, node, build), node.operation);
 }
 
 }  // namespace rvdla::compiler

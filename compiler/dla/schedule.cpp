@@ -4,15 +4,12 @@
 #include <fmt/format.h>
 
 #include <tuple>
-#include <utility>
 
 #include "compiler/dla/plan.hpp"
 #include "compiler/dla/tiling_search.hpp"
 
 namespace rvdla::compiler {
 namespace {
-
-using Wish = Storage::Wish;
 
 constexpr std::uint64_t kLeastStreamingLines = 2;
 
@@ -53,7 +50,9 @@ class StageScheduler {
 
  private:
   LayerPlan& layer(const Node& node) const { return plan_.layers[node.output]; }
-  static const Storage& storage(const Node* node) { return node->as<Convolution>()->storage; }
+  static const WeightStorage& storage(const Node* node) {
+    return folding_in(node->annotation).storage;
+  }
 
   Tiling search(const Node& node, const WeightRules& rules) const {
     const Target& target = compilation_.target;
@@ -86,46 +85,60 @@ class StageScheduler {
     return total_weight_lines(problem, tile);
   }
 
-  std::uint64_t choose_residents() {
-    const auto any_wishes = [this](Wish wish) {
-      return std::any_of(convolutions_.begin(), convolutions_.end(),
-                         [wish](const Node* node) { return storage(node).wish == wish; });
-    };
-    const std::uint64_t grown =
-        any_wishes(Wish::None) ? 0 : compilation_.target.device.lines_for(build_);
-    const std::uint64_t room = fixed_lines_ != 0
-                                   ? fixed_lines_
-                                   : std::max<std::uint64_t>(grown, kDefaultBuild.weight_lines);
+  bool any_asks_for(Residency residency) const {
+    return std::any_of(convolutions_.begin(), convolutions_.end(), [residency](const Node* node) {
+      return storage(node).residency == residency;
+    });
+  }
+
+  // The lines that the weight scratchpad has, or may grow to.
+  std::uint64_t available_lines() const {
+    if (fixed_lines_ != 0) return fixed_lines_;
+    if (any_asks_for(Residency::None)) return kDefaultBuild.weight_lines;
+    return std::max<std::uint64_t>(compilation_.target.device.lines_for(build_),
+                                   kDefaultBuild.weight_lines);
+  }
+
+  // Returns the lines that they take, if every layer's weights can stay on chip.
+  std::optional<std::uint64_t> keep_all(std::uint64_t room) {
+    std::uint64_t least = 0;
+    for (const Node* node : convolutions_) least += least_lines(node);
+    if (least > room || any_asks_for(Residency::Streamed)) return std::nullopt;
     std::uint64_t used = 0;
-    for (const Node* node : convolutions_) used += least_lines(node);
-    if (std::exchange(used, 0) <= room && !any_wishes(Wish::Streamed) &&
-        std::all_of(convolutions_.begin(), convolutions_.end(),
-                    [&](const Node* node) { return keep(*node, room, used); })) {
-      return used;
+    for (const Node* node : convolutions_) {
+      if (!keep(*node, room, used)) return std::nullopt;
     }
+    return used;
+  }
+
+  // Returns the lines that resident weights take.
+  std::uint64_t choose_residents() {
+    const std::uint64_t room = available_lines();
+    if (const std::optional<std::uint64_t> all = keep_all(room)) return *all;
 
     // Some may have to stream. They get half of a fixed scratchpad, unless should_fit_on_chip needs
     // it.
-    used = 0;
-    const bool all_required =
-        !any_wishes(Wish::None) && !any_wishes(Wish::OnChipIfRoom) && !any_wishes(Wish::Streamed);
-    const std::uint64_t most =
-        fixed_lines_ == 0 ? UINT32_MAX : room - (all_required ? 0 : kLeastStreamingLines);
+    const bool may_stream = any_asks_for(Residency::None) ||
+                            any_asks_for(Residency::OnChipIfRoom) ||
+                            any_asks_for(Residency::Streamed);
+    std::uint64_t most = UINT32_MAX;
+    if (fixed_lines_ != 0) most = may_stream ? room - kLeastStreamingLines : room;
+    std::uint64_t used = 0;
     for (const Node* node : convolutions_) {
       layer(*node).resident = false;
-      if (storage(node).wish != Wish::OnChip || keep(*node, most, used)) continue;
+      if (storage(node).residency != Residency::OnChip) continue;
+      if (keep(*node, most, used)) continue;
       throw InputError(
           "{}: to stay on chip, as should_fit_on_chip or bram_factor asks, it needs {} weight "
           "lines or more, but accelerator.weight_lines = {} leaves it {}",
           node->place, least_lines(node), fixed_lines_, most - used);
     }
-    const std::uint64_t shared =
-        room -
-        std::max(kLeastStreamingLines, fixed_lines_ != 0 ? room / 2 : kDefaultBuild.weight_lines);
+    const std::uint64_t streaming = fixed_lines_ != 0 ? room / 2 : kDefaultBuild.weight_lines;
+    const std::uint64_t shared = room - std::max(kLeastStreamingLines, streaming);
     std::vector<std::string> evicted;
     for (const Node* node : convolutions_) {
-      if (storage(node).wish == Wish::OnChipIfRoom && !keep(*node, shared, used))
-        evicted.push_back(node->name);
+      if (storage(node).residency != Residency::OnChipIfRoom) continue;
+      if (!keep(*node, shared, used)) evicted.push_back(node->name);
     }
     if (!evicted.empty()) {
       compilation_.warn(
@@ -139,11 +152,10 @@ class StageScheduler {
 
   // Returns the lines that it streams through.
   std::uint64_t stream(const Node& node, std::uint64_t resident_lines) {
-    const Storage& asked = storage(&node);
+    const WeightStorage& asked = storage(&node);
     const bool grows = fixed_lines_ == 0 && asked.kernels != 0;
-    const std::uint64_t lines = fixed_lines_ != 0 ? fixed_lines_ - resident_lines
-                                : grows           ? UINT32_MAX
-                                                  : kDefaultBuild.weight_lines;
+    std::uint64_t lines = grows ? UINT32_MAX : kDefaultBuild.weight_lines;
+    if (fixed_lines_ != 0) lines = fixed_lines_ - resident_lines;
     LayerPlan& plan = layer(node);
     plan.tiling = search(node, {false, lines, asked.kernels, asked.pixels});
 
@@ -176,9 +188,8 @@ void slice_layers(const Compilation& compilation, Plan& plan) {
   for (std::size_t stage = 0; stage < plan.builds.size(); ++stage)
     StageScheduler(compilation, plan, stage).run();
   for (const Node& node : compilation.graph.nodes) {
-    const auto* conv = node.as<Convolution>();
-    if (conv == nullptr || !plan.layers[node.output].resident || conv->storage.pixels == 0)
-      continue;
+    const bool looks_ahead = folding_in(node.annotation).storage.pixels != 0;
+    if (!looks_ahead || !plan.layers[node.output].resident) continue;
     compilation.warn(
         fmt::format("{}: look_ahead has no effect, because the weights stay on chip", node.place));
   }

@@ -14,7 +14,8 @@ class Demand {
 
   // Among several stages, one does not get what none of its layers could use.
   void size(bool only_stage, std::uint32_t fallback, std::uint32_t& axis) const {
-    if (axis == 0) axis = largest_ != 0 ? largest_ : used_ || only_stage ? fallback : 1;
+    if (axis == 0) axis = largest_;
+    if (axis == 0) axis = used_ || only_stage ? fallback : 1;
   }
 
  private:
@@ -26,14 +27,15 @@ class Demand {
 void make_room_to_look_ahead(const Graph& graph, const Node& node, const rvdla_dla_build& stated,
                              rvdla_dla_build& build) {
   const auto* conv = node.as<Convolution>();
-  if (conv == nullptr || conv->storage.wish != Storage::Wish::Streamed) return;
+  const Folding& folding = folding_in(node.annotation);
+  if (conv == nullptr || folding.storage.residency != Residency::Streamed) return;
   const Shape& out = graph.tensors[node.output].shape;
   const Shape& weights = graph.input_of(node, Convolution::kWeights).shape;
-  const auto [rows, columns] = block_of_pixels(out[kHeight], out[kWidth], conv->storage.pixels);
+  const auto [rows, columns] = block_of_pixels(out[kHeight], out[kWidth], folding.storage.pixels);
   const std::uint64_t inputs =
-      std::min(conv->workers.value.value_or(build.workers), weights[kChannels]);
+      std::min(folding.workers.value.value_or(build.workers), weights[kChannels]);
   const std::uint64_t outputs =
-      std::clamp<std::uint64_t>(conv->storage.kernels / inputs, 1, weights[0] / conv->groups);
+      std::clamp<std::uint64_t>(folding.storage.kernels / inputs, 1, weights[0] / conv->groups);
   const auto span = [](const dla::Axis& axis, std::uint32_t count) {
     return static_cast<std::uint64_t>(
         std::min((count - 1) * axis.stride + axis.reach(), axis.input));
@@ -77,13 +79,13 @@ void size_arrays(const Compilation& compilation, Plan& plan) {
     std::array<Demand, 4> axes;
     for (const Node& node : graph.nodes) {
       if (node.stage != stage) continue;
-      if (const auto* conv = node.as<Convolution>()) {
-        axes[0].add(conv->workers);
-        axes[1].add(conv->convolvers);
-        axes[2].add(conv->multipliers);
+      const Folding& folding = folding_in(node.annotation);
+      if (node.as<Convolution>() != nullptr) {
+        axes[0].add(folding.workers);
+        axes[1].add(folding.convolvers);
+        axes[2].add(folding.multipliers);
       }
-      if (const auto* pool = node.as<Pooling>()) axes[3].add(pool->lanes);
-      if (const auto* lrn = node.as<Lrn>()) axes[3].add(lrn->lanes);
+      if (node.as<Pooling>() != nullptr || node.as<Lrn>() != nullptr) axes[3].add(folding.lanes);
     }
     rvdla_dla_build& build = plan.builds[stage];
     const bool only_stage = graph.stages() == 1;

@@ -90,7 +90,7 @@ std::vector<std::uint32_t> tile_sizes(std::uint32_t size, std::uint32_t unit) {
 
 // The cycles of each part of one slice.
 struct Costs {
-  Costs(const Problem& problem, const Surroundings& around, const Tile& tile) {
+  Costs(const Problem& problem, const LayerHardware& around, const Tile& tile) {
     const Target& target = around.target;
     const auto fetch_cycles = [&](Cycles decode) {
       return static_cast<double>(
@@ -137,7 +137,7 @@ struct Costs {
 
 class Search {
  public:
-  Search(const Problem& problem, const WeightRules& rules, const Surroundings& around)
+  Search(const Problem& problem, const WeightRules& rules, const LayerHardware& around)
       : problem_(problem),
         rules_(rules),
         around_(around),
@@ -244,7 +244,7 @@ class Search {
 
   const Problem& problem_;
   const WeightRules& rules_;
-  const Surroundings& around_;
+  const LayerHardware& around_;
   const Sizes sizes_;
   const Sizes units_;
   std::array<std::vector<std::uint32_t>, kDims> choices_;
@@ -272,11 +272,11 @@ bool can_be_sliced(const Problem& problem, const rvdla_dla_build& build) {
   return fits(problem, {true}, build, Tile(problem, problem.sizes(), least));
 }
 
-Tiling best_tiling(const Problem& problem, const WeightRules& rules, const Surroundings& around) {
+Tiling best_tiling(const Problem& problem, const WeightRules& rules, const LayerHardware& around) {
   return Search(problem, rules, around).run();
 }
 
-LayerEstimate quick_estimate(const Problem& problem, const Surroundings& around) {
+LayerEstimate quick_estimate(const Problem& problem, const LayerHardware& around) {
   const Sizes whole = problem.sizes();
   const Costs costs(problem, around, Tile(problem, whole, whole));
   // Slicing hides all but about this much of the shorter of the two.

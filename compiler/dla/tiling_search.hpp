@@ -1,7 +1,7 @@
 #pragma once
 
 #include "compiler/dla/slices.hpp"
-#include "compiler/target.hpp"
+#include "compiler/target/target.hpp"
 
 namespace rvdla::compiler {
 
@@ -16,7 +16,7 @@ struct WeightRules {
 };
 
 // The system around a layer.
-struct Surroundings {
+struct LayerHardware {
   const rvdla_dla_build& build;
   const Target& target;
   memory::PortTiming input_memory;
@@ -31,7 +31,7 @@ bool can_be_sliced(const Problem& problem, const rvdla_dla_build& build);
 
 // The tiling with the fewest estimated cycles. Even a layer that fits is often sliced, since that
 // hides its moves. The problem must be one that can be sliced.
-Tiling best_tiling(const Problem& problem, const WeightRules& rules, const Surroundings& around);
+Tiling best_tiling(const Problem& problem, const WeightRules& rules, const LayerHardware& around);
 
 // In cycles of the system, for the first input and for those that find resident weights on chip.
 struct LayerEstimate {
@@ -40,6 +40,6 @@ struct LayerEstimate {
 };
 
 // With no search: the layer as one slice, but with its moves and computation overlapped.
-LayerEstimate quick_estimate(const Problem& problem, const Surroundings& around);
+LayerEstimate quick_estimate(const Problem& problem, const LayerHardware& around);
 
 }  // namespace rvdla::compiler

@@ -4,7 +4,7 @@
 
 #include <numeric>
 
-#include "compiler/core/kernel_names.hpp"
+#include "compiler/graph/kernel_names.hpp"
 #include "models/dla/timing/geometry.hpp"
 
 namespace rvdla::compiler {

@@ -2,6 +2,7 @@
 
 // A network, whatever file it came from.
 
+#include <any>
 #include <deque>
 
 #include "compiler/graph/format.hpp"
@@ -39,6 +40,8 @@ struct Node {
   TensorId output = 0;
   Range range;
   std::size_t stage = 0;
+  // What the source file asks of a backend for this node. Passes keep it, and do not read it.
+  std::any annotation{};
 
   template <typename T>
   const T* as() const {

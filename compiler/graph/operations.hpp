@@ -30,22 +30,6 @@ struct Shape : std::array<std::uint32_t, RVDLA_TENSOR_MAX_RANK> {
   std::uint64_t stride(std::size_t dimension) const { return elements(dimension + 1); }
 };
 
-// How much of an axis of the accelerator a layer asks for, and the name of the field that asked.
-struct Factor {
-  std::optional<std::uint32_t> value;
-  std::string field;
-};
-
-// Where a convolution's weights are between one use and the next.
-struct Storage {
-  enum class Wish : std::uint8_t { None, OnChipIfRoom, OnChip, Streamed };
-
-  Wish wish = Wish::None;
-  std::uint64_t kernels = 0;  // Streamed: how many are on chip at a time.
-  std::uint64_t pixels =
-      0;  // How many outputs each fetch of them serves. 0: the compiler's choice.
-};
-
 // Inputs: the image, weights [output][ky][kx][input / groups] and a bias [output][1][1][1]. In sa8,
 // quantising adds the scales, [output][1][1][2]. A fully connected layer is a 1 x 1 convolution.
 struct Convolution {
@@ -55,16 +39,11 @@ struct Convolution {
   std::uint32_t groups = 1;
   std::vector<float> weight_scales;   // sa8: of each output channel, if they differ.
   bool rounds_scale_product = false;  // TensorFlow Lite's fully connected layers do, to a float.
-  Factor workers;
-  Factor convolvers;
-  Factor multipliers;
-  Storage storage;
 };
 
 struct Pooling {
   rvdla_window window{};
   std::uint32_t kind = RVDLA_POOL_MAX;
-  Factor lanes;
 };
 
 // Over the rows and columns. It becomes a convolution once its formats are known.
@@ -78,7 +57,6 @@ struct Lrn {
   double beta = 0;
   double k = 1;
   std::uint32_t degree = 0;  // Of a binomial series. 0: a table.
-  Factor lanes;
   rvdla_lrn fixed{};
 };
 

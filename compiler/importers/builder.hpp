@@ -35,7 +35,7 @@ struct Value {
 };
 
 // One axis of a convolution or pooling, before its input is known.
-struct Sweep {
+struct WindowAxis {
   enum class Padding : std::uint8_t { Given, SameUpper, SameLower };
 
   std::int64_t kernel = 1;
@@ -46,7 +46,7 @@ struct Sweep {
   Padding padding = Padding::Given;
   bool round_up = false;
 };
-using Sweeps = std::array<Sweep, 2>;
+using WindowAxes = std::array<WindowAxis, 2>;
 
 class Builder {
  public:
@@ -77,8 +77,8 @@ class Builder {
 
   // Images are [batch][y][x][channel], and weights [output][ky][kx][input / groups].
   Value convolution(const Value& x, const Value& weights, const std::optional<Value>& bias,
-                    const Sweeps& sweeps, Convolution operation);
-  Value pooling(const Value& x, std::uint32_t kind, const Sweeps& sweeps,
+                    const WindowAxes& sweeps, Convolution operation);
+  Value pooling(const Value& x, std::uint32_t kind, const WindowAxes& sweeps,
                 bool count_padding = false);
   Value lrn(const Value& x, const Lrn& operation);
   Value matmul(Value a, Value b, const std::optional<Value>& bias = std::nullopt,
@@ -104,7 +104,7 @@ class Builder {
   Value arranged(const Value& x, const Dims& order);
   TensorId operand(const Value& x, const Dims& order);
   TensorId image(const Value& x);
-  dla::Axis axis_of(std::int64_t size, const Sweep& sweep) const;
+  dla::Axis axis_of(std::int64_t size, const WindowAxis& sweep) const;
   Value broadcast(Operation operation, Value a, Value b);
   TensorId add(Operation operation, std::vector<TensorId> inputs, const Shape& shape,
                const Range& range = {});

@@ -31,7 +31,7 @@ TensorId Builder::image(const Value& x) {
   return operand(x, {0, 1, 2, 3});
 }
 
-dla::Axis Builder::axis_of(std::int64_t size, const Sweep& sweep) const {
+dla::Axis Builder::axis_of(std::int64_t size, const WindowAxis& sweep) const {
   const auto within = [](std::int64_t value, std::int64_t least) {
     return value >= least && value <= kMaxSize;
   };
@@ -39,10 +39,10 @@ dla::Axis Builder::axis_of(std::int64_t size, const Sweep& sweep) const {
               within(sweep.before, 0) && within(sweep.after, 0),
           "kernels, strides and dilations must be from 1 to {}, and pads from 0", kMaxSize);
   dla::Axis result{size, sweep.kernel, sweep.stride, sweep.dilation, sweep.before, sweep.after};
-  if (sweep.padding != Sweep::Padding::Given) {
+  if (sweep.padding != WindowAxis::Padding::Given) {
     const std::int64_t total =
         std::max<std::int64_t>((size - 1) / sweep.stride * sweep.stride + result.reach() - size, 0);
-    result.pad_before = (total + (sweep.padding == Sweep::Padding::SameLower)) / 2;
+    result.pad_before = (total + (sweep.padding == WindowAxis::Padding::SameLower)) / 2;
     result.pad_after = total - result.pad_before;
   }
   require(result.outputs() > 0 && result.reach() <= kMaxSize,
@@ -57,7 +57,7 @@ dla::Axis Builder::axis_of(std::int64_t size, const Sweep& sweep) const {
 }
 
 Value Builder::convolution(const Value& x, const Value& weights, const std::optional<Value>& bias,
-                           const Sweeps& sweeps, Convolution operation) {
+                           const WindowAxes& sweeps, Convolution operation) {
   std::vector<TensorId> inputs{image(x), image(weights)};
   const std::int64_t outputs = weights.dims[0];
   require(operation.groups != 0 && outputs % operation.groups == 0 &&
@@ -87,7 +87,7 @@ Value Builder::convolution(const Value& x, const Value& weights, const std::opti
   return natural(add(std::move(operation), inputs, shape_of(dims)), dims);
 }
 
-Value Builder::pooling(const Value& x, std::uint32_t kind, const Sweeps& sweeps,
+Value Builder::pooling(const Value& x, std::uint32_t kind, const WindowAxes& sweeps,
                        bool count_padding) {
   TensorId input = image(x);
   std::array<dla::Axis, 2> axes{axis_of(x.dims[kHeight], sweeps[0]),
@@ -100,7 +100,7 @@ Value Builder::pooling(const Value& x, std::uint32_t kind, const Sweeps& sweeps,
       // What rounding up adds still takes no part.
       before[kHeight + i] = std::exchange(each.pad_before, 0);
       after[kHeight + i] =
-          sweeps[i].padding == Sweep::Padding::Given ? sweeps[i].after : each.pad_after;
+          sweeps[i].padding == WindowAxis::Padding::Given ? sweeps[i].after : each.pad_after;
       each.pad_after -= after[kHeight + i];
       each.input += before[kHeight + i] + after[kHeight + i];
     }
@@ -114,8 +114,8 @@ Value Builder::pooling(const Value& x, std::uint32_t kind, const Sweeps& sweeps,
   if (before != Dims(4) || after != Dims(4))
     input = image(pad(natural(input, x.dims), before, after, 0));
   const Dims dims{x.dims[kBatch], axes[0].outputs(), axes[1].outputs(), x.dims[kChannels]};
-  Value result = natural(
-      add(Pooling{dla::window_of(axes[0], axes[1]), kind, {}}, {input}, shape_of(dims)), dims);
+  Value result =
+      natural(add(Pooling{dla::window_of(axes[0], axes[1]), kind}, {input}, shape_of(dims)), dims);
   result.host_type = x.host_type;
   return result;
 }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "compiler/target/folding.hpp"
 #include "models/dla/timing/geometry.hpp"
 
 namespace rvdla::compiler {
@@ -13,6 +14,13 @@ namespace protos = fpgaconvnet::protos;
 
 constexpr std::uint32_t kMaxFactor = 1024;
 constexpr std::uint32_t kMaxMegahertz = 4000;
+
+const char* kind_of(const protos::LayerParameter& layer) {
+  if (layer.has_conv()) return "conv";
+  if (layer.has_pool()) return "pool";
+  if (layer.has_lrn()) return "lrn";
+  return "layer";
+}
 
 class Importer {
  public:
@@ -107,6 +115,14 @@ class Importer {
     return {checked(field, true, value, 1, std::min(most, kMaxFactor)), field};
   }
 
+  template <typename Parameters>
+  Folding channel_folding(const Parameters& layer, const Shape& input) const {
+    Folding folding;
+    folding.lanes = factor("channel_folding_factor", layer.has_channel_folding_factor(),
+                           layer.channel_folding_factor(), input[kChannels]);
+    return folding;
+  }
+
   void warn_if_differs(std::string_view field, bool present, std::uint32_t stated,
                        std::uint32_t actual) const {
     if (!present || stated == actual) return;
@@ -128,12 +144,8 @@ class Importer {
 
   void add_layer(int index) {
     const protos::LayerParameter& layer = network_.layer(index);
-    const char* kind = layer.has_conv()   ? "conv"
-                       : layer.has_pool() ? "pool"
-                       : layer.has_lrn()  ? "lrn"
-                                          : "layer";
     Node node;
-    node.name = fmt::format("{}{}", kind, index);
+    node.name = fmt::format("{}{}", kind_of(layer), index);
     node.place = place_ = fmt::format(
         "{}: {}", descriptor_.place_of(protos::Network::kLayerFieldNumber, index), node.name);
     if (layer.params_case() == protos::LayerParameter::PARAMS_NOT_SET) {
@@ -157,9 +169,13 @@ class Importer {
                       input[kChannels]);
 
     node.inputs = {graph_.output.tensor};
-    node.output = layer.has_conv()   ? add_convolution(layer, input, node)
-                  : layer.has_pool() ? add_pooling(layer.pool(), input, node)
-                                     : add_lrn(layer.lrn(), input, node);
+    if (layer.has_conv()) {
+      node.output = add_convolution(layer, input, node);
+    } else if (layer.has_pool()) {
+      node.output = add_pooling(layer.pool(), input, node);
+    } else {
+      node.output = add_lrn(layer.lrn(), input, node);
+    }
     if (layer.activation() == protos::LayerParameter::Relu) node.range = Range::relu();
     graph_.output.tensor = node.output;
     graph_.nodes.push_back(std::move(node));
@@ -192,23 +208,25 @@ class Importer {
     Convolution result;
     result.window = dla::window_of(y, x);
     result.groups = groups;
-    result.workers =
+    Folding folding;
+    folding.workers =
         factor("worker_factor", conv.has_worker_factor(), conv.worker_factor(), input[kChannels]);
-    result.convolvers = factor("conv_folding_factor", conv.has_conv_folding_factor(),
-                               conv.conv_folding_factor(), outputs);
-    result.multipliers = factor("kernel_folding_factor", conv.has_kernel_folding_factor(),
-                                conv.kernel_folding_factor(), kernel * kernel);
-    result.storage =
+    folding.convolvers = factor("conv_folding_factor", conv.has_conv_folding_factor(),
+                                conv.conv_folding_factor(), outputs);
+    folding.multipliers = factor("kernel_folding_factor", conv.has_kernel_folding_factor(),
+                                 conv.kernel_folding_factor(), kernel * kernel);
+    folding.storage =
         storage_of(conv, input, outputs, std::max(y.input * x.input, y.outputs() * x.outputs()));
     node.operation = std::move(result);
+    node.annotation = std::move(folding);
     node.inputs.push_back(
         graph_.add_tensor({outputs, kernel, kernel, input[kChannels] / groups}, format_));
     node.inputs.push_back(graph_.add_tensor({outputs, 1, 1, 1}));
     return add_tensor(y.outputs(), x.outputs(), outputs);
   }
 
-  Storage storage_of(const protos::ConvolutionParameter& conv, const Shape& input,
-                     std::uint32_t outputs, std::uint32_t pixels) const {
+  WeightStorage storage_of(const protos::ConvolutionParameter& conv, const Shape& input,
+                           std::uint32_t outputs, std::uint32_t pixels) const {
     const std::uint32_t all = input[kChannels] * outputs;
     const std::uint32_t at_once =
         std::max(conv.worker_factor(), 1U) * std::max(conv.conv_folding_factor(), 1U);
@@ -217,13 +235,13 @@ class Importer {
                                : all;
     const std::uint32_t look_ahead = checked("look_ahead", true, conv.look_ahead(), 1, pixels);
     if (kernels < all / conv.group()) {
-      if (!conv.should_fit_on_chip()) return {Storage::Wish::Streamed, kernels, look_ahead};
+      if (!conv.should_fit_on_chip()) return {Residency::Streamed, kernels, look_ahead};
       warn_(fmt::format(
           "{}: should_fit_on_chip keeps all {} kernels on chip, though bram_factor is {}", place_,
           all / conv.group(), kernels));
     }
     const bool required = conv.should_fit_on_chip() || conv.has_bram_factor();
-    return {required ? Storage::Wish::OnChip : Storage::Wish::OnChipIfRoom, 0,
+    return {required ? Residency::OnChip : Residency::OnChipIfRoom, 0,
             look_ahead > 1 ? look_ahead : 0};
   }
 
@@ -250,8 +268,7 @@ class Importer {
     } else if (lrn.approx_degree() != 1) {
       warn_(fmt::format("{}: approx_degree has no effect with approx_method LUT", place_));
     }
-    result.lanes = factor("channel_folding_factor", lrn.has_channel_folding_factor(),
-                          lrn.channel_folding_factor(), input[kChannels]);
+    node.annotation = channel_folding(lrn, input);
     node.operation = result;
     return graph_.add_tensor(input, format_);
   }
@@ -274,9 +291,8 @@ class Importer {
     const dla::Axis x = axis(input[kWidth]);
     node.operation =
         Pooling{dla::window_of(y, x),
-                pool.type() == protos::PoolingParameter::Max ? RVDLA_POOL_MAX : RVDLA_POOL_AVERAGE,
-                factor("channel_folding_factor", pool.has_channel_folding_factor(),
-                       pool.channel_folding_factor(), input[kChannels])};
+                pool.type() == protos::PoolingParameter::Max ? RVDLA_POOL_MAX : RVDLA_POOL_AVERAGE};
+    node.annotation = channel_folding(pool, input);
     return add_tensor(y.outputs(), x.outputs(), input[kChannels]);
   }
 

@@ -26,7 +26,7 @@ Value channels_first(const OnnxNode& node, const Value& image) {
   return node.dims(0).size() == 4 ? x : node.build.reshape(x, {x.dims[0], x.dims[1], x.dims[3]});
 }
 
-Sweeps sweeps_of(const OnnxNode& node, const Dims& default_kernel) {
+WindowAxes window_axes_of(const OnnxNode& node, const Dims& default_kernel) {
   const std::size_t count = node.dims(0).size() - 2;
   const Dims kernel = node.integers("kernel_shape").value_or(default_kernel);
   const Dims strides = node.integers("strides").value_or(Dims(count, 1));
@@ -37,13 +37,13 @@ Sweeps sweeps_of(const OnnxNode& node, const Dims& default_kernel) {
                      "its kernel, strides, dilations and pads do not suit {} spatial dimensions",
                      count);
   const std::string automatic = node.text("auto_pad", "NOTSET");
-  const auto padding = automatic == "SAME_UPPER"   ? Sweep::Padding::SameUpper
-                       : automatic == "SAME_LOWER" ? Sweep::Padding::SameLower
-                                                   : Sweep::Padding::Given;
+  const auto padding = automatic == "SAME_UPPER"   ? WindowAxis::Padding::SameUpper
+                       : automatic == "SAME_LOWER" ? WindowAxis::Padding::SameLower
+                                                   : WindowAxis::Padding::Given;
   node.build.require(
-      padding != Sweep::Padding::Given || automatic == "NOTSET" || automatic == "VALID",
+      padding != WindowAxis::Padding::Given || automatic == "NOTSET" || automatic == "VALID",
       "auto_pad is \"{}\"", printable(automatic));
-  Sweeps sweeps;
+  WindowAxes sweeps;
   for (std::size_t i = 0; i < count; ++i) {
     sweeps[2 - count + i] = {kernel[i],
                              strides[i],
@@ -62,7 +62,7 @@ Value convolution(const OnnxNode& node, const Value& x, const Value& weights,
   node.build.require(weights.rank() == x.rank(), "its input and weights differ in rank");
   Convolution operation;
   operation.groups = std::clamp<std::int64_t>(node.integer("group", 1), 0, UINT32_MAX);
-  const Sweeps sweeps = sweeps_of(node, {weights.dims.begin() + 2, weights.dims.end()});
+  const WindowAxes sweeps = window_axes_of(node, {weights.dims.begin() + 2, weights.dims.end()});
   return channels_first(
       node, node.build.convolution(image, channels_last(node, weights), bias, sweeps, operation));
 }
@@ -115,7 +115,7 @@ Operand qlinear_matmul(const OnnxNode& node) {
 
 Value pool(const OnnxNode& node, const Value& x, std::uint32_t kind) {
   const Value image = channels_last(node, x);
-  return channels_first(node, node.build.pooling(image, kind, sweeps_of(node, {}),
+  return channels_first(node, node.build.pooling(image, kind, window_axes_of(node, {}),
                                                  node.integer("count_include_pad", 0) != 0));
 }
 

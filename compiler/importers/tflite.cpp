@@ -94,35 +94,36 @@ class Importer {
   }
 
   template <typename Options>
-  Sweeps sweeps(std::int64_t height, std::int64_t width, std::int64_t dilation_y = 1,
-                std::int64_t dilation_x = 1) const {
+  WindowAxes sweeps(std::int64_t height, std::int64_t width, std::int64_t dilation_y = 1,
+                    std::int64_t dilation_x = 1) const {
     const auto& stated = options<Options>();
-    const auto padding = stated.padding() == tflite::Padding::SAME ? Sweep::Padding::SameUpper
-                                                                   : Sweep::Padding::Given;
+    const auto padding = stated.padding() == tflite::Padding::SAME ? WindowAxis::Padding::SameUpper
+                                                                   : WindowAxis::Padding::Given;
     return {{{height, stated.stride_h(), dilation_y, 0, 0, padding},
              {width, stated.stride_w(), dilation_x, 0, 0, padding}}};
   }
 
   // `outer` has the dilation and pads of the operators around it, if there are any.
   template <typename Options>
-  Value convolution(const Value& weights, const std::optional<Sweeps>& outer) {
+  Value convolution(const Value& weights, const std::optional<WindowAxes>& outer) {
     const Value x = input(0);
     builder_.require(x.rank() == 4 && weights.rank() == 4,
                      "its input and weights need 4 dimensions");
     Convolution operation;
     operation.groups = x.dims[kChannels] / weights.dims[kChannels];
     const auto& stated = options<Options>();
-    Sweeps own = sweeps<Options>(weights.dims[kHeight], weights.dims[kWidth],
-                                 stated.dilation_h_factor(), stated.dilation_w_factor());
+    WindowAxes own = sweeps<Options>(weights.dims[kHeight], weights.dims[kWidth],
+                                     stated.dilation_h_factor(), stated.dilation_w_factor());
     for (std::size_t i = 0; outer && i < own.size(); ++i) {
-      if (own[i].stride != 1 || own[i].dilation != 1 || own[i].padding != Sweep::Padding::Given)
+      if (own[i].stride != 1 || own[i].dilation != 1 ||
+          own[i].padding != WindowAxis::Padding::Given)
         throw Unsupported("the convolution before it has a stride, dilation or padding");
       own[i] = {own[i].kernel, 1, (*outer)[i].dilation, (*outer)[i].before, (*outer)[i].after};
     }
     return activated<Options>(builder_.convolution(x, weights, optional_input(2), own, operation));
   }
 
-  Value any_convolution(const std::optional<Sweeps>& outer = std::nullopt) {
+  Value any_convolution(const std::optional<WindowAxes>& outer = std::nullopt) {
     if (code_of(*operator_) == Code::CONV_2D)
       return convolution<tflite::Conv2DOptions>(input(1), outer);
     return convolution<tflite::DepthwiseConv2DOptions>(builder_.transpose(input(1), {3, 1, 2, 0}),
@@ -153,7 +154,7 @@ class Importer {
     const Dims pads = integers(2);
     if (block.size() != 2 || block != integers(1) || pads.size() != 4 || crops.size() != 4)
       throw Unsupported("its block is not two-dimensional, or not that of the operator before");
-    Sweeps outer;
+    WindowAxes outer;
     for (std::size_t i = 0; i < outer.size(); ++i)
       outer[i] = {1, 1, block[i], pads[2 * i] - crops[2 * i], pads[2 * i + 1] - crops[2 * i + 1]};
     const std::int64_t image = index_of(0);

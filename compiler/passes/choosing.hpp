@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "compiler/graph/evaluate.hpp"
+#include "compiler/operators/evaluate.hpp"
 
 namespace rvdla::compiler {
 

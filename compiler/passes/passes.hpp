@@ -2,7 +2,7 @@
 
 // The passes that suit any backend. docs/compiler.md says what each does.
 
-#include "compiler/compilation.hpp"
+#include "compiler/passes/compilation.hpp"
 
 namespace rvdla::compiler {
 

@@ -7,8 +7,8 @@
 
 #include <set>
 
-#include "compiler/backend.hpp"
 #include "compiler/importers/tflite.hpp"
+#include "compiler/passes/backend.hpp"
 #include "support/files.hpp"
 
 namespace {

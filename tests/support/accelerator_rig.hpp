@@ -1,7 +1,7 @@
 #pragma once
 
 #include "compiler/dla/loadable_backend.hpp"
-#include "compiler/loadable_file.hpp"
+#include "compiler/loadable/file.hpp"
 #include "models/dla/accelerator.hpp"
 #include "models/memory/arbiter.hpp"
 #include "support/bytes.hpp"

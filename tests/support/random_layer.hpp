@@ -110,7 +110,7 @@ inline Layer pooling_layer(const rvdla_window& window, std::uint32_t channels, R
   const compiler::Format format = random_format(sa8, random);
   Layer layer(window, channels, channels, format, format, random);
   const std::uint32_t kind = random.between(RVDLA_POOL_MAX, RVDLA_POOL_AVERAGE);
-  layer.node().operation = compiler::Pooling{window, kind, {}};
+  layer.node().operation = compiler::Pooling{window, kind};
   layer.expected = [=, input = layer.input, bounds = layer.bounds] {
     return reference_pool(window, input, kind == RVDLA_POOL_AVERAGE, bounds);
   };

@@ -59,9 +59,11 @@ TEST(Compiler, CyclesFollowTheFoldingFactors) {
   Layer layer = convolution_layer(square_window(24, 3, 1), 1, 12, 30, random);
   for (const auto& [workers, convolvers, multipliers] :
        {std::tuple(1U, 1U, 1U), {5U, 1U, 1U}, {1U, 7U, 1U}, {1U, 1U, 4U}, {5U, 7U, 2U}}) {
-    layer.convolution().workers.value = workers;
-    layer.convolution().convolvers.value = convolvers;
-    layer.convolution().multipliers.value = multipliers;
+    compiler::Folding folding;
+    folding.workers.value = workers;
+    folding.convolvers.value = convolvers;
+    folding.multipliers.value = multipliers;
+    layer.graph.nodes[0].annotation = folding;
     // fpgaConvNet's estimate, which leaves out moves and the pipeline's fill.
     const Cycles estimate =
         ceil_div(12, workers) * ceil_div(30, convolvers) * ceil_div(9, multipliers) * 24 * 24;

@@ -7,7 +7,7 @@
 #include <memory>
 
 #include "compiler/importers/weights.hpp"
-#include "compiler/loadable_file.hpp"
+#include "compiler/loadable/file.hpp"
 #include "spec/camera.h"
 #include "support/bytes.hpp"
 #include "support/files.hpp"

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "compiler/compilation.hpp"
+#include "compiler/passes/compilation.hpp"
 #include "models/camera/picture.hpp"
 #include "tools/settings/settings.hpp"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compiler/loadable_file.hpp"
+#include "compiler/loadable/file.hpp"
 #include "support/error.hpp"
 #include "tools/settings/settings.hpp"
 

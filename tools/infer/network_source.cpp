@@ -100,7 +100,7 @@ compiler::Compilation import_model(const std::string& bytes, const NetworkOption
   graph.class_names = class_names(
       options, graph.tensors[graph.output.tensor].shape.elements() / graph.rows(), warn);
 
-  const compiler::Device device = compilation.target.device;
+  const compiler::Fpga device = compilation.target.device;
   compilation.target = target_for(settings, graph.accelerator_hz, placement);
   compilation.target.device = device;
   compilation.target.preferred_unit = options.backend.value_or(compiler::Unit::Dla);

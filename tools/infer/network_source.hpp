@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "compiler/backend.hpp"
+#include "compiler/passes/backend.hpp"
 #include "tools/infer/inputs.hpp"
 #include "tools/infer/memory_plan.hpp"
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "compiler/target/folding.hpp"
+
 namespace rvdla::tools {
 namespace {
 
@@ -79,18 +81,17 @@ std::optional<Design> stated_design(const Space& space) {
   for (const compiler::Node& node : space.graph.nodes) {
     LayerChoice& choice = design.emplace_back();
     choice.stage = node.stage;
-    if (const auto* conv = node.as<Convolution>()) {
-      if (!conv->workers.value || !conv->convolvers.value || !conv->multipliers.value)
+    const compiler::Folding& folding = compiler::folding_in(node.annotation);
+    if (node.as<Convolution>() != nullptr) {
+      if (!folding.workers.value || !folding.convolvers.value || !folding.multipliers.value)
         return std::nullopt;
-      choice.factors = {*conv->workers.value, *conv->convolvers.value, *conv->multipliers.value};
-      choice.bram_factor = conv->storage.kernels;
-      choice.look_ahead = conv->storage.kernels != 0 ? conv->storage.pixels : 1;
+      choice.factors = {*folding.workers.value, *folding.convolvers.value,
+                        *folding.multipliers.value};
+      choice.bram_factor = folding.storage.kernels;
+      choice.look_ahead = folding.storage.kernels != 0 ? folding.storage.pixels : 1;
       convolves = true;
     } else {
-      const compiler::Factor& lanes = node.as<compiler::Lrn>() != nullptr
-                                          ? node.as<compiler::Lrn>()->lanes
-                                          : node.as<compiler::Pooling>()->lanes;
-      choice.factors[0] = lanes.value.value_or(
+      choice.factors[0] = folding.lanes.value.value_or(
           std::min(space.most(design.size() - 1)[0], compiler::kDefaultBuild.pool_lanes));
     }
   }

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "compiler/graph/graph.hpp"
-#include "compiler/target.hpp"
+#include "compiler/target/target.hpp"
 #include "spec/fpgaconvnet.pb.h"
 
 namespace rvdla::tools {

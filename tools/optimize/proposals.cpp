@@ -48,7 +48,7 @@ class Estimator {
   // Fills in the choices of a stage's layers. Returns its cycles, or kNone if it does not fit.
   double choose(std::size_t first, std::size_t end, const Factors& array, LayerChoice* choices) {
     const std::vector<Layer>& layers = layers_on(array);
-    const compiler::Device& device = space_.target.device;
+    const compiler::Fpga& device = space_.target.device;
     const rvdla_dla_build build = build_for(array);
     std::vector<std::size_t> order;
     std::uint64_t lines = 0;
@@ -72,7 +72,8 @@ class Estimator {
     // Half of the memory then goes to streaming. Those that would lose the least give up their
     // lines.
     const auto loss = [&](std::size_t i) {
-      return graph_.nodes[i].as<Convolution>()->storage.wish == compiler::Storage::Wish::OnChip
+      return compiler::folding_in(graph_.nodes[i].annotation).storage.residency ==
+                     compiler::Residency::OnChip
                  ? kNone
                  : (layers[i].streamed - cost(layers[i].resident)) /
                        static_cast<double>(layers[i].lines);
@@ -117,7 +118,7 @@ class Estimator {
   // Lanes beyond a few ports' worth gain nothing. LRN's cost multipliers, so it gets a share of
   // those.
   std::uint32_t lanes_for(std::size_t layer) const {
-    const compiler::Device& device = space_.target.device;
+    const compiler::Fpga& device = space_.target.device;
     std::uint32_t lanes = std::max(64U, 4 * space_.target.bus.port_bytes);
     if (graph_.nodes[layer].as<compiler::Lrn>() != nullptr) {
       lanes = static_cast<std::uint32_t>(
@@ -137,16 +138,18 @@ class Estimator {
       compiler::Node& node = graph_.nodes[i];
       const Factors most = space_.most(i);
       auto* conv = node.as<Convolution>();
+      compiler::Folding folding = compiler::folding_in(node.annotation);
       if (conv != nullptr) {
         for (std::size_t axis = 0; axis < most.size(); ++axis)
           layer.factors[axis] = fold(most[axis], array[axis]);
-        std::tie(conv->workers.value, conv->convolvers.value, conv->multipliers.value) =
-            std::tie(layer.factors[0], layer.factors[1], layer.factors[2]);
+        folding.workers.value = layer.factors[0];
+        folding.convolvers.value = layer.factors[1];
+        folding.multipliers.value = layer.factors[2];
       } else {
         layer.factors[0] = lanes_for(i);
-        if (auto* lrn = node.as<compiler::Lrn>()) lrn->lanes.value = layer.factors[0];
-        if (auto* pool = node.as<compiler::Pooling>()) pool->lanes.value = layer.factors[0];
+        folding.lanes.value = layer.factors[0];
       }
+      node.annotation = folding;
       const auto problem = std::get<compiler::Problem>(problem_of(graph_, node, build));
       layer.resident =
           quick_estimate(problem, {build, target, target.arena_memory, target.arena_memory});
@@ -161,7 +164,7 @@ class Estimator {
                       Layer& layer) const {
     constexpr double kBytesForEachResult = 12;
     const compiler::Sizes size = problem.sizes();
-    const compiler::Device& device = space_.target.device;
+    const compiler::Fpga& device = space_.target.device;
     layer.lines = weight_lines(problem, size);
     const std::uint64_t all = std::uint64_t{problem.groups} * problem.inputs * problem.outputs;
     const std::uint64_t step = std::uint64_t{layer.factors[0]} * layer.factors[1];

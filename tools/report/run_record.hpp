@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "compiler/loadable_file.hpp"
+#include "compiler/loadable/file.hpp"
 #include "tlm/host.hpp"
 #include "tools/debug/results.hpp"
 #include "tools/host/activity_log.hpp"

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "compiler/target.hpp"
+#include "compiler/target/target.hpp"
 #include "tlm/platform.hpp"
 
 namespace rvdla::tools {
@@ -43,7 +43,7 @@ struct Settings {
   // A memory's size is zero, and there are no accelerators, while they are still to be chosen.
   sim::PlatformConfig platform;
   rvdla_dla_build stated_accelerator{};  // Zero where the user gave no value.
-  compiler::Device device;
+  compiler::Fpga device;
   std::string isa;
   std::string profile;
   CameraSettings camera;

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "compiler/dla/device.hpp"
+#include "compiler/target/fpga.hpp"
 #include "models/dla/timing/equations.hpp"
 
 namespace rvdla::compiler {
@@ -34,7 +34,7 @@ struct Target {
   Unit preferred_unit = Unit::Dla;
   rvdla_dla_build accelerator{};  // Zero where the compiler is to choose.
   // It limits how far the weight scratchpad grows for weights that need not be on chip.
-  Device device;
+  Fpga device;
 
   // These only guide the choice of slices; the loadable runs from any memory, at any clock.
   dla::Clocks clocks;

@@ -1,4 +1,4 @@
-#include "compiler/backend.hpp"
+#include "compiler/passes/backend.hpp"
 
 #include "compiler/passes/passes.hpp"
 

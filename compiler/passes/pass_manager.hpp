@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "compiler/compilation.hpp"
+#include "compiler/passes/compilation.hpp"
 
 namespace rvdla::compiler {
 

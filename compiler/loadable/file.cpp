@@ -1,4 +1,4 @@
-#include "compiler/loadable_file.hpp"
+#include "compiler/loadable/file.hpp"
 
 #include <zlib.h>
 

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "compiler/graph/evaluate.hpp"
-#include "compiler/target.hpp"
+#include "compiler/operators/evaluate.hpp"
+#include "compiler/target/target.hpp"
 #include "support/error.hpp"
 
 namespace rvdla::compiler {

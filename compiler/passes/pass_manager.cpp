@@ -1,4 +1,4 @@
-#include "compiler/pass_manager.hpp"
+#include "compiler/passes/pass_manager.hpp"
 
 #include <fmt/format.h>
 

@@ -1,4 +1,4 @@
-#include "compiler/core/kernel_calls.hpp"
+#include "compiler/operators/kernel_calls.hpp"
 
 #include <algorithm>
 #include <stdexcept>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compiler/pass_manager.hpp"
+#include "compiler/passes/pass_manager.hpp"
 
 namespace rvdla::compiler {
 

@@ -1,4 +1,4 @@
-#include "compiler/graph/evaluate.hpp"
+#include "compiler/operators/evaluate.hpp"
 
 #include <algorithm>
 #include <numeric>

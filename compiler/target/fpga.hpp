@@ -6,7 +6,7 @@
 
 namespace rvdla::compiler {
 
-struct Device {
+struct Fpga {
   double dsp_blocks = 0;
   double multipliers_per_dsp = 1;
   std::uint64_t memory_blocks = 0;
@@ -14,7 +14,7 @@ struct Device {
   std::uint64_t block_width = 1;
 
   // The part that a design may use.
-  Device share(double of_dsp, double of_memory) const {
+  Fpga share(double of_dsp, double of_memory) const {
     // A share comes as a float, so one that should just allow a design may fall just short of it.
     constexpr double kSlack = 1 + 1e-6;
     return {dsp_blocks * of_dsp * kSlack, multipliers_per_dsp,

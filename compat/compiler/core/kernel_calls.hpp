@@ -1,0 +1,3 @@
+#pragma once
+
+#include "compiler/operators/kernel_calls.hpp"

@@ -1,0 +1,3 @@
+#pragma once
+
+#include "compiler/graph/kernel_names.hpp"

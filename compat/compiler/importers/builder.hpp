@@ -1,0 +1,4 @@
+namespace rvdla::compiler {
+using Sweep = WindowAxis;
+using Sweeps = WindowAxes;
+}  // namespace rvdla::compiler

@@ -1,0 +1,3 @@
+#pragma once
+
+#include "compiler/passes/pass_manager.hpp"

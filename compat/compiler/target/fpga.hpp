@@ -1,0 +1,3 @@
+namespace rvdla::compiler {
+using Device = Fpga;
+}

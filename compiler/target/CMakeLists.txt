@@ -1,0 +1,2 @@
+rvdla_library(compiler_target
+  PUBLIC rvdla_dla_timing)
