@@ -59,7 +59,9 @@ class Host {
   virtual bool mark_layer(std::size_t engine, Address name, Cycles at) = 0;
   virtual void saturated(std::uint32_t count) = 0;
   virtual void frame_captured(const rvdla_frame& frame) = 0;
-  virtual void input_done() = 0;
+  // Firmware has the result for an input. Override the first of these to learn the cycle.
+  virtual void input_done_at(Cycles /*at*/) { input_done(); }
+  virtual void input_done() {}
   // Called often while the simulation runs.
   virtual void progress(Cycles now) = 0;
 };

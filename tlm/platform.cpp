@@ -71,7 +71,7 @@ struct Platform::System {
     marker.on_capture_done = [this](Cycles at) { imaging.end_capture(at); };
     marker.on_input_done = [this](Cycles at) {
       imaging.camera.monitor().result(at);
-      host.input_done();
+      host.input_done_at(at);
     };
   }
 

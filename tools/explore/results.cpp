@@ -13,6 +13,14 @@
 namespace rvdla::tools {
 namespace {
 
+// These stand between `status` and `slowest_layer`. The other figures end the row, so that every
+// column keeps the place that users' scripts know it by.
+constexpr std::size_t kLeadingFigures = 12;
+
+// They add up over the inputs, so a point that drops frames has less of each.
+constexpr std::array<std::string_view, 4> kTotals{"inference_cycles", "inference_seconds",
+                                                  "saturations", "estimated_energy_uj"};
+
 std::string lines_after(const std::string& errors, std::string_view start) {
   std::vector<std::string> found;
   std::istringstream lines(errors);
@@ -28,6 +36,33 @@ json::value figure_value(double figure) {
   return figure == std::floor(figure) && figure < kWhole
              ? json::value(static_cast<std::int64_t>(figure))
              : json::value(figure);
+}
+
+// Gives a point that ran well its status among the others, and the cause if it cannot compete.
+void judge(const SweepPlan& plan, PointResult& result) {
+  if (!plan.space.allows(result.point, &result.figures)) {
+    result.status = "excluded";
+    result.message = plan.space.describe_unmet(result.point, result.figures);
+    return;
+  }
+  for (const Objective& objective : plan.objectives) {
+    if (!std::isnan(result.figures[objective.figure])) continue;
+    if (!result.message.empty()) result.message += "; ";
+    result.message += fmt::format("its run gave no {}, so it cannot be on the front",
+                                  kFigureNames[objective.figure]);
+  }
+}
+
+bool result_counts_differ(const SweepPlan& plan, const std::vector<PointResult>& results) {
+  const std::size_t figure = figure_index("results");
+  std::map<std::size_t, double> first_counts;  // By network.
+  for (const PointResult& result : results) {
+    if (result.status != "ok" && result.status != "excluded") continue;
+    const double count = result.figures[figure];
+    const auto first = first_counts.try_emplace(plan.space.place(result.point, 0), count).first;
+    if (first->second != count) return true;
+  }
+  return false;
 }
 
 }  // namespace
@@ -64,8 +99,7 @@ PointResult to_result(const SweepPlan& plan, Point point, const StoredResult& st
   if (stored.run.empty()) return result;
   const json::object run = parse_run(stored.run, "a run in results.sqlite").document;
   result.figures = figures_of(run);
-  if (result.status == "ok" && !plan.space.allows(point, &result.figures))
-    result.status = "excluded";
+  if (result.status == "ok") judge(plan, result);
   double longest = 0;
   for (const json::value& layer : list_of(field(run, "layers"))) {
     if (number_of(field(layer, "cycles")) <= longest) continue;
@@ -107,9 +141,10 @@ json::array column_names(const SweepPlan& plan) {
   json::array names;
   for (const SweepAxis& axis : plan.space.axes()) names.emplace_back(axis.key);
   names.emplace_back("status");
-  for (const std::string_view name : kFigureNames) names.emplace_back(name);
+  names.insert(names.end(), kFigureNames.begin(), kFigureNames.begin() + kLeadingFigures);
   names.insert(names.end(),
                {"slowest_layer", "bound", "pareto", "crosscheck", "rtl_cycles", "message"});
+  names.insert(names.end(), kFigureNames.begin() + kLeadingFigures, kFigureNames.end());
   return names;
 }
 
@@ -118,10 +153,29 @@ json::array row_of(const SweepPlan& plan, const PointResult& result) {
   for (std::size_t axis = 0; axis < plan.space.axes().size(); ++axis)
     cells.push_back(plan.space.choice(result.point, axis).value);
   cells.emplace_back(result.status);
-  for (const double figure : result.figures) cells.push_back(figure_value(figure));
+  for (std::size_t i = 0; i < kLeadingFigures; ++i)
+    cells.push_back(figure_value(result.figures[i]));
   cells.insert(cells.end(), {result.slowest_layer, result.bound, int{result.on_front},
                              result.crosscheck, figure_value(result.rtl_cycles), result.message});
+  for (std::size_t i = kLeadingFigures; i < result.figures.size(); ++i)
+    cells.push_back(figure_value(result.figures[i]));
   return cells;
+}
+
+std::string describe_unfair_totals(const SweepPlan& plan, const std::vector<PointResult>& results) {
+  std::vector<std::string_view> used;
+  for (const std::string_view name : kTotals) {
+    const std::size_t figure = figure_index(name);
+    const bool is_objective =
+        std::any_of(plan.objectives.begin(), plan.objectives.end(),
+                    [figure](const Objective& objective) { return objective.figure == figure; });
+    if (is_objective || plan.space.constrains(figure)) used.push_back(name);
+  }
+  if (used.empty() || !result_counts_differ(plan, results)) return {};
+  return fmt::format(
+      "the points gave different numbers of results, and a total such as {} favours those that "
+      "drop frames; use estimated_energy_per_result_uj, inputs_per_second or latency_seconds",
+      fmt::join(used, " or "));
 }
 
 std::string command_for(const SweepPlan& plan, Point point) {

@@ -9,7 +9,7 @@ namespace rvdla::tools {
 struct PointResult {
   Point point = 0;
   std::string status;
-  std::string message;  // The cause of a failure, or else any warnings.
+  std::string message;  // The cause of a failure or an exclusion, or else any warnings.
   Figures figures{};
   std::string slowest_layer;
   std::string bound;
@@ -23,6 +23,9 @@ PointResult to_result(const SweepPlan& plan, Point point, const StoredResult& st
 
 // Marks, for each network, the points that no other beats or equals in every objective.
 void mark_front(const SweepPlan& plan, std::vector<PointResult>& results);
+
+// A warning if the plan ranks points by a total, though they did unequal work. Otherwise empty.
+std::string describe_unfair_totals(const SweepPlan& plan, const std::vector<PointResult>& results);
 
 // The table of results.csv.
 json::array column_names(const SweepPlan& plan);

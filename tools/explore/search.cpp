@@ -2,37 +2,55 @@
 
 #include <utility>
 
+#include "tools/host/progress.hpp"
+
 namespace rvdla::tools {
 namespace {
 
 constexpr std::size_t kLeastRound = 16;
 constexpr std::size_t kRounds = 32;
+constexpr std::size_t kMostDraws = 10 * kMaxSweepPoints;
+constexpr std::size_t kTestsBetweenUpdates = 4096;
 
 }  // namespace
 
 Searcher::Searcher(const SweepPlan& plan) : plan_(plan), random_(plan.seed) {
-  const SweepSpace& space = plan.space;
-  if (plan.search == Search::Grid || space.size() <= kMaxSweepPoints) {
-    for (Point point = 0; point < space.size() && candidates_.size() <= kMaxSweepPoints; ++point) {
-      if (space.allows(point)) candidates_.push_back(point);
-    }
-    if (candidates_.size() > kMaxSweepPoints)
-      throw InputError("{}: the grid has more than {} points; use search: random or guided",
-                       plan.path, kMaxSweepPoints);
+  if (plan.search == Search::Grid || plan.space.size() <= kMaxSweepPoints) {
+    list_candidates();
     if (plan.search != Search::Grid) shuffle(candidates_);
   } else {
-    std::unordered_set<Point> drawn;
-    for (std::size_t tries = 0; tries < 10 * kMaxSweepPoints && drawn.size() < plan.points;
-         ++tries) {
-      const Point point = random_() % space.size();
-      if (space.allows(point) && drawn.insert(point).second) candidates_.push_back(point);
-    }
-    std::reverse(candidates_.begin(), candidates_.end());
+    draw_candidates();
   }
   if (candidates_.empty())
     throw InputError("{}: no point was found that meets the constraints", plan.path);
   total_ =
       plan.search == Search::Grid ? candidates_.size() : std::min(plan.points, candidates_.size());
+}
+
+void Searcher::list_candidates() {
+  Progress progress(plan_.space.size(), "combinations tested against the constraints");
+  for (Point point = 0; point < plan_.space.size(); ++point) {
+    if (plan_.space.allows(point)) candidates_.push_back(point);
+    if (candidates_.size() > kMaxSweepPoints)
+      throw InputError("{}: the grid has more than {} points; use search: random or guided",
+                       plan_.path, kMaxSweepPoints);
+    progress.input_done();
+    if (point % kTestsBetweenUpdates == 0) progress.update(std::nullopt);
+  }
+}
+
+void Searcher::draw_candidates() {
+  Progress progress(plan_.points, "points drawn");
+  std::unordered_set<Point> drawn;
+  for (std::size_t tries = 0; tries < kMostDraws && drawn.size() < plan_.points; ++tries) {
+    if (tries % kTestsBetweenUpdates == 0) progress.update(std::nullopt);
+    const Point point = random_() % plan_.space.size();
+    if (!plan_.space.allows(point) || drawn.count(point) != 0) continue;
+    drawn.insert(point);
+    candidates_.push_back(point);
+    progress.input_done();
+  }
+  std::reverse(candidates_.begin(), candidates_.end());
 }
 
 // std::shuffle differs from one library to another.

@@ -19,6 +19,8 @@ class Searcher {
   std::vector<Point> next_round(std::vector<PointResult>& results);
 
  private:
+  void list_candidates();
+  void draw_candidates();
   void shuffle(std::vector<Point>& points);
   void take(std::vector<Point>& from, std::size_t until, std::vector<Point>& round);
 

@@ -1,5 +1,7 @@
 #include "tools/explore/space.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <charconv>
 #include <sstream>
@@ -14,12 +16,15 @@ Figures figures_of(const json::object& run) {
   };
   const json::value& accelerator = field(run, "accelerator");
   const json::value& estimates = field(run, "estimates");
+  const json::value& camera = field(run, "camera");
+  const json::value& end_to_end = field(run, "end_to_end");
+  const double clock_hz = of(field(run, "clock_hz"));
   double saturations = 0;
   for (const json::value& layer : list_of(field(run, "layers")))
     saturations += number_of(field(layer, "saturations"));
   return {of(field(run, "cycles")),
           inference_cycles(run),
-          inference_cycles(run) / of(field(run, "clock_hz")),
+          inference_cycles(run) / clock_hz,
           of(field(run, "inputs_per_second")),
           saturations,
           of(field(accelerator, "multipliers")),
@@ -28,7 +33,18 @@ Figures figures_of(const json::object& run) {
           of(field(estimates, "luts")),
           of(field(estimates, "flip_flops")),
           of(field(estimates, "memory_bytes")),
-          of(field(estimates, "energy_uj"))};
+          of(field(estimates, "energy_uj")),
+          of(field(end_to_end, "results")),
+          of(field(camera, "frames")),
+          of(field(camera, "dropped_frames")),
+          of(field(end_to_end, "latency_cycles")),
+          of(field(end_to_end, "latency_cycles")) / clock_hz,
+          of(field(estimates, "energy_per_result_uj")),
+          of(field(run, "inferences_per_second"))};
+}
+
+std::size_t figure_index(std::string_view name) {
+  return std::find(kFigureNames.begin(), kFigureNames.end(), name) - kFigureNames.begin();
 }
 
 void SweepSpace::add_axis(SweepAxis axis) {
@@ -57,34 +73,67 @@ SweepSpace::Term SweepSpace::parse_term(const std::string& word) const {
 void SweepSpace::add_constraint(const std::string& text) {
   const std::size_t first = std::min(text.find_first_of("<>=!"), text.size());
   const std::size_t end = std::min(text.find_first_not_of("<>=!", first), text.size());
-  Constraint constraint{{}, text.substr(first, end - first)};
+  Constraint constraint{{}, text.substr(first, end - first), std::string(trim(text)), {}};
   const auto known = {"<", "<=", "==", "!=", ">=", ">"};
   if (std::find(known.begin(), known.end(), constraint.comparison) == known.end())
     throw InputError("a constraint needs one of <, <=, ==, !=, >= and >");
   for (const int side : {0, 1}) {
     std::istringstream words((side == 0 ? text.substr(0, first) : text.substr(end)) + ' ');
-    for (std::string word; std::getline(words, word, '*');)
-      constraint.sides[side].push_back(parse_term(std::string(trim(word))));
+    for (std::string word; std::getline(words, word, '*');) {
+      const Term term = parse_term(std::string(trim(word)));
+      constraint.sides[side].push_back(term);
+      if (term.kind == Term::kFigure) constraint.figures.push_back(term.index);
+    }
   }
   constraints_.push_back(constraint);
 }
 
+double SweepSpace::product_of(const std::vector<Term>& terms, Point point,
+                              const Figures* figures) const {
+  double product = 1;
+  for (const Term& term : terms) {
+    switch (term.kind) {
+      case Term::kNumber: product *= term.number; break;
+      case Term::kAxis: product *= number_of(choice(point, term.index).value); break;
+      case Term::kFigure: product *= figures != nullptr ? (*figures)[term.index] : NAN; break;
+    }
+  }
+  return product;
+}
+
+bool SweepSpace::meets(const Constraint& constraint, Point point, const Figures* figures) const {
+  if (figures == nullptr && !constraint.figures.empty()) return true;
+  const double left = product_of(constraint.sides[0], point, figures);
+  const double right = product_of(constraint.sides[1], point, figures);
+  const std::string& how = constraint.comparison;
+  if (left < right) return how[0] == '<' || how == "!=";
+  if (left > right) return how[0] == '>' || how == "!=";
+  // A figure that the run did not give is neither less, nor greater, nor equal.
+  return left == right && how.back() == '=' && how != "!=";
+}
+
 bool SweepSpace::allows(Point point, const Figures* figures) const {
   return std::all_of(constraints_.begin(), constraints_.end(), [&](const Constraint& constraint) {
-    std::array<double, 2> products{1, 1};
-    for (const int side : {0, 1}) {
-      for (const Term& term : constraint.sides[side]) {
-        if (term.kind == Term::kFigure && figures == nullptr) return true;
-        products[side] *= term.kind == Term::kFigure ? (*figures)[term.index]
-                          : term.kind == Term::kAxis ? number_of(choice(point, term.index).value)
-                                                     : term.number;
-      }
+    return meets(constraint, point, figures);
+  });
+}
+
+std::string SweepSpace::describe_unmet(Point point, const Figures& figures) const {
+  std::vector<std::string> causes;
+  for (const Constraint& constraint : constraints_) {
+    if (meets(constraint, point, &figures)) continue;
+    std::string& cause = causes.emplace_back("it does not meet the constraint " + constraint.text);
+    for (const std::size_t figure : constraint.figures) {
+      if (std::isnan(figures[figure]))
+        cause += fmt::format(" (its run gave no {})", kFigureNames[figure]);
     }
-    const auto [left, right] = products;
-    const std::string& how = constraint.comparison;
-    if (how == "!=") return left != right;
-    return (how[0] == '<' && left < right) || (how[0] == '>' && left > right) ||
-           (how.back() == '=' && left == right);
+  }
+  return fmt::to_string(fmt::join(causes, "; "));
+}
+
+bool SweepSpace::constrains(std::size_t figure) const {
+  return std::any_of(constraints_.begin(), constraints_.end(), [figure](const Constraint& each) {
+    return std::count(each.figures.begin(), each.figures.end(), figure) != 0;
   });
 }
 

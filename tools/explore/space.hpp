@@ -13,13 +13,30 @@ namespace rvdla::tools {
 using Point = std::uint64_t;
 
 // What a point's run gives, by the names of the columns. NaN where it gives none.
-inline constexpr std::array<std::string_view, 12> kFigureNames{
-    "cycles",         "inference_cycles",     "inference_seconds",      "inputs_per_second",
-    "saturations",    "multipliers",          "scratchpad_bytes",       "estimated_dsp_blocks",
-    "estimated_luts", "estimated_flip_flops", "estimated_memory_bytes", "estimated_energy_uj"};
+inline constexpr std::array<std::string_view, 19> kFigureNames{"cycles",
+                                                               "inference_cycles",
+                                                               "inference_seconds",
+                                                               "inputs_per_second",
+                                                               "saturations",
+                                                               "multipliers",
+                                                               "scratchpad_bytes",
+                                                               "estimated_dsp_blocks",
+                                                               "estimated_luts",
+                                                               "estimated_flip_flops",
+                                                               "estimated_memory_bytes",
+                                                               "estimated_energy_uj",
+                                                               "results",
+                                                               "frames",
+                                                               "dropped_frames",
+                                                               "latency_cycles",
+                                                               "latency_seconds",
+                                                               "estimated_energy_per_result_uj",
+                                                               "inferences_per_second"};
 using Figures = std::array<double, kFigureNames.size()>;
 
 Figures figures_of(const json::object& run);
+// Its place among those names, or their count if it is none of them.
+std::size_t figure_index(std::string_view name);
 
 // One place along an axis.
 struct Choice {
@@ -55,6 +72,9 @@ class SweepSpace {
 
   // Without figures, the constraints that need them count as met.
   bool allows(Point point, const Figures* figures = nullptr) const;
+  // Names each constraint that the point does not meet. Empty if it meets them all.
+  std::string describe_unmet(Point point, const Figures& figures) const;
+  bool constrains(std::size_t figure) const;
 
  private:
   struct Term {
@@ -65,9 +85,13 @@ class SweepSpace {
   struct Constraint {
     std::array<std::vector<Term>, 2> sides;
     std::string comparison;
+    std::string text;
+    std::vector<std::size_t> figures;  // Those among its terms.
   };
 
   Term parse_term(const std::string& word) const;
+  double product_of(const std::vector<Term>& terms, Point point, const Figures* figures) const;
+  bool meets(const Constraint& constraint, Point point, const Figures* figures) const;
 
   std::vector<SweepAxis> axes_;
   std::vector<Point> strides_;

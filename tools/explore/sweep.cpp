@@ -14,6 +14,9 @@
 namespace rvdla::tools {
 namespace {
 
+// From here on, a sweep says its size before it starts.
+constexpr std::size_t kLargeSweep = 1000;
+
 std::size_t usable_cores() {
   cpu_set_t cores;
   return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
@@ -42,6 +45,8 @@ class Sweeper {
     SweepOutcome outcome{format_sweep_summary(plan_, results_)};
     outcome.summary += fmt::format(
         "{} were simulated now, and the rest were already in the folder.\n", simulated_);
+    if (const std::string warning = describe_unfair_totals(plan_, results_); !warning.empty())
+      fmt::print(stderr, "rvdla: warning: {}\n", warning);
     outcome.has_results = std::any_of(results_.begin(), results_.end(), [](const auto& each) {
       return !std::isnan(each.figures[0]);
     });
@@ -73,25 +78,27 @@ class Sweeper {
       words.insert(words.begin(), command.begin(), command.end());
       return words;
     };
-    std::vector<std::size_t> wanted;
-    for (std::size_t i = 0; i < points.size(); ++i) {
-      const std::optional<StoredResult> stored = store_.find(key_of(i));
-      if (!stored || (options_.retry && stored->status != "ok")) {
-        wanted.push_back(i);
-      } else {
-        use(i, *stored);
-        progress.input_skipped();
+    std::size_t next = 0;
+    std::size_t running = 0;
+    // Points are looked up only as there is room to run them, so the first starts at once.
+    const auto start_more = [&] {
+      for (; next < points.size() && running < executor.capacity(); ++next) {
+        const std::optional<StoredResult> stored = store_.find(key_of(next));
+        if (stored && (stored->status == "ok" || !options_.retry)) {
+          use(next, *stored);
+          progress.input_skipped();
+        } else {
+          executor.start(next, words_of(next));
+          ++running;
+        }
+        progress.update(std::nullopt);
       }
-    }
-    std::size_t started = 0;
-    const auto start_more = [&](std::size_t ended) {
-      for (; started < wanted.size() && started - ended < executor.capacity(); ++started)
-        executor.start(wanted[started], words_of(wanted[started]));
     };
-    start_more(0);
-    for (std::size_t ended = 1; ended <= wanted.size(); ++ended, ++simulated_) {
+    start_more();
+    while (running != 0) {
       const Attempt attempt = executor.wait();
-      start_more(ended);
+      --running;
+      ++simulated_;
       const StoredResult stored = to_stored(attempt, plan_.timeout_seconds);
       const std::vector<std::string> words = words_of(attempt.id);
       store_.put(key_of(attempt.id), format_command(json::array(words.begin(), words.end())),
@@ -99,16 +106,21 @@ class Sweeper {
       use(attempt.id, stored);
       progress.input_done();
       progress.update(std::nullopt);
+      start_more();
     }
   }
 
   void explore() {
+    if (searcher_.total() >= kLargeSweep)
+      fmt::print(stderr, "rvdla: sweeping {} points\n", searcher_.total());
     const std::unique_ptr<Executor> executor =
         options_.scheduler.empty()
             ? local(plan_.timeout_seconds)
             : dask_executor(options_.scheduler, plan_.files, plan_.timeout_seconds);
     Progress progress(searcher_.total(), "points");
-    for (std::vector<Point> round; !(round = searcher_.next_round(results_)).empty();) {
+    for (;;) {
+      const std::vector<Point> round = searcher_.next_round(results_);
+      if (round.empty()) return;
       const std::size_t first = results_.size();
       results_.resize(first + round.size());
       run_all(*executor, {"infer"}, round, progress,

@@ -254,8 +254,7 @@ class Reader {
   }
 
   void add_objective(const std::string& name, bool maximised) {
-    const std::size_t figure =
-        std::find(kFigureNames.begin(), kFigureNames.end(), name) - kFigureNames.begin();
+    const std::size_t figure = figure_index(name);
     if (figure == kFigureNames.size())
       throw InputError("there is no figure \"{}\"{}", name,
                        suggest(name, {kFigureNames.begin(), kFigureNames.end()}));

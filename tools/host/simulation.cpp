@@ -104,7 +104,8 @@ RunRecord Simulation::run() {
   if (semihosting_.arguments_unread()) {
     warn_("the firmware never asked for its arguments; they come through semihosting");
   }
-  record.inputs = inputs_done_;
+  record.inputs = results_.count;
+  record.results = results_;
   if (platform_.capture_statistics().frames != 0) record.capture = platform_.capture_statistics();
   warn_of_camera();
   return record;
@@ -139,8 +140,15 @@ void Simulation::frame_captured(const rvdla_frame& frame) {
     write_file(fmt::format("{}/frame{:04}.png", options_.frames_folder, index), png);
 }
 
-void Simulation::input_done() {
-  ++inputs_done_;
+void Simulation::input_done_at(Cycles at) {
+  if (results_.count == 0) {
+    const std::vector<LayerTotals>& layers = layers_.totals();
+    results_.first = at;
+    results_.in_batches =
+        platform_.capture_statistics().frames > 1 || (!layers.empty() && layers[0].all.runs > 1);
+  }
+  results_.last = at;
+  ++results_.count;
   progress_.input_done();
 }
 

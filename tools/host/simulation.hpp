@@ -44,7 +44,7 @@ class Simulation : private sim::Host {
   bool mark_layer(std::size_t engine, Address name, Cycles at) override;
   void saturated(std::uint32_t count) override { layers_.add_saturations(count); }
   void frame_captured(const rvdla_frame& frame) override;
-  void input_done() override;
+  void input_done_at(Cycles at) override;
   void progress(Cycles now) override { progress_.update(now); }
 
   std::optional<std::string> name_at(Address address) const;
@@ -56,7 +56,7 @@ class Simulation : private sim::Host {
   const Settings& settings_;
   RunOptions options_;
   sim::Boot boot_;
-  std::uint64_t inputs_done_ = 0;
+  ResultMarks results_;
   Warn warn_;
   sim::Platform platform_;
   std::optional<Toolbox> toolbox_;

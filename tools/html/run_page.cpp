@@ -44,6 +44,24 @@ class RunSections {
     return text_of(names[static_cast<std::size_t>(index)]);
   }
 
+  Html rate_cards() const {
+    Html cards;
+    if (at("inputs_per_second").is_number()) {
+      cards += card(fmt::format("{:.1f}", number_of(at("inputs_per_second"))),
+                    "inputs a second, end to end");
+    } else if (at("inferences_per_second").is_number() && at("camera").is_null()) {
+      cards += card(fmt::format("{:.1f}", number_of(at("inferences_per_second"))),
+                    "inferences a second, of the network alone");
+    }
+    if (const json::value& latency = field(at("end_to_end"), "latency_cycles"); latency.is_number())
+      cards += card(milliseconds(number_of(latency)), "ms from an input to its result");
+    if (number_of(field(at("camera"), "dropped_frames")) > 0) {
+      cards += card(count(field(at("camera"), "dropped_frames")),
+                    "frames dropped, and " + text_of(field(at("camera"), "frames")) + " captured");
+    }
+    return cards;
+  }
+
   Html headline() const {
     const json::array& predictions = list_of(at("predictions"));
     Html cards;
@@ -59,9 +77,7 @@ class RunSections {
                     "cycles of inference, " + milliseconds(inference_cycles(run_)) + " ms");
     }
     cards += card(grouped(cycles_), "cycles in all, " + milliseconds(cycles_) + " ms");
-    if (at("inputs_per_second").is_number())
-      cards += card(fmt::format("{:.1f}", number_of(at("inputs_per_second"))),
-                    "inputs a second, steady");
+    cards += rate_cards();
     cards += card(count(field(at("accelerator"), "multipliers")), "multipliers");
     Html html = markup(R"(<div class="cards">{}</div>)", cards);
     if (at("exit_code") != 0)
@@ -206,6 +222,8 @@ class RunSections {
     cards += card(count(field(all, "flip_flops")), "flip-flops");
     cards += card(count(field(all, "memory_bytes")), "bytes of memory");
     cards += card(fmt::format("{:.2f} µJ", total), "for the whole run");
+    if (const json::value& each = field(all, "energy_per_result_uj"); each.is_number())
+      cards += card(fmt::format("{:.2f} µJ", number_of(each)), "for each result");
     Table table({"energy of", "µJ#", "share#", ""});
     for (const auto& cause : object_of(field(all, "energy_uj_by_cause"))) {
       const double energy = number_of(cause.value());
@@ -269,7 +287,8 @@ Html comparison(const std::vector<StoredRun>& runs) {
     }
     table.add(cells);
   }
-  return section("Cycles", table.html(), "Each change is from the first run.");
+  return section("Cycles", table.html(),
+                 "Each change is from the first run. " + describe_unequal_work(runs));
 }
 
 }  // namespace

@@ -63,7 +63,7 @@ Html problems(const std::vector<PointResult>& results) {
   for (const auto& [problem, count] : counts) {
     if (shown++ < kMostProblems) table.add({std::to_string(count), problem.first, problem.second});
   }
-  return section("Failures and warnings", table.html(),
+  return section("Failures, exclusions and warnings", table.html(),
                  shown > kMostProblems ? "results.csv has the rest." : "");
 }
 
@@ -108,6 +108,8 @@ std::string format_sweep_page(const SweepPlan& plan, const std::vector<PointResu
   Html cards = card(grouped(static_cast<double>(results.size())), "points");
   for (const auto& [status, count] : counts) cards += card(grouped(count), status);
   Html body = markup(R"(<div class="cards">{}</div>)", cards);
+  if (const std::string warning = describe_unfair_totals(plan, results); !warning.empty())
+    body += markup(R"(<p class="warning">Warning: {}.</p>)", warning);
   body += chart(plan, results);
   body += section("The Pareto front", front_table(plan, results),
                   "Cycles are simulated. Area and energy are estimates.");

@@ -45,11 +45,14 @@ json::object estimates_of(const RunRecord& record) {
     causes[cause] = microjoules;
     total += microjoules;
   }
+  json::value per_result;
+  if (record.inputs != 0) per_result = total / static_cast<double>(record.inputs);
   return {{"dsp_blocks", area.dsp_blocks},
           {"luts", area.luts},
           {"flip_flops", area.flip_flops},
           {"memory_bytes", area.memory_bytes},
           {"energy_uj", total},
+          {"energy_per_result_uj", per_result},
           {"energy_uj_by_cause", causes},
           {"energy_source", record.settings.energy.source}};
 }

@@ -36,18 +36,9 @@ std::string describe_faults(const camera::CaptureStatistics& capture) {
 std::string format_capture(const RunRecord& record) {
   if (!record.capture) return {};
   const camera::CaptureStatistics& capture = *record.capture;
-  std::string text =
-      fmt::format("Camera: {:.2f} frames a second, of which {} captured and {} dropped; {}.\n",
-                  1 / record.seconds(capture.frame_cycles), capture.frames, capture.dropped_frames,
-                  describe_slack(capture));
-  if (const auto latency = mean_latency(capture)) {
-    text += fmt::format("From the start of a frame to its result: {:.3f} ms",
-                        record.seconds(*latency) * 1e3);
-    if (const auto interval = result_interval(capture))
-      text += fmt::format("; {:.2f} results a second", 1 / record.seconds(*interval));
-    text += ".\n";
-  }
-  return text;
+  return fmt::format("Camera: {:.2f} frames a second, of which {} captured and {} dropped; {}.\n",
+                     1 / record.seconds(capture.frame_cycles), capture.frames,
+                     capture.dropped_frames, describe_slack(capture));
 }
 
 }  // namespace rvdla::tools

@@ -3,6 +3,15 @@
 #include <fmt/format.h>
 
 namespace rvdla::tools {
+namespace {
+
+std::string subject_of(const ComparedRow& row) {
+  if (row.kind == "total") return "the run";
+  if (row.kind.empty()) return "the " + row.name;
+  return row.kind + ' ' + row.name;
+}
+
+}  // namespace
 
 std::optional<double> ComparedRow::change(std::size_t run) const {
   const std::optional<double>& before = cycles[0];
@@ -28,7 +37,28 @@ std::vector<ComparedRow> compare_runs(const std::vector<StoredRun>& runs) {
   }
   for (std::size_t i = 0; i < runs.size(); ++i)
     add("total", "", i, field(runs[i].document, "cycles"));
+  // A run that drops frames does less in every phase, so only these show that it is slower.
+  for (const std::string name : {"latency", "interval"}) {
+    for (std::size_t i = 0; i < runs.size(); ++i) {
+      const json::value& cycles = field(field(runs[i].document, "end_to_end"), name + "_cycles");
+      if (cycles.is_number()) add("", "end-to-end " + name, i, cycles);
+    }
+  }
   return rows;
+}
+
+std::string describe_unequal_work(const std::vector<StoredRun>& runs) {
+  std::vector<double> counts;
+  for (const StoredRun& run : runs) {
+    const json::value& results = field(field(run.document, "end_to_end"), "results");
+    if (results.is_number()) counts.push_back(number_of(results));
+  }
+  if (std::adjacent_find(counts.begin(), counts.end(), std::not_equal_to()) == counts.end())
+    return {};
+  return fmt::format(
+      "The runs gave different numbers of results ({}), so only the end-to-end rows compare like "
+      "with like.",
+      fmt::join(counts, ", "));
 }
 
 std::string format_comparison(const std::vector<StoredRun>& runs) {
@@ -49,6 +79,7 @@ std::string format_comparison(const std::vector<StoredRun>& runs) {
       text += fmt::format("{:>{}}", cell, column(runs[i]));
     }
   }
+  if (const std::string note = describe_unequal_work(runs); !note.empty()) text += '\n' + note;
   return text + '\n';
 }
 
@@ -62,8 +93,7 @@ std::vector<std::string> find_regressions(const std::vector<StoredRun>& runs, do
     for (const ComparedRow& row : rows) {
       if (const auto change = row.change(i); change && *change > percent) {
         found.push_back(fmt::format("{}: {} takes {:.2f}% more cycles", runs[i].name,
-                                    row.name.empty() ? "the run" : row.kind + ' ' + row.name,
-                                    *change));
+                                    subject_of(row), *change));
       }
     }
   }

@@ -4,7 +4,8 @@
 
 namespace rvdla::tools {
 
-// A phase, a layer or the total, with its cycles in each run that has it.
+// A phase, a layer, the total, or an end-to-end figure, which has no kind. With its cycles in each
+// run that has it.
 struct ComparedRow {
   std::string kind;
   std::string name;
@@ -15,6 +16,8 @@ struct ComparedRow {
 };
 
 std::vector<ComparedRow> compare_runs(const std::vector<StoredRun>& runs);
+// A caution if the runs gave different numbers of results, and otherwise empty.
+std::string describe_unequal_work(const std::vector<StoredRun>& runs);
 std::string format_comparison(const std::vector<StoredRun>& runs);
 
 // What has grown since the first run by more than this, and any run that did not succeed.

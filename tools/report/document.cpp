@@ -11,6 +11,29 @@
 #include "support/text.hpp"
 
 namespace rvdla::tools {
+namespace {
+
+// A run that has no inferences_per_second gives that rate, of the network alone, under the name
+// inputs_per_second. Its end-to-end figures are known only if it took frames one at a time.
+void separate_rates(json::object& run) {
+  if (run.contains("inferences_per_second") || run.contains("end_to_end")) return;
+  if (!run.contains("inputs_per_second")) return;
+  const json::value network_alone = field(run, "inputs_per_second");
+  run["inferences_per_second"] = network_alone;
+  run["inputs_per_second"] = nullptr;
+
+  const json::value camera = field(run, "camera");
+  if (!camera.is_object() || list_of(field(run, "stages")).size() > 1) return;
+  const json::value& rate = field(camera, "results_per_second");
+  json::value interval;
+  if (number_of(rate) > 0) interval = number_of(field(run, "clock_hz")) / number_of(rate);
+  run["inputs_per_second"] = rate;
+  run["end_to_end"] = {{"results", field(camera, "frames")},
+                       {"latency_cycles", field(camera, "latency_cycles")},
+                       {"interval_cycles", interval}};
+}
+
+}  // namespace
 
 void add_provenance(const std::vector<std::string>& arguments, const ReadLog& inputs,
                     json::object& top) {
@@ -67,6 +90,7 @@ StoredRun parse_run(const std::string& text, const std::string& path) {
     for (const json::value& entry : list_of(field(value, key)))
       require_cycles(entry, fmt::format("one of its {}", key));
   }
+  separate_rates(value.as_object());
   return {path, std::move(value.as_object())};
 }
 

@@ -67,18 +67,23 @@ json::object layer_of(const RunRecord& record, const LayerRecord& layer) {
   return result;
 }
 
+json::value per_second(const RunRecord& record, const std::optional<double>& interval) {
+  return interval ? json::value(1 / record.seconds(*interval)) : json::value();
+}
+
+json::value results_per_second(const RunRecord& record) {
+  return per_second(record, measure_end_to_end(record).value_or(EndToEnd{}).interval);
+}
+
 void add_throughput(const RunRecord& record, const Throughput& throughput, json::object& top) {
-  const auto rate = [&record](const std::optional<double>& cycles) {
-    return cycles ? json::value(1 / record.seconds(*cycles)) : json::value();
-  };
   top["latency_cycles"] = throughput.latency;
   top["interval_cycles"] = or_null(throughput.interval);
-  top["inputs_per_second"] = rate(throughput.interval);
+  top["inferences_per_second"] = per_second(record, throughput.interval);
   if (!throughput.estimate) return;
   json::object causes;
   for (const Throughput::Cause& cause : throughput.causes) causes[cause.name] = cause.cycles;
   top["fpgaconvnet"] = {{"interval_cycles", *throughput.estimate},
-                        {"inputs_per_second", rate(throughput.estimate)},
+                        {"inputs_per_second", per_second(record, throughput.estimate)},
                         {"difference", causes}};
 }
 
@@ -90,7 +95,6 @@ json::object capture_of(const RunRecord& record, const camera::CaptureStatistics
              {"byte", place->index},
              {"cycle", capture.first_fault_cycle}};
   }
-  const std::optional<double> interval = result_interval(capture);
   return {{"frames", capture.frames},
           {"dropped_frames", capture.dropped_frames},
           {"frame_cycles", capture.frame_cycles},
@@ -100,8 +104,7 @@ json::object capture_of(const RunRecord& record, const camera::CaptureStatistics
           {"first_fault", first},
           {"slack_cycles", or_null(capture.slack)},
           {"latency_cycles", or_null(mean_latency(capture))},
-          {"results_per_second",
-           interval ? json::value(1 / record.seconds(*interval)) : json::value()}};
+          {"results_per_second", results_per_second(record)}};
 }
 
 json::object core_of(const RunRecord& record) {
@@ -178,6 +181,13 @@ json::object to_document(const RunRecord& record) {
       {"rtl", rtl_blocks(record.settings.platform.rtl)},
       {"platform", record.settings.text},
   };
+  const std::optional<EndToEnd> timing = measure_end_to_end(record);
+  if (timing) {
+    top["end_to_end"] = {{"results", record.results.count},
+                         {"latency_cycles", timing->latency},
+                         {"interval_cycles", or_null(timing->interval)}};
+  }
+  if (timing || record.throughput) top["inputs_per_second"] = results_per_second(record);
   if (record.throughput) add_throughput(record, *record.throughput, top);
   if (record.capture) top["camera"] = capture_of(record, *record.capture);
   add_debug(record.debug, top);

@@ -43,7 +43,22 @@ inline Bytes moved_bytes(const rvdla_dla_counters& counters) {
          counters.output_bytes;
 }
 
-// How fast inputs go through a network, in cycles of the system.
+// When the firmware marked that it had the result for an input.
+struct ResultMarks {
+  std::uint64_t count = 0;
+  Cycles first = 0;
+  Cycles last = 0;
+  bool in_batches = false;  // It had worked on a later input before it gave the first result.
+};
+
+// What a user of the system would time: getting an input, preparing it, the network, and giving the
+// result. In cycles of the system.
+struct EndToEnd {
+  double latency = 0;
+  std::optional<double> interval;  // Between results. It needs two.
+};
+
+// How fast inputs go through the network alone, in cycles of the system.
 struct Throughput {
   struct Cause {
     std::string name;
@@ -96,6 +111,7 @@ struct RunRecord {
   std::vector<MemoryBlock> memory_plan;
   std::map<std::string, Track> timeline;
   std::string frame_png;  // The first that was captured.
+  ResultMarks results;
 
   template <typename Count>
   double seconds(Count cycles) const {
@@ -111,6 +127,9 @@ struct RunRecord {
 
 // From the marks of an inference. Nothing if other firmware marked other layers.
 std::optional<Throughput> measure_throughput(const RunRecord& record);
+
+// Nothing unless the firmware marked a result.
+std::optional<EndToEnd> measure_end_to_end(const RunRecord& record);
 
 // For a run that captured frames. Nothing unless it gave a result for one, or for two.
 std::optional<double> mean_latency(const camera::CaptureStatistics& capture);

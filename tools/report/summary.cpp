@@ -54,22 +54,32 @@ std::string format_table(const RunRecord& record) {
 
 std::string format_throughput(const RunRecord& record, const Throughput& throughput) {
   const auto rate = [&record](double cycles) {
-    return fmt::format("{:.0f} cycles an input, {:.1f} inputs a second", cycles,
+    return fmt::format("{:.0f} cycles an input, {:.1f} inferences a second", cycles,
                        1 / record.seconds(cycles));
   };
-  std::string text = fmt::format("Latency of the first input: {} cycles, {:.3f} ms.\n",
-                                 throughput.latency, record.seconds(throughput.latency) * 1e3);
-  text +=
-      fmt::format("Steady throughput: {}.\n", throughput.interval ? rate(*throughput.interval)
-                                                                  : "not measured, with one input");
+  std::string text = fmt::format("  The first input: {} cycles, {:.3f} ms.\n", throughput.latency,
+                                 record.seconds(throughput.latency) * 1e3);
+  if (throughput.interval) text += fmt::format("  Steady state: {}.\n", rate(*throughput.interval));
   if (!throughput.estimate) return text;
-  text += fmt::format("fpgaConvNet's estimate: {}. The {} differs by:\n",
-                      rate(*throughput.estimate), throughput.interval ? "steady state" : "latency");
+  text +=
+      fmt::format("  fpgaConvNet's estimate: {}. The {} differs by:\n", rate(*throughput.estimate),
+                  throughput.interval ? "steady state" : "first input");
   for (const Throughput::Cause& cause : throughput.causes) {
     if (std::abs(cause.cycles) >= 0.5)
       text += fmt::format("  {:>+12.0f}  {}\n", cause.cycles, cause.explanation);
   }
   return text;
+}
+
+std::string format_end_to_end(const RunRecord& record) {
+  const std::optional<EndToEnd> timing = measure_end_to_end(record);
+  if (!timing) return {};
+  std::string rate = "a rate needs two results";
+  if (timing->interval)
+    rate = fmt::format("{:.2f} results a second", 1 / record.seconds(*timing->interval));
+  return fmt::format("End to end: {:.3f} ms from the start of {} to its result; {}.\n",
+                     record.seconds(timing->latency) * 1e3,
+                     record.capture ? "a frame" : "the first input", rate);
 }
 
 std::string format_system(const RunRecord& record) {
@@ -82,26 +92,27 @@ std::string format_system(const RunRecord& record) {
   for (const rvdla_dla_build& build : platform.accelerator.builds)
     arrays.push_back(
         fmt::format("{} x {} x {}", build.workers, build.convolvers, build.multipliers));
-  return fmt::format("Core {}{} at {}; {} {}{}{}.\n", record.settings.profile,
-                     platform.rtl.core ? " (RTL)" : "", megahertz(platform.clock_hz),
-                     arrays.size() == 1                  ? "accelerator array"
-                     : platform.accelerator.reconfigured ? "bitstreams"
-                                                         : "engines",
-                     fmt::join(arrays, ", "),
-                     platform.clocks().differ() ? " at " + megahertz(platform.clocks().engine) : "",
-                     platform.rtl.dla ? " (RTL)" : "");
+  const char* kind = "accelerator array";
+  if (arrays.size() > 1) kind = platform.accelerator.reconfigured ? "bitstreams" : "engines";
+
+  std::string text = "Core " + record.settings.profile;
+  if (platform.rtl.core) text += " (RTL)";
+  text += fmt::format(" at {}; {} {}", megahertz(platform.clock_hz), kind, fmt::join(arrays, ", "));
+  if (platform.clocks().differ()) text += " at " + megahertz(platform.clocks().engine);
+  if (platform.rtl.dla) text += " (RTL)";
+  return text + ".\n";
 }
 
 }  // namespace
 
 std::string format_summary(const RunRecord& record) {
   const Cycles each = record.phase("inference") / record.inputs;
-  return format_table(record) +
-         fmt::format(
-             "\nInference alone: {} cycles, {:.3f} ms{}.\n", each, record.seconds(each) * 1e3,
-             record.inputs > 1 ? fmt::format(" (the mean of {} inputs)", record.inputs) : "") +
-         (record.throughput ? format_throughput(record, *record.throughput) : "") +
-         format_capture(record) + format_system(record);
+  std::string text = format_table(record);
+  text += fmt::format("\nInference alone: {} cycles, {:.3f} ms", each, record.seconds(each) * 1e3);
+  if (record.inputs > 1) text += fmt::format(" (the mean of {} inputs)", record.inputs);
+  text += ".\n";
+  if (record.throughput) text += format_throughput(record, *record.throughput);
+  return text + format_capture(record) + format_end_to_end(record) + format_system(record);
 }
 
 std::string format_crosscheck(const CrosscheckRecord& check) {

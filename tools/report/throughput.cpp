@@ -92,4 +92,22 @@ std::optional<Throughput> measure_throughput(const RunRecord& record) {
   return result;
 }
 
+std::optional<EndToEnd> measure_end_to_end(const RunRecord& record) {
+  const ResultMarks& results = record.results;
+  if (results.count == 0) return std::nullopt;
+  const auto setup = static_cast<double>(
+      std::min(record.phase("startup") + record.phase("sensor_setup"), results.first));
+  const auto first = static_cast<double>(results.first);
+  const auto last = static_cast<double>(results.last);
+  const auto count = static_cast<double>(results.count);
+
+  EndToEnd timing;
+  timing.latency = first - setup;
+  if (record.capture) timing.latency = mean_latency(*record.capture).value_or(timing.latency);
+  if (results.count == 1) return timing;
+  // The results of a batch come close together, so the gaps between them leave out its work.
+  timing.interval = results.in_batches ? (last - setup) / count : (last - first) / (count - 1);
+  return timing;
+}
+
 }  // namespace rvdla::tools
