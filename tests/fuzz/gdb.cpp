@@ -13,7 +13,7 @@
 #include "spec/registers.h"
 #include "tests/fuzz/targets.hpp"
 #include "tools/debug/gdb_server.hpp"
-#include "tools/host/ending.hpp"
+#include "tools/record/ending.hpp"
 #include "tools/settings/settings.hpp"
 
 namespace rvdla::fuzz {

@@ -1,7 +1,8 @@
 rvdla_library(cli
   SOURCES commands.cpp debug_options.cpp file_claims.cpp options.cpp reports.cpp run.cpp
           signals.cpp
-  PUBLIC rvdla_tools
+  PUBLIC rvdla_explore rvdla_html rvdla_infer rvdla_optimize rvdla_report
+         $<INSTALL_INTERFACE:rvdla::tools>
   PRIVATE Boost::program_options)
 
 add_executable(rvdla main.cpp)

@@ -8,10 +8,11 @@
 #include "support/text.hpp"
 #include "tools/cli/file_claims.hpp"
 #include "tools/formats/array.hpp"
-#include "tools/host/ending.hpp"
 #include "tools/host/scenes.hpp"
 #include "tools/infer/emitted_code.hpp"
+#include "tools/record/ending.hpp"
 #include "tools/report/comparison.hpp"
+#include "tools/report/summary.hpp"
 
 namespace rvdla::tools {
 namespace {

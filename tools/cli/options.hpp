@@ -6,9 +6,9 @@
 #include <vector>
 
 #include "tools/cli/reports.hpp"
-#include "tools/crosscheck/crosscheck.hpp"
 #include "tools/explore/sweep.hpp"
 #include "tools/host/simulation.hpp"
+#include "tools/infer/crosscheck.hpp"
 #include "tools/optimize/optimize.hpp"
 #include "tools/settings/rtl.hpp"
 

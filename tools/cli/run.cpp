@@ -10,8 +10,8 @@
 #include "tlm/rtl/rtl_failure.hpp"
 #include "tools/cli/commands.hpp"
 #include "tools/cli/signals.hpp"
-#include "tools/exit_status.hpp"
-#include "tools/host/ending.hpp"
+#include "tools/record/ending.hpp"
+#include "tools/record/exit_status.hpp"
 
 namespace rvdla::tools {
 namespace {

@@ -7,7 +7,7 @@
 #include <tuple>
 
 #include "support/temporary.hpp"
-#include "tools/exit_status.hpp"
+#include "tools/record/exit_status.hpp"
 
 namespace rvdla::tools {
 namespace {

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "support/bytes.hpp"
-#include "tools/host/ending.hpp"
+#include "tools/record/ending.hpp"
 
 namespace rvdla::tools {
 namespace {

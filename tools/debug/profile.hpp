@@ -4,7 +4,7 @@
 #include <map>
 
 #include "tools/debug/program.hpp"
-#include "tools/debug/results.hpp"
+#include "tools/record/debug_results.hpp"
 
 namespace rvdla::tools {
 

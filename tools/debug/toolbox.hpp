@@ -3,8 +3,8 @@
 #include "support/error.hpp"
 #include "tools/debug/options.hpp"
 #include "tools/debug/program.hpp"
-#include "tools/debug/results.hpp"
 #include "tools/debug/step.hpp"
+#include "tools/record/debug_results.hpp"
 
 namespace rvdla::tools {
 

@@ -8,6 +8,7 @@
 #include <boost/json/parse.hpp>
 #include <boost/json/serialize.hpp>
 
+#include "support/error.hpp"
 #include "support/files.hpp"
 #include "tools/explore/executor.hpp"
 #include "tools/report/document.hpp"

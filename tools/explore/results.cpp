@@ -8,7 +8,7 @@
 #include <sstream>
 
 #include "support/bytes.hpp"
-#include "tools/exit_status.hpp"
+#include "tools/record/exit_status.hpp"
 
 namespace rvdla::tools {
 namespace {

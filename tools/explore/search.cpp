@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "support/error.hpp"
 #include "tools/host/progress.hpp"
 
 namespace rvdla::tools {

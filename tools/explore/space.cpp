@@ -6,6 +6,7 @@
 #include <charconv>
 #include <sstream>
 
+#include "support/error.hpp"
 #include "support/text.hpp"
 
 namespace rvdla::tools {

@@ -7,8 +7,8 @@
 #include "support/output.hpp"
 #include "support/text.hpp"
 #include "tools/explore/search.hpp"
+#include "tools/explore/sweep_page.hpp"
 #include "tools/host/progress.hpp"
-#include "tools/html/sweep_page.hpp"
 #include "tools/report/exports.hpp"
 
 namespace rvdla::tools {

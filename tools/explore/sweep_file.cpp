@@ -7,6 +7,7 @@
 #include "spec/platform.pb.h"
 #include "spec/sweep.pb.h"
 #include "support/bytes.hpp"
+#include "support/error.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
 #include "support/text_proto.hpp"

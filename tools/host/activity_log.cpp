@@ -30,8 +30,12 @@ void ActivityLog::add(const std::string& track, std::string_view name, Cycles st
 }
 
 void ActivityLog::slept(const core::Hart& hart) {
-  if (const Cycles asleep = hart.counters.sleep - std::exchange(slept_, hart.counters.sleep))
-    add("core", "running", std::exchange(awake_since_, now_ + asleep), now_);
+  const Cycles asleep = hart.counters.sleep - slept_;
+  slept_ = hart.counters.sleep;
+  if (asleep != 0) {
+    add("core", "running", awake_since_, now_);
+    awake_since_ = now_ + asleep;
+  }
   ran(hart);
 }
 
@@ -42,9 +46,12 @@ void ActivityLog::worked(std::string_view device, Cycles start, Cycles end) {
 // The sequencer works in order, so a move can overlap only the computation that began last.
 void ActivityLog::command(std::size_t engine, const dla::CommandEvent& event) {
   const bool moves = event.bytes[0] == RVDLA_DLA_OP_LOAD || event.bytes[0] == RVDLA_DLA_OP_STORE;
-  Engine& state = engines_[engine];
-  if (moves) state.exposed += event.end - std::clamp(state.computing_until, event.start, event.end);
-  if (!moves) state.computing_until = event.end;
+  Overlap& overlap = overlaps_[engine];
+  if (moves) {
+    overlap.exposed += event.end - std::clamp(overlap.computing_until, event.start, event.end);
+  } else {
+    overlap.computing_until = event.end;
+  }
   add("accelerator" + std::to_string(engine) + (moves ? " moves" : " engine"),
       name_of(event.bytes[0]), event.start, event.end);
 }

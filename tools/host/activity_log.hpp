@@ -8,19 +8,9 @@
 
 #include "spec/registers.h"
 #include "tlm/probe.hpp"
+#include "tools/record/marks.hpp"
 
 namespace rvdla::tools {
-
-struct Track {
-  struct Span {
-    std::string name;
-    Cycles start;
-    Cycles end;
-  };
-
-  std::vector<Span> spans;
-  bool cut = false;  // Later ones were not kept.
-};
 
 // What each part of the system did when, for a timeline. It never slows the core to steps.
 class ActivityLog : public sim::Probe {
@@ -28,7 +18,7 @@ class ActivityLog : public sim::Probe {
   void add(const std::string& track, std::string_view name, Cycles start, Cycles end);
   // Since the last call: the cycles in which an engine moved data and did not compute.
   Cycles take_exposed_moves(std::size_t engine) {
-    return std::exchange(engines_[engine].exposed, 0);
+    return std::exchange(overlaps_[engine].exposed, 0);
   }
   std::map<std::string, Track> finish(Cycles end);
 
@@ -40,13 +30,13 @@ class ActivityLog : public sim::Probe {
   void command(std::size_t engine, const dla::CommandEvent& event) override;
 
  private:
-  struct Engine {
+  struct Overlap {
     Cycles computing_until = 0;
     Cycles exposed = 0;
   };
 
   std::map<std::string, Track> tracks_;
-  std::array<Engine, RVDLA_MARKER_ENGINE_LAYER_COUNT> engines_;
+  std::array<Overlap, RVDLA_MARKER_ENGINE_LAYER_COUNT> overlaps_;  // By engine.
   Cycles now_ = 0;
   Cycles awake_since_ = 0;
   Cycles slept_ = 0;

@@ -8,7 +8,7 @@
 #include <system_error>
 #include <utility>
 
-#include "tools/host/ending.hpp"
+#include "tools/record/ending.hpp"
 
 namespace rvdla::tools {
 namespace {

@@ -6,28 +6,10 @@
 #include <string>
 #include <vector>
 
-#include "models/dla/counters.hpp"
 #include "spec/registers.h"
-#include "spec/units.hpp"
+#include "tools/record/marks.hpp"
 
 namespace rvdla::tools {
-
-// What some runs of a layer took. The saturations include those on the core.
-struct Work {
-  std::uint64_t runs = 0;
-  Cycles cycles = 0;
-  rvdla_dla_counters counters{};
-};
-
-struct LayerTotals {
-  std::string name;
-  Work all;
-  Work steady;  // Of the later half of the inputs.
-  Cycles first_start = 0;
-  Cycles first_end = 0;
-  Cycles steady_since = 0;  // The end of the last run before those.
-  Cycles last_end = 0;
-};
 
 // Adds up the layers that firmware marks, by name, in the order that the names first came. Each
 // engine has its own current layer, and what its counters gain meanwhile goes to that layer.
@@ -37,17 +19,17 @@ class LayerLog {
 
   explicit LayerLog(std::uint64_t inputs) : warm_up_(std::max<std::uint64_t>(inputs / 2, 1)) {}
 
-  bool is_open(std::size_t engine) const { return tracks_[engine].layer.has_value(); }
-  Cycles since(std::size_t engine) const { return tracks_[engine].since; }
+  bool is_open(std::size_t engine) const { return current_[engine].layer.has_value(); }
+  Cycles since(std::size_t engine) const { return current_[engine].since; }
   void begin(std::size_t engine, const std::string& name, Cycles at, const Counters& counters);
   const LayerTotals& end(std::size_t engine, Cycles at, const Counters& counters);
   // For the layer that began last.
-  void add_saturations(std::uint64_t count) { tracks_[latest_].saturations += count; }
+  void add_saturations(std::uint64_t count) { current_[latest_].saturations += count; }
 
   const std::vector<LayerTotals>& totals() const { return totals_; }
 
  private:
-  struct Engine {
+  struct CurrentLayer {
     std::optional<std::size_t> layer;
     Cycles since = 0;
     std::uint64_t saturations = 0;
@@ -57,7 +39,7 @@ class LayerLog {
   std::uint64_t warm_up_;
   std::vector<LayerTotals> totals_;
   std::map<std::string, std::size_t> positions_;
-  std::array<Engine, RVDLA_MARKER_ENGINE_LAYER_COUNT> tracks_;
+  std::array<CurrentLayer, RVDLA_MARKER_ENGINE_LAYER_COUNT> current_;  // By engine.
   std::size_t latest_ = 0;
 };
 

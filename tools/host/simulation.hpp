@@ -5,10 +5,11 @@
 
 #include "tools/debug/toolbox.hpp"
 #include "tools/formats/elf.hpp"
-#include "tools/host/layer_log.hpp"
+#include "tools/host/frame_log.hpp"
+#include "tools/host/mark_log.hpp"
 #include "tools/host/progress.hpp"
 #include "tools/host/semihosting.hpp"
-#include "tools/report/run_record.hpp"
+#include "tools/record/run_record.hpp"
 
 namespace rvdla::tools {
 
@@ -40,33 +41,25 @@ class Simulation : private sim::Host {
  private:
   void console(char letter) override;
   sim::HostReply host_call(std::uint32_t operation, std::uint32_t argument, Cycles at) override;
-  bool mark_phase(Address name, Cycles at) override;
-  bool mark_layer(std::size_t engine, Address name, Cycles at) override;
-  void saturated(std::uint32_t count) override { layers_.add_saturations(count); }
-  void frame_captured(const rvdla_frame& frame) override;
+  bool mark_phase(Address name, Cycles at) override { return marks_.mark_phase(name, at); }
+  bool mark_layer(std::size_t engine, Address name, Cycles at) override {
+    return marks_.mark_layer(engine, name, at);
+  }
+  void saturated(std::uint32_t count) override { marks_.add_saturations(count); }
+  void frame_captured(const rvdla_frame& frame) override { frames_.add(frame); }
   void input_done_at(Cycles at) override;
   void progress(Cycles now) override { progress_.update(now); }
-
-  std::optional<std::string> name_at(Address address) const;
-  void end_layer(std::size_t engine, Cycles at);
-  void end_phase(Cycles at);
-
-  void warn_of_camera();
 
   const Settings& settings_;
   RunOptions options_;
   sim::Boot boot_;
-  ResultMarks results_;
   Warn warn_;
   sim::Platform platform_;
   std::optional<Toolbox> toolbox_;
   Semihosting semihosting_;
   Progress progress_;
-  Timeline phases_;
-  LayerLog layers_;
-  ActivityLog activity_;
-  std::map<std::string, Cycles> exposed_moves_;  // By layer.
-  std::string frame_png_;
+  MarkLog marks_;
+  FrameLog frames_;
 };
 
 }  // namespace rvdla::tools

@@ -6,14 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "spec/units.hpp"
+#include "tools/record/marks.hpp"
 
 namespace rvdla::tools {
-
-struct Interval {
-  std::string name;
-  Cycles cycles = 0;
-};
 
 // Adds up the time between marks, by name, in the order that the names first came.
 class Timeline {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "tools/infer/network_source.hpp"
-#include "tools/report/run_record.hpp"
+#include "tools/record/run_record.hpp"
 
 namespace rvdla::tools {
 

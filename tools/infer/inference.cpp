@@ -5,19 +5,16 @@
 #include "spec/registers.h"
 #include "support/bytes.hpp"
 #include "support/files.hpp"
-#include "tools/host/ending.hpp"
+#include "tools/host/inference_firmware.hpp"
 #include "tools/host/scenes.hpp"
 #include "tools/infer/error_meter.hpp"
+#include "tools/record/ending.hpp"
 
 namespace rvdla::tools {
 namespace {
 
 ElfFile read_firmware(std::string path, const core::Isa& isa) {
-  if (path.empty()) {
-    path = installed_path(fmt::format("firmware/infer-rv32i{}{}.elf",
-                                      isa.has(core::Extension::M) ? "m" : "",
-                                      isa.has(core::Extension::C) ? "c" : ""));
-  }
+  if (path.empty()) path = inference_firmware_for(isa);
   ElfFile elf = read_elf(path);
   const auto end = elf.find("_end");
   if (!elf.find("rvdla_job") || !end || *end < RVDLA_RAM_BASE || *end >= RVDLA_EXTERNAL_BASE) {

@@ -7,7 +7,7 @@
 #include "tools/formats/elf.hpp"
 #include "tools/host/simulation.hpp"
 #include "tools/infer/job.hpp"
-#include "tools/report/run_record.hpp"
+#include "tools/record/run_record.hpp"
 
 namespace rvdla::tools {
 

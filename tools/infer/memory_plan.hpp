@@ -2,6 +2,7 @@
 
 #include "compiler/loadable/file.hpp"
 #include "support/error.hpp"
+#include "tools/record/memory_block.hpp"
 #include "tools/settings/settings.hpp"
 
 namespace rvdla::tools {
@@ -17,12 +18,6 @@ Bytes shared_arena_bytes(const compiler::Loadable& loadable);
 // What the settings leave open goes in RAM if it fits there, activations first.
 Placement choose_placement(const Settings& settings, Bytes reserved_ram,
                            const compiler::Loadable& loadable, const Warn& warn);
-
-struct MemoryBlock {
-  const char* name;
-  Address address;
-  Bytes bytes;
-};
 
 // Hands out target memory from the bottom up.
 class MemoryPlan {

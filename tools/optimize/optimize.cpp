@@ -15,9 +15,9 @@
 #include "support/files.hpp"
 #include "support/text.hpp"
 #include "tools/host/child.hpp"
-#include "tools/host/ending.hpp"
 #include "tools/infer/inference.hpp"
 #include "tools/optimize/proposals.hpp"
+#include "tools/record/ending.hpp"
 #include "tools/report/document.hpp"
 
 namespace rvdla::tools {

@@ -8,6 +8,7 @@
 #include <charconv>
 
 #include "support/bytes.hpp"
+#include "support/error.hpp"
 #include "support/text.hpp"
 
 namespace rvdla::tools {

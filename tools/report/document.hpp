@@ -5,7 +5,7 @@
 #include <boost/json/value.hpp>
 
 #include "support/fingerprint.hpp"
-#include "tools/report/run_record.hpp"
+#include "tools/record/run_record.hpp"
 
 namespace rvdla::tools {
 

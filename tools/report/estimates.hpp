@@ -2,7 +2,7 @@
 
 // docs/reports.md gives the method of both estimates, and how far each can be trusted.
 
-#include "tools/report/run_record.hpp"
+#include "tools/record/run_record.hpp"
 
 namespace rvdla::tools {
 

@@ -1,7 +1,8 @@
 #include <fmt/format.h>
 
 #include "models/dla/timing/geometry.hpp"
-#include "tools/host/ending.hpp"
+#include "tools/record/capture.hpp"
+#include "tools/record/ending.hpp"
 #include "tools/report/document.hpp"
 
 namespace rvdla::tools {

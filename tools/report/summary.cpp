@@ -1,8 +1,10 @@
+#include "tools/report/summary.hpp"
+
 #include <fmt/format.h>
 
 #include <algorithm>
 
-#include "tools/report/run_record.hpp"
+#include "tools/record/capture.hpp"
 
 namespace rvdla::tools {
 namespace {
@@ -104,6 +106,14 @@ std::string format_system(const RunRecord& record) {
 }
 
 }  // namespace
+
+std::string format_capture(const RunRecord& record) {
+  if (!record.capture) return {};
+  const camera::CaptureStatistics& capture = *record.capture;
+  return fmt::format("Camera: {:.2f} frames a second, of which {} captured and {} dropped; {}.\n",
+                     1 / record.seconds(capture.frame_cycles), capture.frames,
+                     capture.dropped_frames, describe_slack(capture));
+}
 
 std::string format_summary(const RunRecord& record) {
   const Cycles each = record.phase("inference") / record.inputs;

@@ -1,4 +1,4 @@
-#include "tools/html/sweep_page.hpp"
+#include "tools/explore/sweep_page.hpp"
 
 #include <boost/algorithm/string/replace.hpp>
 #include <boost/json/serialize.hpp>

@@ -1,4 +1,4 @@
-#include "tools/crosscheck/crosscheck.hpp"
+#include "tools/infer/crosscheck.hpp"
 
 #include <fmt/format.h>
 

@@ -1,4 +1,7 @@
-#include "tools/report/run_record.hpp"
+#include "tools/record/throughput.hpp"
+
+#include "tools/record/capture.hpp"
+#include "tools/record/run_record.hpp"
 
 namespace rvdla::tools {
 namespace {

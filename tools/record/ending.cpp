@@ -1,4 +1,4 @@
-#include "tools/host/ending.hpp"
+#include "tools/record/ending.hpp"
 
 #include <fmt/core.h>
 

@@ -1,0 +1,3 @@
+#pragma once
+
+#include "tools/explore/sweep_page.hpp"

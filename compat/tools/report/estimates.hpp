@@ -1,0 +1,1 @@
+#include "tools/report/run_record.hpp"

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <functional>
+
+#include "tlm/platform.hpp"
+#include "tools/host/activity_log.hpp"
+#include "tools/host/layer_log.hpp"
+#include "tools/host/timeline.hpp"
+#include "tools/record/run_record.hpp"
+
+namespace rvdla::tools {
+
+// Turns the firmware's marks into phases, layers, the times of results, and a timeline.
+class MarkLog {
+ public:
+  using LayerObserver = std::function<void(const LayerTotals&)>;
+
+  // `inputs` is 0 if their number is unknown.
+  MarkLog(sim::Platform& platform, std::uint64_t inputs, LayerObserver on_layer_end);
+
+  // Call it before the run to get a timeline. Only the accelerator's model shows its commands.
+  void keep_timeline(bool with_commands);
+
+  // As those of sim::Host.
+  bool mark_phase(Address name, Cycles at);
+  bool mark_layer(std::size_t engine, Address name, Cycles at);
+  void add_saturations(std::uint32_t count) { layers_.add_saturations(count); }
+  void mark_result(Cycles at);
+
+  // Ends what is still open, and fills in the record's phases, layers, results and timeline.
+  void finish(Cycles end, RunRecord& record);
+
+ private:
+  std::optional<std::string> name_at(Address address) const;
+  void end_layer(std::size_t engine, Cycles at);
+  void end_phase(Cycles at);
+
+  sim::Platform& platform_;
+  LayerObserver on_layer_end_;
+  Timeline phases_;
+  LayerLog layers_;
+  ResultMarks results_;
+  ActivityLog activity_;
+  bool keeps_timeline_ = false;
+  bool sees_commands_ = false;
+  std::map<std::string, Cycles> exposed_moves_;  // By layer.
+};
+
+}  // namespace rvdla::tools

@@ -1,0 +1,12 @@
+rvdla_library(infer
+  SOURCES crosscheck.cpp emitted_code.cpp error_meter.cpp inference.cpp inputs.cpp job.cpp
+          memory_plan.cpp network_source.cpp
+  PUBLIC rvdla_compiler_passes rvdla_host
+  PRIVATE rvdla_compiler_core rvdla_compiler_dla rvdla_compiler_importers)
+
+# --emit-c copies these into its output.
+file(GLOB kernels RELATIVE ${PROJECT_SOURCE_DIR}/firmware CONFIGURE_DEPENDS
+     ${PROJECT_SOURCE_DIR}/firmware/kernels/*.[ch])
+foreach(file IN LISTS kernels ITEMS drivers/status.h)
+  configure_file(${PROJECT_SOURCE_DIR}/firmware/${file} ${RVDLA_GENERATED}/library/${file} COPYONLY)
+endforeach()

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "compiler/loadable/file.hpp"
+#include "tlm/host.hpp"
+#include "tools/record/crosscheck_record.hpp"
+#include "tools/record/debug_results.hpp"
+#include "tools/record/marks.hpp"
+#include "tools/record/memory_block.hpp"
+#include "tools/record/throughput.hpp"
+#include "tools/settings/settings.hpp"
+
+namespace rvdla::tools {
+
+// How far a layer's outputs lie from those of the network in floating point.
+struct LayerError {
+  double largest = 0;
+  double error_energy = 0;  // Sums of squares.
+  double signal_energy = 0;
+
+  double relative_rms() const {
+    if (error_energy == 0) return 0;
+    return std::sqrt(error_energy / std::max(signal_energy, error_energy * 1e-12));
+  }
+};
+
+struct LayerRecord {
+  LayerTotals measured;
+  // Known for the layers of a loadable, but not for those that other firmware marks.
+  std::optional<compiler::LoadableLayer> compiled;
+  std::optional<LayerError> error;
+  std::optional<Cycles> exposed_moves;  // If there is a timeline, and the accelerator is the model.
+};
+
+// What a simulation found. Cycles and MACs are totals over all the inputs.
+struct RunRecord {
+  Settings settings;
+  sim::Outcome outcome;
+  double host_seconds = 0;
+  std::vector<Interval> phases;
+  std::vector<LayerRecord> layers;
+  std::uint64_t inputs = 0;
+  std::optional<Throughput> throughput;
+  std::vector<std::uint32_t> predictions;
+  std::vector<std::string> class_names;
+  std::optional<camera::CaptureStatistics> capture;
+  std::optional<CrosscheckRecord> crosscheck;
+  DebugResults debug;
+  sim::Traffic traffic;
+  std::vector<MemoryBlock> memory_plan;
+  std::map<std::string, Track> timeline;
+  std::string frame_png;  // The first that was captured.
+  ResultMarks results;
+
+  template <typename Count>
+  double seconds(Count cycles) const {
+    return static_cast<double>(cycles) / static_cast<double>(settings.platform.clock_hz);
+  }
+  // 0 if there is no such phase.
+  Cycles phase(std::string_view name) const {
+    const auto found = std::find_if(phases.begin(), phases.end(),
+                                    [name](const Interval& each) { return each.name == name; });
+    return found != phases.end() ? found->cycles : 0;
+  }
+};
+
+}  // namespace rvdla::tools
