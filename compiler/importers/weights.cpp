@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <cmath>
 #include <filesystem>
@@ -18,13 +19,21 @@ namespace {
 
 namespace fs = std::filesystem;
 
+// A file's name is LAYER_KIND and an ending. A network's only convolution may leave out LAYER_.
+constexpr const char* kBiasKind = "bias";
+constexpr const char* kKernelsKind = "kernels";
+constexpr const char* kWeightsKind = "weights";
+constexpr std::array kEndings{".txt", ".bin", ""};
+
 std::vector<std::string> file_names(const WeightRequest& request) {
-  std::vector<std::string> stems{request.layer + (request.is_bias ? "_bias" : "_kernels")};
-  if (!request.is_bias) stems.push_back(request.layer + "_weights");
-  if (request.only_convolution) stems.emplace_back(request.is_bias ? "bias" : "weights");
+  const char* kind = request.is_bias ? kBiasKind : kWeightsKind;
+  std::vector<std::string> stems;
+  if (!request.is_bias) stems.push_back(request.layer + '_' + kKernelsKind);
+  stems.push_back(request.layer + '_' + kind);
+  if (request.only_convolution) stems.emplace_back(kind);
   std::vector<std::string> names;
   for (const std::string& stem : stems) {
-    for (const char* ending : {".txt", ".bin", ""}) names.push_back(stem + ending);
+    for (const char* ending : kEndings) names.push_back(stem + ending);
   }
   return names;
 }
@@ -172,6 +181,16 @@ WeightFolder::WeightFolder(std::string path) : path_(std::move(path)) {
   if (!fs::is_directory(path_, ignored)) {
     throw InputError("{}: cannot read the weights: there is no such folder", path_);
   }
+}
+
+bool WeightFolder::may_read(const std::string& file_name) {
+  const fs::path file = file_name;
+  if (std::find(kEndings.begin(), kEndings.end(), file.extension().string()) == kEndings.end())
+    return false;
+  std::string kind = file.stem();
+  // Only convolutions have weights, and a descriptor's are called conv1, conv2 and so on.
+  if (starts_with(kind, "conv")) kind.erase(0, kind.find('_') + 1);
+  return kind == kBiasKind || kind == kKernelsKind || kind == kWeightsKind;
 }
 
 Weights WeightFolder::get(const WeightRequest& request) {

@@ -51,6 +51,8 @@ class WeightSource {
 class WeightFolder final : public WeightSource {
  public:
   explicit WeightFolder(std::string path);
+  // Whether a file of this name could hold the weights or biases of some layer.
+  static bool may_read(const std::string& file_name);
   Weights get(const WeightRequest& request) override;
 
  private:

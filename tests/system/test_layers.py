@@ -16,8 +16,15 @@ TOOLS = dict(
     report=RECORD, html=f"{RECORD} report", infer=f"{RECORD} debug host",
     optimize=f"{RECORD} debug host infer report", explore=f"{RECORD} debug host report html",
     cli=f"{RECORD} debug host report html infer optimize explore")
-LAYERS = {f"tools/{name}": {f"tools/{other}" for other in below.split()}
-          for name, below in TOOLS.items()}
+PASSES = "graph target operators passes"
+COMPILER = dict(
+    graph="", operators="graph", loadable="graph", importers="graph target", passes=PASSES,
+    core=PASSES, dla=f"{PASSES} loadable")
+LAYERS = {f"{top}/{name}": {f"{top}/{other}" for other in below.split()}
+          for top, layers in dict(tools=TOOLS, compiler=COMPILER).items()
+          for name, below in layers.items()}
+# It has headers only, so nothing is compiled in it.
+TARGET = "compiler/target"
 
 
 @cache
@@ -43,7 +50,8 @@ def test_every_folder_is_a_layer():
 @pytest.mark.parametrize("layer", LAYERS)
 def test_a_layer_sees_only_those_below_it(layer):
     # The compiler's layers must not see the tools either. The tools may see any of the compiler's.
-    others = [other for other in LAYERS if other.startswith(("tools", layer.split("/")[0]))]
+    others = [other for other in [*LAYERS, TARGET]
+              if other.startswith(("tools", layer.split("/")[0]))]
     text = "".join(f'#if __has_include("{header.relative_to(ROOT)}")\n"{other}"\n#endif\n'
                    for other in others for header in (ROOT / other).glob("*.hpp"))
     lines = compile_in(layer, text, "-E").stdout.splitlines()
@@ -51,7 +59,8 @@ def test_a_layer_sees_only_those_below_it(layer):
 
 
 @pytest.mark.parametrize("layer, along, against", [
-    ("tools/report", "tools/record/memory_block.hpp", "tools/host/progress.hpp")])
+    ("tools/report", "tools/record/memory_block.hpp", "tools/host/progress.hpp"),
+    ("compiler/operators", "compiler/graph/kernel_names.hpp", "compiler/dla/plan.hpp")])
 def test_an_include_against_the_layers_does_not_compile(layer, along, against):
     assert compile_in(layer, f'#include "{along}"\n', "-fsyntax-only").returncode == 0
     assert (ROOT / against).exists()

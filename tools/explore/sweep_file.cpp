@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "compiler/importers/descriptor_file.hpp"
+#include "compiler/importers/weights.hpp"
 #include "spec/platform.pb.h"
 #include "spec/sweep.pb.h"
 #include "support/bytes.hpp"
@@ -11,6 +12,7 @@
 #include "support/files.hpp"
 #include "support/text.hpp"
 #include "support/text_proto.hpp"
+#include "tools/formats/class_names.hpp"
 #include "tools/host/scenes.hpp"
 #include "tools/settings/fields.hpp"
 #include "tools/settings/layer_fields.hpp"
@@ -25,12 +27,9 @@ constexpr std::uint32_t kVersion = 1;
 constexpr std::size_t kMaxAxisValues = 100'000;
 constexpr Point kMaxGrid = 100'000'000;
 
-bool may_be_weights(const fs::path& file) {
-  const std::string stem = file.stem();
-  const std::string kind = stem.substr(starts_with(stem, "conv") ? stem.find('_') + 1 : 0);
-  return file.filename() == "classes.txt" ||
-         ((kind == "bias" || kind == "kernels" || kind == "weights") &&
-          (!file.has_extension() || file.extension() == ".txt" || file.extension() == ".bin"));
+// Whether a point may read this file of the weights' folder, although nothing names it.
+bool is_read_with_weights(const fs::path& file) {
+  return file.filename() == kClassNamesFile || compiler::WeightFolder::may_read(file.filename());
 }
 
 json::array values_of(const sweep::Axis& axis) {
@@ -153,7 +152,7 @@ class Reader {
     const std::set<fs::path> found(fs::directory_iterator(folder, error), {});
     if (error) throw InputError("{}: cannot read the weights: {}", folder, error.message());
     for (const fs::path& file : found) {
-      if (!may_be_weights(file) || !fs::is_regular_file(file, error)) continue;
+      if (!is_read_with_weights(file) || !fs::is_regular_file(file, error)) continue;
       choice.identity += file.filename();
       note_file(choice, file, "weights");
     }

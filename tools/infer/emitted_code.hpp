@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tools/infer/network_source.hpp"
+#include "tools/infer/model_compile.hpp"
 
 namespace rvdla::tools {
 

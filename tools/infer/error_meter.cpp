@@ -15,14 +15,16 @@ void ErrorMeter::observe(const compiler::LoadableLayer& layer, std::uint64_t inp
   for (std::size_t i = 0; i < values_[id].size(); ++i) {
     const double expected = values_[id][i];
     const double difference = std::abs(format.real(output, i) - expected);
-    error = {std::max(error.largest, difference), error.error_energy + difference * difference,
-             error.signal_energy + expected * expected};
+    error.largest = std::max(error.largest, difference);
+    error.error_energy += difference * difference;
+    error.signal_energy += expected * expected;
   }
 }
 
 std::optional<LayerError> ErrorMeter::error_of(const std::string& layer) const {
   const auto found = errors_.find(layer);
-  return found != errors_.end() ? std::optional(found->second) : std::nullopt;
+  if (found == errors_.end()) return std::nullopt;
+  return found->second;
 }
 
 }  // namespace rvdla::tools

@@ -93,13 +93,19 @@ Inference::Inference(const InferenceOptions& options, Settings settings, const W
   const auto open_inputs = [&](const InputSpec& spec) {
     if (from_camera) check_takes_pictures(spec, options.camera[0]);
     run_.scenes = read_scenes(options.camera, settings_.camera.scene_fps);
-    return inputs_ = from_camera             ? inputs_from(run_.scenes, spec)
-                     : options.input.empty() ? random_inputs(options.random_inputs, spec)
-                                             : read_inputs(options.input, spec);
+    if (from_camera) {
+      inputs_ = inputs_from(run_.scenes, spec);
+    } else if (options.input.empty()) {
+      inputs_ = random_inputs(options.random_inputs, spec);
+    } else {
+      inputs_ = read_inputs(options.input, spec);
+    }
+    return inputs_;
   };
   const auto reserved_ram = [&](const InputSpec& spec) {
-    return MemoryPlan::block_bytes(ram_bytes_of(firmware_)) +
-           (from_camera ? frame_bytes(settings_, spec) : 0);
+    Bytes bytes = MemoryPlan::block_bytes(ram_bytes_of(firmware_));
+    if (from_camera) bytes += frame_bytes(settings_, spec);
+    return bytes;
   };
   network_ = load_network(options.network, {open_inputs, reserved_ram}, settings_, warn);
   job_ = plan_job(network_, from_camera, inputs_.count, ram_bytes_of(firmware_), settings_, warn);

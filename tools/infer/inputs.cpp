@@ -30,34 +30,46 @@ std::string describe(const InputSpec& spec) {
   return fmt::to_string(fmt::join(spec.dims.begin() + batch_of_one, spec.dims.end(), " x "));
 }
 
+// Dimensions of 1 make no difference to what an array holds.
 Shape squeezed(Shape shape) {
   shape.erase(std::remove(shape.begin(), shape.end(), 1), shape.end());
   return shape;
 }
 
-// A tensor or a batch of them, either whole or flattened. Dimensions of 1 make no difference.
+// Whether `given` is the shape `one`, or a batch of those.
+bool is_one_or_batch_of(const Shape& one, const Shape& given) {
+  return given.size() >= one.size() && given.size() <= one.size() + 1 &&
+         std::equal(one.rbegin(), one.rend(), given.rbegin());
+}
+
+// For a network that takes an image: the order of its axes, and a hint if `given` has the other.
+std::string explain_image_axes(const Shape& given, const InputSpec& spec) {
+  if (spec.dims.size() != 4 || spec.dims[0] != 1) return {};
+  const Shape nhwc = squeezed({spec.height(), spec.width(), spec.colours()});
+  const Shape nchw = squeezed({spec.colours(), spec.height(), spec.width()});
+  std::string text;
+  if (spec.channels_first) {
+    text = " (channels x height x width)";
+    if (is_one_or_batch_of(nhwc, given)) text += "; it looks like NHWC, so transpose it";
+  } else {
+    text = " (height x width x channels)";
+    if (is_one_or_batch_of(nchw, given)) text += "; it looks like NCHW, so transpose it";
+  }
+  return text;
+}
+
+// The array must be a tensor or a batch of them, either whole or flattened.
 void check_shape(const Array& array, const InputSpec& spec, const std::string& path) {
-  const Shape given = squeezed(array.shape);
-  const auto ends_with = [&given](const Shape& one) {
-    return given.size() >= one.size() && given.size() <= one.size() + 1 &&
-           std::equal(one.rbegin(), one.rend(), given.rbegin());
-  };
   if (array.size() == 0) throw InputError("{}: it holds no input", path);
+  const Shape given = squeezed(array.shape);
   const std::uint64_t elements = spec.shape.elements();
+  if (is_one_or_batch_of(squeezed(spec.dims), given)) return;
+  if (is_one_or_batch_of({elements}, given)) return;
+  // A model that has a batch of its own takes any multiple of it.
   const Shape row(spec.dims.begin() + (spec.dims.size() > 1), spec.dims.end());
-  if (ends_with(squeezed(spec.dims)) || ends_with({elements}) ||
-      (ends_with(squeezed(row)) && array.size() % elements == 0))
-    return;
-  const char* own = spec.channels_first ? "channels x height x width" : "height x width x channels";
-  const Shape other = spec.channels_first ? Shape{spec.height(), spec.width(), spec.colours()}
-                                          : Shape{spec.colours(), spec.height(), spec.width()};
-  const bool is_image = spec.dims.size() == 4 && spec.dims[0] == 1;
-  throw InputError(
-      "{}: its shape is ({}), but the network takes {}{}{}", path, fmt::join(array.shape, ", "),
-      describe(spec), is_image ? fmt::format(" ({})", own) : "",
-      is_image && ends_with(squeezed(other)) ? fmt::format("; it looks like {}, so transpose it",
-                                                           spec.channels_first ? "NHWC" : "NCHW")
-                                             : "");
+  if (is_one_or_batch_of(squeezed(row), given) && array.size() % elements == 0) return;
+  throw InputError("{}: its shape is ({}), but the network takes {}{}", path,
+                   fmt::join(array.shape, ", "), describe(spec), explain_image_axes(given, spec));
 }
 
 Reals from_picture(const camera::Picture& picture, const camera::Area& area,
@@ -88,8 +100,9 @@ std::pair<double, double> meaning_of(const ElementType& type, bool from_npy,
     const compiler::Format& format = spec.format.value();
     return {format.step(), format.step() * ((type.kind == 'u' ? INT8_MIN : 0) - format.zero_point)};
   }
-  return type.kind == 'u' && type.bytes == 1 ? std::pair(spec.gain, spec.offset)
-                                             : std::pair(1.0, 0.0);
+  const bool holds_levels = type.kind == 'u' && type.bytes == 1;
+  if (holds_levels) return {spec.gain, spec.offset};
+  return {1.0, 0.0};
 }
 
 Array find_array(std::string_view bytes, const InputSpec& spec, const std::string& path) {
@@ -141,9 +154,13 @@ InputSpec::InputSpec(const rvdla_loadable_port& port, const PixelSettings& pixel
 
 void InputSpec::set_levels(const PixelSettings& pixels) {
   const bool is_integer = host_type == RVDLA_HOST_TYPE_INT8 || host_type == RVDLA_HOST_TYPE_UINT8;
-  gain = pixels.gain.value_or(is_integer ? format.value().step() : 1.0 / kFullScale);
-  offset = pixels.offset.value_or(
-      is_integer ? format.value().step() * (INT8_MIN - format.value().zero_point) : 0);
+  gain = 1.0 / kFullScale;
+  if (is_integer) {
+    gain = format.value().step();
+    offset = gain * (INT8_MIN - format.value().zero_point);
+  }
+  gain = pixels.gain.value_or(gain);
+  offset = pixels.offset.value_or(offset);
 }
 
 compiler::Samples read_inputs(const std::string& path, const InputSpec& spec) {

@@ -143,8 +143,9 @@ class Planner {
       each = std::max(each, MemoryPlan::block_bytes(loadable_.stages[i].output_bytes));
     const std::uint64_t most = std::max<std::uint64_t>(
         std::max(room(placement_.arena), room(MemoryKind::External)) / (2 * each), 1);
-    const std::uint32_t batch = job_.record.batch =
+    const std::uint32_t batch =
         std::min<std::uint64_t>(inputs_, settings_.reconfiguration_batch.value_or(most));
+    job_.record.batch = batch;
     const MemoryKind memory = memory_for(2 * batch * each);
     if (memory != placement_.arena)
       warn_("the batch between bitstreams does not fit RAM, so it is in external memory");

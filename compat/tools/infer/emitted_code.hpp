@@ -1,0 +1,1 @@
+#include "tools/infer/network_source.hpp"

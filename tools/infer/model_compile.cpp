@@ -1,0 +1,49 @@
+#include "tools/infer/model_compile.hpp"
+
+#include <filesystem>
+
+#include "support/output.hpp"
+#include "tools/infer/inputs.hpp"
+
+namespace rvdla::tools {
+
+namespace fs = std::filesystem;
+
+void run_passes(compiler::Backend& backend, compiler::Compilation& compilation,
+                const NetworkOptions& options, const Settings& settings) {
+  if (!options.calibrate.empty())
+    compilation.samples = read_inputs(options.calibrate, {compilation.graph, settings.pixels});
+  compiler::PassManager passes = backend.passes();
+  for (const std::string& name : options.skipped_passes) passes.skip(name);
+  int count = 0;
+  const auto dump = [&](const std::string& name, const compiler::Compilation& state) {
+    if (options.dump_folder.empty()) return;
+    std::error_code reported_by_the_write;
+    fs::create_directories(options.dump_folder, reported_by_the_write);
+    write_file(fs::path(options.dump_folder) / fmt::format("{:02}-{}.txt", count++, name),
+               backend.describe(state));
+  };
+  dump("import", compilation);
+  passes.run(compilation, [&dump](const compiler::Pass& pass, const compiler::Compilation& state) {
+    dump(pass.name, state);
+  });
+  if (!options.calibrate.empty() && !compilation.reference) {
+    compilation.warn(fmt::format(
+        "{}: the network states all its formats, so --calibrate has no effect", options.path));
+  }
+}
+
+std::string compile_with(compiler::Backend& backend, const NetworkOptions& options,
+                         const Settings& settings, const Warn& warn) {
+  const std::string bytes = network_contents(options);
+  if (compiler::is_loadable(bytes))
+    throw InputError("{}: this is a loadable; give the model that it was compiled from",
+                     options.path);
+  NetworkOptions on_core = options;
+  on_core.backend = compiler::Unit::Cpu;
+  compiler::Compilation compilation = import_model(bytes, on_core, settings, {}, warn);
+  run_passes(backend, compilation, on_core, settings);
+  return std::move(compilation.output);
+}
+
+}  // namespace rvdla::tools
