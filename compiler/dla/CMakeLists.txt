@@ -1,4 +1,4 @@
 rvdla_library(compiler_dla
   SOURCES command_writer.cpp emit.cpp loadable_backend.cpp problems.cpp schedule.cpp select.cpp
-          slices.cpp tiling_search.cpp weight_packing.cpp
+          sizing.cpp slices.cpp stage_estimator.cpp tiling_search.cpp weight_packing.cpp
   PUBLIC rvdla_compiler_loadable rvdla_compiler_passes)

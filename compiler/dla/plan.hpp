@@ -38,5 +38,9 @@ void emit_loadable(Compilation& compilation, const Plan& plan);
 // The node in the accelerator's terms, or else why it cannot be.
 std::variant<Problem, std::string> problem_of(const Graph& graph, const Node& node,
                                               const rvdla_dla_build& build);
+// The same with another folding, from shapes and formats alone: the graph needs no weights.
+std::variant<Problem, std::string> problem_with(const Graph& graph, const Node& node,
+                                                const Folding& folding,
+                                                const rvdla_dla_build& build);
 
 }  // namespace rvdla::compiler

@@ -1,6 +1,7 @@
 // Nodes in the accelerator's terms.
 
 #include "compiler/dla/plan.hpp"
+#include "compiler/dla/sizing.hpp"
 
 namespace rvdla::compiler {
 namespace {
@@ -9,10 +10,11 @@ class ProblemBuilder {
  public:
   using Result = std::variant<Problem, std::string>;
 
-  ProblemBuilder(const Graph& graph, const Node& node, const rvdla_dla_build& build)
+  ProblemBuilder(const Graph& graph, const Node& node, const Folding& folding,
+                 const rvdla_dla_build& build)
       : graph_(graph),
         node_(node),
-        folding_(folding_in(node.annotation)),
+        folding_(folding),
         build_(build),
         from_(graph.input_of(node).shape),
         in_(graph.format_of(node.inputs[0])),
@@ -29,7 +31,6 @@ class ProblemBuilder {
         fold(folding_.convolvers, problem.outputs, build_.convolvers, "convolvers");
     command.multipliers = fold(folding_.multipliers, problem.y.kernel * problem.x.kernel,
                                build_.multipliers, "multipliers");
-    if (!weights.is_constant()) return "its weights are computed";
     if (weights.format.value().zero_point != 0) return "its weights have a zero point";
 
     const std::uint32_t lanes = std::min(build_.workers, build_.convolvers);
@@ -100,11 +101,9 @@ class ProblemBuilder {
  private:
   std::string no_unit() const { return "the accelerator has no " + name_of(node_.operation); }
 
-  // With no request: the smallest factor that takes as few steps as the whole axis would, since it
-  // leaves the fewest idle lanes to be loaded with weights.
   std::uint16_t fold(const Factor& factor, std::uint64_t size, std::uint32_t built,
                      std::string_view setting) const {
-    if (!factor.value) return ceil_div(size, ceil_div(size, built));
+    if (!factor.value) return smallest_factor(size, built);
     if (*factor.value > built) {
       throw InputError("{}: {} is {}, but must be from 1 to {}, the platform's accelerator.{}",
                        node_.place, factor.field, *factor.value, built, setting);
@@ -147,9 +146,19 @@ class ProblemBuilder {
 
 }  // namespace
 
+std::variant<Problem, std::string> problem_with(const Graph& graph, const Node& node,
+                                                const Folding& folding,
+                                                const rvdla_dla_build& build) {
+  return std::visit(ProblemBuilder(graph, node, folding, build), node.operation);
+}
+
 std::variant<Problem, std::string> problem_of(const Graph& graph, const Node& node,
                                               const rvdla_dla_build& build) {
-  return std::visit(ProblemBuilder(graph, node, build), node.operation);
+  auto problem = problem_with(graph, node, folding_in(node.annotation), build);
+  const bool convolves = node.as<Convolution>() != nullptr;
+  if (convolves && !graph.input_of(node, Convolution::kWeights).is_constant())
+    return "its weights are computed";
+  return problem;
 }
 
 }  // namespace rvdla::compiler

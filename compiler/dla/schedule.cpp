@@ -6,12 +6,11 @@
 #include <tuple>
 
 #include "compiler/dla/plan.hpp"
+#include "compiler/dla/sizing.hpp"
 #include "compiler/dla/tiling_search.hpp"
 
 namespace rvdla::compiler {
 namespace {
-
-constexpr std::uint64_t kLeastStreamingLines = 2;
 
 class StageScheduler {
  public:
@@ -91,12 +90,10 @@ class StageScheduler {
     });
   }
 
-  // The lines that the weight scratchpad has, or may grow to.
+  // The scratchpad grows only if every layer says where its weights are to be.
   std::uint64_t available_lines() const {
-    if (fixed_lines_ != 0) return fixed_lines_;
-    if (any_asks_for(Residency::None)) return kDefaultBuild.weight_lines;
-    return std::max<std::uint64_t>(compilation_.target.device.lines_for(build_),
-                                   kDefaultBuild.weight_lines);
+    if (fixed_lines_ == 0 && any_asks_for(Residency::None)) return kDefaultBuild.weight_lines;
+    return weight_line_budget(compilation_.target, build_);
   }
 
   // Returns the lines that they take, if every layer's weights can stay on chip.
@@ -133,8 +130,8 @@ class StageScheduler {
           "lines or more, but accelerator.weight_lines = {} leaves it {}",
           node->place, least_lines(node), fixed_lines_, most - used);
     }
-    const std::uint64_t streaming = fixed_lines_ != 0 ? room / 2 : kDefaultBuild.weight_lines;
-    const std::uint64_t shared = room - std::max(kLeastStreamingLines, streaming);
+    const std::uint64_t shared =
+        fixed_lines_ != 0 ? lines_beside_streaming(room) : room - kDefaultBuild.weight_lines;
     std::vector<std::string> evicted;
     for (const Node* node : convolutions_) {
       if (storage(node).residency != Residency::OnChipIfRoom) continue;

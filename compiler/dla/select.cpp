@@ -1,27 +1,9 @@
 #include "compiler/dla/plan.hpp"
+#include "compiler/dla/sizing.hpp"
 #include "compiler/dla/tiling_search.hpp"
 
 namespace rvdla::compiler {
 namespace {
-
-// What the layers of a stage ask of one axis.
-class Demand {
- public:
-  void add(const Factor& factor) {
-    used_ = true;
-    largest_ = std::max(largest_, factor.value.value_or(0));
-  }
-
-  // Among several stages, one does not get what none of its layers could use.
-  void size(bool only_stage, std::uint32_t fallback, std::uint32_t& axis) const {
-    if (axis == 0) axis = largest_;
-    if (axis == 0) axis = used_ || only_stage ? fallback : 1;
-  }
-
- private:
-  bool used_ = false;
-  std::uint32_t largest_ = 0;
-};
 
 // look_ahead costs memory: the sums of that many pixels wait while the weights go by.
 void make_room_to_look_ahead(const Graph& graph, const Node& node, const rvdla_dla_build& stated,
@@ -76,24 +58,12 @@ void size_arrays(const Compilation& compilation, Plan& plan) {
   const Graph& graph = compilation.graph;
   plan.builds.assign(graph.stages(), compilation.target.accelerator);
   for (std::size_t stage = 0; stage < graph.stages(); ++stage) {
-    std::array<Demand, 4> axes;
+    ArrayDemand demand;
     for (const Node& node : graph.nodes) {
-      if (node.stage != stage) continue;
-      const Folding& folding = folding_in(node.annotation);
-      if (node.as<Convolution>() != nullptr) {
-        axes[0].add(folding.workers);
-        axes[1].add(folding.convolvers);
-        axes[2].add(folding.multipliers);
-      }
-      if (node.as<Pooling>() != nullptr || node.as<Lrn>() != nullptr) axes[3].add(folding.lanes);
+      if (node.stage == stage) demand.add(node, folding_in(node.annotation));
     }
     rvdla_dla_build& build = plan.builds[stage];
-    const bool only_stage = graph.stages() == 1;
-    axes[0].size(only_stage, kDefaultBuild.workers, build.workers);
-    axes[1].size(only_stage, kDefaultBuild.convolvers, build.convolvers);
-    axes[2].size(only_stage, kDefaultBuild.multipliers, build.multipliers);
-    axes[3].size(only_stage, kDefaultBuild.pool_lanes, build.pool_lanes);
-    build = with_defaults(build);
+    build = demand.build(compilation.target.accelerator, graph.stages() == 1);
     for (const Node& node : graph.nodes) {
       if (node.stage == stage)
         make_room_to_look_ahead(graph, node, compilation.target.accelerator, build);

@@ -276,16 +276,17 @@ Tiling best_tiling(const Problem& problem, const WeightRules& rules, const Layer
   return Search(problem, rules, around).run();
 }
 
+double overlapped_cycles(double computing, double moving) {
+  constexpr double kUnhidden = 0.2;
+  return std::max(computing, moving) + kUnhidden * std::min(computing, moving);
+}
+
 LayerEstimate quick_estimate(const Problem& problem, const LayerHardware& around) {
   const Sizes whole = problem.sizes();
   const Costs costs(problem, around, Tile(problem, whole, whole));
-  // Slicing hides all but about this much of the shorter of the two.
-  constexpr double kUnhidden = 0.2;
-  const auto total = [&costs](double moves) {
-    return costs.fetch + std::max(costs.engine, moves) + kUnhidden * std::min(costs.engine, moves);
-  };
   const double moves = costs.input + costs.output + costs.records;
-  return {total(moves + costs.weights), total(moves)};
+  return {costs.fetch + overlapped_cycles(costs.engine, moves + costs.weights),
+          costs.fetch + overlapped_cycles(costs.engine, moves)};
 }
 
 }  // namespace rvdla::compiler

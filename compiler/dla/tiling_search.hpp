@@ -39,6 +39,9 @@ struct LayerEstimate {
   double warm = 0;
 };
 
+// The cycles of a computation and its moves, when slicing hides most of the shorter of the two.
+double overlapped_cycles(double computing, double moving);
+
 // With no search: the layer as one slice, but with its moves and computation overlapped.
 LayerEstimate quick_estimate(const Problem& problem, const LayerHardware& around);
 

@@ -1,6 +1,8 @@
 #pragma once
 
-// Estimates of what an accelerator takes of an FPGA.
+// Estimates of what an accelerator takes of an FPGA. `Fpga` is the budget that a design must keep
+// within, counted by fpgaConvNet's rules, so that its published designs fit its device. `RtlArea`
+// is all that our own RTL takes. docs/reports.md says how far each can be trusted.
 
 #include "models/dla/timing/geometry.hpp"
 
@@ -20,6 +22,16 @@ struct Fpga {
     return {dsp_blocks * of_dsp * kSlack, multipliers_per_dsp,
             static_cast<std::uint64_t>(static_cast<double>(memory_blocks) * of_memory * kSlack),
             block_bits, block_width};
+  }
+
+  // How many multipliers its DSP blocks make.
+  double multipliers() const { return dsp_blocks * multipliers_per_dsp; }
+
+  // Only the array and LRN count. `array_size` is 0 for a stage that has no convolution.
+  double dsp_for(std::uint64_t array_size, std::uint32_t lrn_lanes) const {
+    constexpr std::uint64_t kMultipliersInAnLrnLane = 3;
+    const std::uint64_t needed = array_size + kMultipliersInAnLrnLane * lrn_lanes;
+    return static_cast<double>(needed) / multipliers_per_dsp;
   }
 
   std::uint64_t block_depth() const { return std::max<std::uint64_t>(block_bits / block_width, 1); }
@@ -42,5 +54,36 @@ struct Fpga {
     return left / blocks_across(dla::line_bytes(build)) * block_depth();
   }
 };
+
+// As Yosys maps rtl/dla to a Xilinx 7-series FPGA.
+struct RtlArea {
+  std::uint64_t dsp_blocks = 0;
+  std::uint64_t luts = 0;
+  std::uint64_t flip_flops = 0;
+  Bytes memory_bytes = 0;
+};
+
+// The costs were solved from Yosys's cells for the first four shapes of scripts/area. The others
+// check them.
+inline RtlArea rtl_area(const rvdla_dla_build& build) {
+  // A multiplier's cost includes its share of the adder trees.
+  const auto total = [&build](std::uint64_t fixed, std::uint64_t multiplier,
+                              std::uint64_t convolver, std::uint64_t pool_lane) {
+    return fixed + multiplier * dla::array_size(build) + convolver * build.convolvers +
+           pool_lane * build.pool_lanes;
+  };
+  RtlArea area;
+  area.dsp_blocks = total(73, 1, 4, 15);
+  area.luts = total(11613, 25, 3056, 4460);
+  area.flip_flops = total(7891, 65, 604, 527);
+  area.memory_bytes = dla::scratchpad_bytes(build) + dla::window_buffer_bytes(build);
+  return area;
+}
+
+// Counts one more stage towards a design's use of a resource. The engines of a pipeline exist
+// together, so they add up. Bitstreams take turns, so the largest counts.
+inline void add_stage_cost(std::uint64_t& total, std::uint64_t stage, bool reconfigured) {
+  total = reconfigured ? std::max(total, stage) : total + stage;
+}
 
 }  // namespace rvdla::compiler

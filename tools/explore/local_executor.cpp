@@ -12,6 +12,7 @@
 #include "support/files.hpp"
 #include "support/temporary.hpp"
 #include "tools/explore/executor.hpp"
+#include "tools/host/inference_firmware.hpp"
 
 namespace rvdla::tools {
 namespace {
@@ -98,8 +99,7 @@ std::unique_ptr<Executor> local_executor(const std::string& folder, std::size_t 
 
 std::vector<std::string> simulator_files() {
   std::vector<std::string> files{fs::read_symlink("/proc/self/exe")};
-  for (const char* isa : {"i", "ic", "im", "imc"})
-    files.push_back(installed_path(fmt::format("firmware/infer-rv32{}.elf", isa)));
+  for (const std::string& firmware : all_inference_firmware()) files.push_back(firmware);
   return files;
 }
 

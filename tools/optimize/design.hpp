@@ -2,32 +2,20 @@
 
 // The choices that `rvdla optimize` makes, and their way into and out of a descriptor.
 
-#include <array>
 #include <optional>
-#include <tuple>
 #include <vector>
 
-#include "compiler/graph/graph.hpp"
-#include "compiler/target/target.hpp"
+#include "compiler/dla/stage_estimator.hpp"
 #include "spec/fpgaconvnet.pb.h"
 
 namespace rvdla::tools {
 
 using Network = fpgaconvnet::protos::Network;
 
-// Workers, convolvers and multipliers, or else lanes and two ones.
-using Factors = std::array<std::uint32_t, 3>;
+using compiler::Factors;
+using compiler::LayerChoice;
 
-struct LayerChoice {
-  Factors factors{1, 1, 1};
-  std::uint32_t stage = 0;
-  std::uint32_t bram_factor = 0;  // 0: the weights stay on chip.
-  std::uint32_t look_ahead = 1;
-
-  auto key() const { return std::tie(factors, stage, bram_factor, look_ahead); }
-  bool operator<(const LayerChoice& other) const { return key() < other.key(); }
-};
-
+// A choice for each layer.
 using Design = std::vector<LayerChoice>;
 
 // What designs are made for, and must keep within.
@@ -46,7 +34,6 @@ struct Space {
   Factors most(std::size_t layer) const;
   // As the compiler will build it, but for the sizes that on-chip weights and look_ahead raise.
   rvdla_dla_build build_of(const Design& design, std::uint32_t stage) const;
-  // Each lane of LRN needs three multipliers beside the array.
   double dsp_blocks_of(const Design& design, std::uint32_t stage) const;
   std::uint64_t multipliers_of(const Design& design) const;
   bool has_multipliers_for(const Design& design) const;

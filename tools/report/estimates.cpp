@@ -1,43 +1,16 @@
 #include "tools/report/estimates.hpp"
 
-#include "models/dla/timing/geometry.hpp"
-
 namespace rvdla::tools {
-namespace {
-
-// What each repeated part of rtl/dla costs, solved from Yosys's cells for the first four shapes of
-// scripts/area. The others check it.
-struct PartCosts {
-  std::uint64_t fixed;
-  std::uint64_t multiplier;  // Of the array, with its share of the adder trees.
-  std::uint64_t convolver;
-  std::uint64_t pool_lane;
-
-  std::uint64_t of(const rvdla_dla_build& build) const {
-    return fixed + multiplier * dla::array_size(build) + convolver * build.convolvers +
-           pool_lane * build.pool_lanes;
-  }
-};
-
-constexpr PartCosts kDspBlocks{73, 1, 4, 15};
-constexpr PartCosts kLuts{11613, 25, 3056, 4460};
-constexpr PartCosts kFlipFlops{7891, 65, 604, 527};
-
-}  // namespace
 
 Area estimate_area(const sim::AcceleratorConfig& accelerator) {
-  Area area;
-  // Engines exist together. Bitstreams do not, so the largest counts.
-  const auto add = [&](std::uint64_t& total, std::uint64_t more) {
-    total = accelerator.reconfigured ? std::max(total, more) : total + more;
-  };
+  Area total;
   for (const rvdla_dla_build& build : accelerator.builds) {
-    add(area.dsp_blocks, kDspBlocks.of(build));
-    add(area.luts, kLuts.of(build));
-    add(area.flip_flops, kFlipFlops.of(build));
-    add(area.memory_bytes, dla::scratchpad_bytes(build) + dla::window_buffer_bytes(build));
+    const Area stage = compiler::rtl_area(build);
+    for (const auto resource :
+         {&Area::dsp_blocks, &Area::luts, &Area::flip_flops, &Area::memory_bytes})
+      compiler::add_stage_cost(total.*resource, stage.*resource, accelerator.reconfigured);
   }
-  return area;
+  return total;
 }
 
 std::vector<std::pair<const char*, double>> estimate_energy(const RunRecord& record) {

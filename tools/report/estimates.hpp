@@ -2,18 +2,14 @@
 
 // docs/reports.md gives the method of both estimates, and how far each can be trusted.
 
+#include "compiler/target/fpga.hpp"
 #include "tools/record/run_record.hpp"
 
 namespace rvdla::tools {
 
-// Of the accelerators, as Yosys maps them to a Xilinx 7-series FPGA.
-struct Area {
-  std::uint64_t dsp_blocks = 0;
-  std::uint64_t luts = 0;
-  std::uint64_t flip_flops = 0;
-  Bytes memory_bytes = 0;
-};
+using Area = compiler::RtlArea;
 
+// Of all the accelerators.
 Area estimate_area(const sim::AcceleratorConfig& accelerator);
 
 // Of the whole run, in microjoules, by cause.

@@ -22,7 +22,7 @@ json::object engine_of(const rvdla_dla_build& build) {
           {"window_buffer_bytes", dla::window_buffer_bytes(build)}};
 }
 
-// Engines exist together, so their sizes add up. Bitstreams do not, so the largest counts.
+// The shape is that of the largest array, and the sizes are those of the whole design.
 json::object accelerator(const sim::PlatformConfig& platform) {
   const sim::AcceleratorConfig& all = platform.accelerator;
   json::object result = engine_of(*std::max_element(
@@ -31,7 +31,7 @@ json::object accelerator(const sim::PlatformConfig& platform) {
   const auto combine = [&](const char* key, Bytes (*size_of)(const rvdla_dla_build&)) {
     Bytes total = 0;
     for (const rvdla_dla_build& build : all.builds)
-      total = all.reconfigured ? std::max(total, size_of(build)) : total + size_of(build);
+      compiler::add_stage_cost(total, size_of(build), all.reconfigured);
     result[key] = total;
   };
   combine("multipliers", dla::array_size);
