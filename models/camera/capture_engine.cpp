@@ -76,7 +76,7 @@ std::optional<memory::Request> CaptureEngine::request() const {
   return memory::Request{task_.address, static_cast<std::uint32_t>(buffer_.size()), ready_};
 }
 
-memory::Outlook CaptureEngine::outlook() const {
+memory::RemainingTransfer CaptureEngine::outlook() const {
   const memory::Span span{task_.address, buffer_.size()};
   return {false, span.bytes, {span, span}};
 }

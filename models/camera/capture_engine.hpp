@@ -31,7 +31,7 @@ class CaptureEngine final : public memory::Master {
   void look_again(Cycles at);
 
   std::optional<memory::Request> request() const override;
-  memory::Outlook outlook() const override;
+  memory::RemainingTransfer outlook() const override;
   void grant(std::uint32_t bytes, Cycles start, Cycles done) override;
   void refuse(Cycles done) override;
 

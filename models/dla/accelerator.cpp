@@ -37,7 +37,7 @@ std::optional<memory::Request> Accelerator::request() const {
   return memory::Request{address, bus_.burst(address, memory_side_.left_in_run()), ready_};
 }
 
-memory::Outlook Accelerator::outlook() const {
+memory::RemainingTransfer Accelerator::outlook() const {
   return {memory_side_.started(), memory_side_.left(), {memory_side_.span(), memory_side_.span()}};
 }
 

@@ -41,7 +41,7 @@ class Accelerator final : public memory::Master {
   std::uint32_t error_index() const { return error_cause_ != 0 ? index_ : 0; }
 
   std::optional<memory::Request> request() const override;
-  memory::Outlook outlook() const override;
+  memory::RemainingTransfer outlook() const override;
   void grant(std::uint32_t bytes, Cycles start, Cycles done) override;
   void refuse(Cycles done) override;
 

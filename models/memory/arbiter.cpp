@@ -101,16 +101,16 @@ Arbiter::Forecast Arbiter::forecast(Cycles now) {
   for (const Master* master : masters_) {
     const std::optional<Request> request = master->request();
     if (!request) continue;
-    const Outlook outlook = master->outlook();
-    if (!outlook.started && request->since > now + kLeadCycles) {
+    const RemainingTransfer remaining = master->outlook();
+    if (!remaining.started && request->since > now + kLeadCycles) {
       add(false, request->since - kLeadCycles);
       continue;
     }
     // A transfer that strays outside the memories can end with any request.
     const bool valid = std::all_of(
-        outlook.spans.begin(), outlook.spans.end(),
+        remaining.spans.begin(), remaining.spans.end(),
         [this](const Span& span) { return port_for(span) != nullptr && !faulty_.overlaps(span); });
-    const Cycles least = valid ? ceil_div(outlook.bytes, bus_.port_bytes) : 1;
+    const Cycles least = valid ? ceil_div(remaining.bytes, bus_.port_bytes) : 1;
     add(true, std::max(now, request->since) + least);
   }
   for (const Port& port : ports_) {

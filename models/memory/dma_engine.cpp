@@ -22,7 +22,7 @@ std::optional<Request> DmaEngine::request() const {
   return Request{address, bus_.burst(address, filled_ - drained_), ready_};
 }
 
-Outlook DmaEngine::outlook() const {
+RemainingTransfer DmaEngine::outlook() const {
   return {source_.started(),
           source_.left() + destination_.left(),
           {source_.span(), destination_.span()}};

@@ -17,7 +17,7 @@ class DmaEngine final : public Master {
   void start(const Extent& extent, const Layout& source, const Layout& destination, Cycles at);
 
   std::optional<Request> request() const override;
-  Outlook outlook() const override;
+  RemainingTransfer outlook() const override;
   void grant(std::uint32_t bytes, Cycles start, Cycles done) override;
   void refuse(Cycles done) override;
 

@@ -27,7 +27,7 @@ struct Span {
 
 // What is left of the transfer that a master's request belongs to. The master does nothing that
 // the core could notice, apart from moving these bytes, until they are moved.
-struct Outlook {
+struct RemainingTransfer {
   bool started;
   Bytes bytes;
   std::array<Span, 2> spans;  // All of its addresses lie in these.
@@ -40,7 +40,7 @@ class Master {
   virtual ~Master() = default;
 
   virtual std::optional<Request> request() const = 0;
-  virtual Outlook outlook() const = 0;
+  virtual RemainingTransfer outlook() const = 0;
   // The first `bytes` of the request hold the port from `start` until `done`.
   virtual void grant(std::uint32_t bytes, Cycles start, Cycles done) = 0;
   // There is no memory at the request's address.

@@ -90,7 +90,7 @@ class ScriptedMaster : public memory::Master {
     if (jobs_.empty()) return std::nullopt;
     return memory::Request{jobs_[0].address, jobs_[0].bytes, ready_ + jobs_[0].gap};
   }
-  memory::Outlook outlook() const override { return {true, 1, {}}; }
+  memory::RemainingTransfer outlook() const override { return {true, 1, {}}; }
   void grant(std::uint32_t bytes, Cycles, Cycles done) override {
     jobs_[0] = {0, jobs_[0].address + bytes, jobs_[0].bytes - bytes};
     ready_ = done;

@@ -32,7 +32,7 @@ class DlaPins final : public memory::Master {
   bool interrupt() const { return interrupt_ != 0; }
 
   std::optional<memory::Request> request() const override { return request_; }
-  memory::Outlook outlook() const override { return {true, 1, {}}; }
+  memory::RemainingTransfer outlook() const override { return {true, 1, {}}; }
   void grant(std::uint32_t bytes, Cycles start, Cycles done) override;
   void refuse(Cycles done) override;
 

@@ -40,7 +40,7 @@ class RtlAccelerator : public sc_core::sc_module,
 
  private:
   std::optional<memory::Request> request() const override { return pins_->request(); }
-  memory::Outlook outlook() const override { return pins_->outlook(); }
+  memory::RemainingTransfer outlook() const override { return pins_->outlook(); }
   void grant(std::uint32_t bytes, Cycles start, Cycles done) override {
     pins_->grant(bytes, start, done);
   }

@@ -1,0 +1,3 @@
+namespace rvdla::memory {
+using Outlook = RemainingTransfer;
+}  // namespace rvdla::memory
