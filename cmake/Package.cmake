@@ -14,7 +14,8 @@ set(CPACK_DEBIAN_PACKAGE_RECOMMENDS
     "clang, cmake, gcc-riscv64-unknown-elf, gdb-multiarch, picolibc-riscv64-unknown-elf")
 # For sweeps on many machines, and for programs that link the libraries.
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS
-    "python3-distributed, libasmjit-dev, libboost-json1.81-dev, libboost-program-options1.81-dev, \
-libdw-dev, libelf-dev, libexif-dev, libflatbuffers-dev, libfmt-dev, libhwy-dev, libonnx-dev, \
-libprotobuf-dev, libsqlite3-dev, libstb-dev, libsystemc-dev, nettle-dev, pkgconf")
+    "python3-distributed, libasmjit-dev, libboost-iostreams1.81-dev, libboost-json1.81-dev, \
+libboost-locale1.81-dev, libboost-program-options1.81-dev, libdw-dev, libelf-dev, libexif-dev, \
+libflatbuffers-dev, libfmt-dev, libhwy-dev, libicu-dev, libjpeg62-turbo-dev, libonnx-dev, \
+libpng-dev, libprotobuf-dev, libsqlite3-dev, libsystemc-dev, nettle-dev, pkgconf")
 include(CPack)

@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <cstring>
 #include <filesystem>
+#include <fstream>
 #include <memory>
 
 #include "support/access.hpp"
@@ -16,10 +17,6 @@ namespace rvdla {
 namespace {
 
 namespace fs = std::filesystem;
-
-using File = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
-
-File open_file(const std::string& path) { return {std::fopen(path.c_str(), "rbe"), std::fclose}; }
 
 fs::path& installed_folder() {
   static fs::path folder = fs::read_symlink("/proc/self/exe").parent_path().parent_path();
@@ -33,20 +30,24 @@ std::string read_file(const std::string& path, std::string_view what, std::size_
     return InputError("{}: cannot read the {}: {}", path, what, cause);
   };
   check_access(Access::Read, path, what);
-  const File file = open_file(path);
+  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rbe"),
+                                                             std::fclose);
   if (!file) throw fail(std::strerror(errno));
 
-  std::error_code unknown_size;
-  const auto size = fs::file_size(path, unknown_size);
-  if (unknown_size) limit = std::min(limit, kMaxPipeBytes);
+  std::error_code is_stream;
+  std::size_t size = fs::file_size(path, is_stream);
+  if (is_stream) {
+    size = 0;
+    limit = std::min(limit, kMaxPipeBytes);
+  }
   const auto check = [&](std::size_t bytes) {
     if (bytes > limit)
       throw fail(fmt::format("it is too large; the limit is {} MiB", limit / kMebibyte));
   };
+  check(size);
   std::string contents;
   try {
-    if (!unknown_size) check(size);
-    if (!unknown_size) contents.reserve(size);
+    contents.reserve(size);
     std::array<char, 1 << 16> block{};
     while (const std::size_t count = std::fread(block.data(), 1, block.size(), file.get())) {
       check(contents.size() + count);
@@ -56,9 +57,8 @@ std::string read_file(const std::string& path, std::string_view what, std::size_
     throw fail("it is too large for the memory that this process may use");
   }
   if (std::ferror(file.get()) != 0) throw fail(std::strerror(errno));
-  if (starts_with(contents, "version https://git-lfs.")) {
+  if (starts_with(contents, "version https://git-lfs."))
     throw fail("it is a Git LFS pointer; `git lfs pull` fetches the file itself");
-  }
   ReadLog::note(path, what, contents);
   return contents;
 }
@@ -66,9 +66,8 @@ std::string read_file(const std::string& path, std::string_view what, std::size_
 std::string start_of_file(const std::string& path) {
   std::error_code ignored;
   if (!fs::is_regular_file(path, ignored)) return {};
-  const File file = open_file(path);
   std::string start(64, '\0');
-  start.resize(file ? std::fread(start.data(), 1, start.size(), file.get()) : 0);
+  start.resize(std::ifstream(path).read(start.data(), start.size()).gcount());
   return start;
 }
 

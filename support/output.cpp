@@ -27,10 +27,9 @@ std::string destination_of(const std::string& path) {
   const fs::path resolved = fs::weakly_canonical(fs::absolute(path, error), error);
   if (error) return path;
   // A link that is left leads to a file that does not exist yet.
-  const fs::path target = fs::read_symlink(resolved, error);
-  if (error || !fs::is_directory((resolved.parent_path() / target).parent_path(), error))
-    return resolved;
-  return destination_of(resolved.parent_path() / target);
+  const fs::path target = resolved.parent_path() / fs::read_symlink(resolved, error);
+  if (error || !fs::is_directory(target.parent_path(), error)) return resolved;
+  return destination_of(target);
 }
 
 OutputFile::OutputFile(std::string path) : path_(std::move(path)), target_(destination_of(path_)) {
@@ -40,9 +39,10 @@ OutputFile::OutputFile(std::string path) : path_(std::move(path)), target_(desti
     partial_.emplace(
         fs::path(target_).replace_filename(fmt::format(".rvdla-{}-{}.partial", getpid(), count++)));
   }
-  file_.reset(std::fopen((partial_ ? partial_->path() : path_).c_str(), "wbe"));
+  file_.reset(std::fopen(path_in_use().c_str(), "wbe"));
   if (!file_) fail();
-  if (struct stat earlier{}; partial_ && stat(target_.c_str(), &earlier) == 0)
+  struct stat earlier {};
+  if (partial_ && stat(target_.c_str(), &earlier) == 0)
     fchmod(fileno(file_.get()), earlier.st_mode & ACCESSPERMS);
 }
 
@@ -52,7 +52,7 @@ void OutputFile::write(std::string_view bytes) {
 
 const std::string& OutputFile::lend() {
   lent_ = true;
-  return partial_ ? partial_->path() : path_;
+  return path_in_use();
 }
 
 // The library may not say that it ran out of room, but then there is none for more.
@@ -90,10 +90,9 @@ void check_writable(const std::string& path) {
   if (fs::is_directory(path, ignored)) throw InputError("{}: cannot write: it is a folder", path);
   const fs::path folder = fs::path(destination_of(path)).parent_path() / ".";
   // Renaming would replace a file that is read-only.
-  if ((access(path.c_str(), W_OK) != 0 && errno != ENOENT) ||
-      (!is_stream(path) && access(folder.c_str(), W_OK) != 0)) {
-    throw InputError("{}: cannot write: {}", path, std::strerror(errno));
-  }
+  const bool file_allows = access(path.c_str(), W_OK) == 0 || errno == ENOENT;
+  if (file_allows && (is_stream(path) || access(folder.c_str(), W_OK) == 0)) return;
+  throw InputError("{}: cannot write: {}", path, std::strerror(errno));
 }
 
 void flush_standard_output() {

@@ -23,6 +23,7 @@ class OutputFile {
   void commit();
 
  private:
+  const std::string& path_in_use() const { return partial_ ? partial_->path() : path_; }
   [[noreturn]] void fail() const;
   void probe_for_room();
 

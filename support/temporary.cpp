@@ -34,7 +34,8 @@ void Temporary::remove_all() {
 
 // With system calls alone, since a handler must not allocate.
 void Temporary::remove() const {
-  if (owner_ != getpid() || unlink(path_.c_str()) == 0) return;
+  if (owner_ != getpid()) return;
+  unlink(path_.c_str());
   const int folder = open(path_.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
   if (folder < 0) return;
   alignas(dirent64) std::array<char, 4096> entries{};

@@ -1,13 +1,10 @@
 #include "support/text.hpp"
 
-#include <iconv.h>
-
 #include <algorithm>
-#include <boost/locale/utf.hpp>
+#include <boost/algorithm/string/replace.hpp>
+#include <boost/locale/encoding.hpp>
 #include <cctype>
-#include <cstdint>
 #include <numeric>
-#include <optional>
 
 #include "support/bytes.hpp"
 #include "support/error.hpp"
@@ -16,25 +13,13 @@
 namespace rvdla {
 namespace {
 
-constexpr std::string_view kUtf8Mark = "\xef\xbb\xbf";
-
 bool is_utf16(std::string_view bytes) {
   return starts_with(bytes, "\xff\xfe") || starts_with(bytes, "\xfe\xff");
 }
 
-std::optional<std::string> to_utf8(std::string_view bytes, const char* encoding) {
-  iconv_t converter = iconv_open("UTF-8", encoding);
-  if (reinterpret_cast<std::intptr_t>(converter) == -1) return std::nullopt;
-  std::string text(bytes.size() * 3, '\0');
-  char* in = const_cast<char*>(bytes.data());
-  char* out = text.data();
-  std::size_t in_left = bytes.size();
-  std::size_t out_left = text.size();
-  iconv(converter, &in, &in_left, &out, &out_left);
-  iconv_close(converter);
-  if (in_left != 0) return std::nullopt;
-  text.resize(text.size() - out_left);
-  return text;
+const char* encoding_of(std::string_view bytes) {
+  if (is_utf16(bytes)) return "UTF-16";
+  return as_utf8(bytes) == bytes ? "UTF-8" : "WINDOWS-1252";
 }
 
 std::size_t edit_distance(std::string_view a, std::string_view b) {
@@ -60,19 +45,18 @@ bool looks_like_text(std::string_view bytes) {
 }
 
 std::string decode_text(std::string_view bytes, const std::string& path) {
-  if (starts_with(bytes, kUtf8Mark)) bytes.remove_prefix(kUtf8Mark.size());
-  auto text = to_utf8(bytes, is_utf16(bytes) ? "UTF-16" : "UTF-8");
-  if (!text && !is_utf16(bytes)) text = to_utf8(bytes, "WINDOWS-1252");
-  if (!text || !looks_like_text(*text)) throw InputError("{}: this is not a text file", path);
-
-  std::size_t kept = 0;
-  char previous = '\0';
-  for (const char letter : *text) {
-    if (letter != '\n' || previous != '\r') (*text)[kept++] = letter == '\r' ? '\n' : letter;
-    previous = letter;
+  namespace conv = boost::locale::conv;
+  if (starts_with(bytes, "\xef\xbb\xbf")) bytes.remove_prefix(3);
+  try {
+    std::string text =
+        conv::to_utf<char>(bytes.begin(), bytes.end(), encoding_of(bytes), conv::stop);
+    if (!looks_like_text(text)) throw conv::conversion_error();
+    boost::replace_all(text, "\r\n", "\n");
+    std::replace(text.begin(), text.end(), '\r', '\n');
+    return text;
+  } catch (const conv::conversion_error&) {
+    throw InputError("{}: this is not a text file", path);
   }
-  text->resize(kept);
-  return *std::move(text);
 }
 
 std::string read_text_file(const std::string& path, std::string_view what, std::size_t limit) {

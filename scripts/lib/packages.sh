@@ -5,8 +5,9 @@
 {
   build_packages=(
     ccache clang cmake flatbuffers-compiler g++ gcc-riscv64-unknown-elf libasmjit-dev
-    libboost-json1.81-dev libboost-program-options1.81-dev libdw-dev libelf-dev libexif-dev
-    libflatbuffers-dev libfmt-dev libhwy-dev libonnx-dev libprotobuf-dev libsqlite3-dev libstb-dev
+    libboost-iostreams1.81-dev libboost-json1.81-dev libboost-locale1.81-dev
+    libboost-program-options1.81-dev libdw-dev libelf-dev libexif-dev libflatbuffers-dev libfmt-dev
+    libhwy-dev libicu-dev libjpeg62-turbo-dev libonnx-dev libpng-dev libprotobuf-dev libsqlite3-dev
     libsystemc-dev make nettle-dev ninja-build picolibc-riscv64-unknown-elf pkgconf
     protobuf-compiler python3 verilator zlib1g-dev
   )

@@ -7,7 +7,7 @@
 #include <string>
 
 #include "support/output.hpp"
-#include "support/workshop.hpp"
+#include "support/process.hpp"
 
 namespace rvdla::fuzz {
 
@@ -29,8 +29,8 @@ void gdb(const std::string& bytes);
 std::string random_guest(unsigned seed);
 std::string random_commands(unsigned seed);
 
-inline const Workshop& folder() {
-  static const Workshop kFolder("fuzzing", {});
+inline const BuildFolder& folder() {
+  static const BuildFolder kFolder("fuzzing", {});
   return kFolder;
 }
 

@@ -1,5 +1,6 @@
 """The same firmware on the RTL, and `rvdla crosscheck`."""
 
+import os
 import re
 import shutil
 import struct
@@ -10,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from harness import (BOOT, IBEX_ROWS, NET, ROOT, RVDLA, SHARED, TEST_FIRMWARE, assemble,
-                     crosscheck, infer, needs_shared, refused, run, run_ibex_row, rvdla)
+                     crosscheck, infer, needs_shared, refused, run, run_ibex_row, rvdla, write)
 
 
 def exact(result):
@@ -167,6 +168,26 @@ def test_an_idle_block_is_not_clocked():
 ])
 def test_what_the_rtl_would_ignore_is_refused(arguments, cause):
     assert cause in refused("infer", NET, "--random-input", *arguments)
+
+
+def test_a_build_is_kept_until_verilator_has_another_version(tmp_path):
+    """Verilator and make are stand-ins, so each run ends when it loads what they built."""
+    def tool(name, script):
+        write(name, f"#!/bin/sh\n{script}\n").chmod(0o755)
+
+    def builds():
+        result = rvdla("run", elf, "--rtl", "core", env=dict(
+            os.environ, PATH=f"{tmp_path}:{os.environ['PATH']}", XDG_CACHE_HOME=str(tmp_path)))
+        return "Verilating" in result.err
+
+    elf = assemble("")
+    tool("make", "touch block.so")
+    for version, expected in [("5.1", True), ("5.1", False), ("5.2", True)]:
+        tool("verilator", f'touch Vblock.h; echo "$1" >> {tmp_path}/calls; echo {version}')
+        assert builds() == expected
+    Path("calls").unlink()
+    assert not builds() and not Path("calls").exists()
+    assert [len(path.stem.split("-")[-1]) for path in Path("rvdla/rtl").glob("*.so")] == [64, 64]
 
 
 def test_a_missing_verilator_is_named(tmp_path):

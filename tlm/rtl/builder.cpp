@@ -9,8 +9,9 @@
 
 #include "support/error.hpp"
 #include "support/files.hpp"
+#include "support/fingerprint.hpp"
 #include "support/output.hpp"
-#include "support/workshop.hpp"
+#include "support/process.hpp"
 
 namespace rvdla::sim {
 namespace {
@@ -20,16 +21,37 @@ namespace fs = std::filesystem;
 using Words = std::vector<std::string>;
 using Sources = std::map<std::string, std::string>;  // Contents by file name.
 
+constexpr const char* kPurpose = "RTL simulation";
+
+// Empty if it is not set.
+fs::path variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
 fs::path cache_folder() {
-  const auto variable = [](const char* name) {
-    const char* value = std::getenv(name);
-    return fs::path(value != nullptr ? value : "");
-  };
   fs::path cache = variable("XDG_CACHE_HOME");
   if (cache.empty() && !variable("HOME").empty()) cache = variable("HOME") / ".cache";
   if (cache.empty())
     throw std::runtime_error("set HOME or XDG_CACHE_HOME, for the cache of RTL builds");
   return cache / "rvdla" / "rtl";
+}
+
+// Asking takes longer than a short run does, so the answer is kept until the program is replaced.
+std::string verilator_version(const RtlConfig& config) {
+  std::error_code absent;
+  const fs::path program = fs::canonical(find_program("verilator"), absent);
+  const std::string identity =
+      fmt::format("{} {} {} {}", program.string(), fs::file_size(program, absent),
+                  fs::last_write_time(program, absent).time_since_epoch().count(),
+                  variable("VERILATOR_ROOT").string());
+  const fs::path answer = cache_folder() / fmt::format("verilator-{}.txt", sha256(identity));
+  if (!fs::exists(answer)) {
+    const std::string version = BuildFolder(kPurpose, config.say).run({"verilator", "--version"});
+    fs::create_directories(answer.parent_path());
+    write_file(answer, version);
+  }
+  return read_file(answer, "Verilator's version");
 }
 
 Sources read_sources(const BlockSpec& spec, const fs::path& root) {
@@ -88,25 +110,23 @@ std::string list_ports(const std::string& header) {
 std::string build_block(const BlockSpec& spec, const RtlConfig& config) {
   const Sources sources = read_sources(spec, config.sources);
   const Words verilator = verilator_command(spec, sources, config.waves);
-  std::string identity = fmt::to_string(fmt::join(verilator, " "));
-  for (const auto& [name, text] : sources) identity += name + text;
-  const fs::path library =
-      cache_folder() / fmt::format("{}-{:016x}.so", spec.top, std::hash<std::string>()(identity));
+  std::string recipe =
+      fmt::format("{}\n{}\n", verilator_version(config), fmt::join(verilator, " "));
+  for (const auto& [name, text] : sources) recipe += fmt::format("{} {}\n", name, sha256(text));
+  const fs::path library = cache_folder() / fmt::format("{}-{}.so", spec.top, sha256(recipe));
   if (fs::exists(library)) return library;
 
   std::string shape;
   for (const auto& [name, value] : spec.parameters) shape += fmt::format(" {}={}", name, value);
   config.say(fmt::format("Verilating {}{}; the build is kept for later runs", spec.top, shape));
-  const Workshop workshop("RTL simulation", config.say);
-  for (const auto& [name, text] : sources) write_file(workshop / name, text);
-  workshop.run(verilator);
-  write_file(workshop / "ports.inc",
-             list_ports(read_file(workshop / "Vblock.h", "Verilated header")));
-  workshop.run({"make", "-f", "Vblock.mk",
-                fmt::format("-j{}", std::max(1U, std::thread::hardware_concurrency())),
-                "OPT_FAST=-O1", "OPT_GLOBAL=-O1", "OBJCACHE=$(shell command -v ccache)"});
-  fs::create_directories(library.parent_path());
-  write_file(library, read_file(workshop / "block.so", "Verilated block"));
+  const BuildFolder folder(kPurpose, config.say);
+  for (const auto& [name, text] : sources) write_file(folder / name, text);
+  folder.run(verilator);
+  write_file(folder / "ports.inc", list_ports(read_file(folder / "Vblock.h", "Verilated header")));
+  const unsigned jobs = std::max(1U, std::thread::hardware_concurrency());
+  folder.run({"make", "-f", "Vblock.mk", fmt::format("-j{}", jobs), "OPT_FAST=-O1",
+              "OPT_GLOBAL=-O1", "OBJCACHE=$(shell command -v ccache)"});
+  write_file(library, read_file(folder / "block.so", "Verilated block"));
   return library;
 }
 

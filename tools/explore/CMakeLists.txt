@@ -1,7 +1,7 @@
 rvdla_library(explore
-  SOURCES dask_executor.cpp local_executor.cpp results.cpp search.cpp space.cpp store.cpp sweep.cpp
-          sweep_file.cpp sweep_page.cpp
+  SOURCES dask_executor.cpp local_executor.cpp results.cpp search.cpp simulator_files.cpp space.cpp
+          store.cpp sweep.cpp sweep_file.cpp sweep_page.cpp
   PUBLIC rvdla_report
-  PRIVATE PkgConfig::sqlite3 rvdla_compiler_importers rvdla_host rvdla_html)
+  PRIVATE Boost::iostreams PkgConfig::sqlite3 rvdla_compiler_importers rvdla_host rvdla_html)
 rvdla_embed(sweep.js tools/sweep.js.inc)
 configure_file(dask_bridge.py ${RVDLA_GENERATED}/dask_bridge.py COPYONLY)

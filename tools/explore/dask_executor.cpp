@@ -1,34 +1,44 @@
 // Talks to dask_bridge.py, a line of JSON at a time.
 
 #include <fcntl.h>
-#include <sys/socket.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
+#include <boost/asio/io_context.hpp>
+#include <boost/asio/local/connect_pair.hpp>
+#include <boost/asio/local/stream_protocol.hpp>
+#include <boost/asio/read_until.hpp>
+#include <boost/asio/write.hpp>
 #include <boost/json/parse.hpp>
 #include <boost/json/serialize.hpp>
 
 #include "support/error.hpp"
 #include "support/files.hpp"
+#include "support/process.hpp"
 #include "tools/explore/executor.hpp"
+#include "tools/explore/simulator_files.hpp"
 #include "tools/report/document.hpp"
 
 namespace rvdla::tools {
 namespace {
 
+namespace asio = boost::asio;
+using Socket = asio::local::stream_protocol::socket;
+
+std::string python() {
+  const char* chosen = std::getenv("RVDLA_PYTHON");
+  return chosen != nullptr ? chosen : "/usr/bin/python3";
+}
+
+std::runtime_error no_client() {
+  return std::runtime_error(python() +
+                            " did not run the Dask client; RVDLA_PYTHON names another interpreter");
+}
+
 class DaskExecutor : public Executor {
  public:
   DaskExecutor(const std::string& scheduler, const std::set<std::string>& files,
                unsigned timeout_seconds) {
-    std::array<int, 2> ends{};
-    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0)
-      throw std::system_error(errno, std::generic_category(), "socketpair");
-    socket_ = ends[0];
-    const auto copy = [](int file) { return fcntl(file, F_DUPFD_CLOEXEC, 3); };
-    const char* python = std::getenv("RVDLA_PYTHON");
-    python_ = python != nullptr ? python : "/usr/bin/python3";
-    bridge_ = spawn({python_, installed_path("generated/dask_bridge.py")},
-                    {ends[1], copy(ends[1]), copy(STDERR_FILENO)}, 0);
+    start_bridge();
     const std::vector<std::string> simulator = simulator_files();
     send({{"scheduler", scheduler},
           {"timeout", timeout_seconds},
@@ -37,8 +47,10 @@ class DaskExecutor : public Executor {
   }
 
   ~DaskExecutor() override {
-    close(socket_);
-    waitpid(bridge_, nullptr, 0);
+    // At the end of its input, the bridge withdraws its tasks and ends.
+    boost::system::error_code ignored;
+    socket_.close(ignored);
+    bridge_->wait();
   }
 
   std::size_t capacity() const override { return 4096; }
@@ -48,17 +60,11 @@ class DaskExecutor : public Executor {
   }
 
   Attempt wait() override {
-    std::size_t end = 0;
-    while ((end = input_.find('\n')) == std::string::npos) {
-      std::array<char, 1 << 16> bytes;
-      const ssize_t count = read(socket_, bytes.data(), bytes.size());
-      if (count <= 0)
-        throw std::runtime_error(
-            python_ + " did not run the Dask client; RVDLA_PYTHON names another interpreter");
-      input_.append(bytes.data(), count);
-    }
-    const json::value reply = json::parse(input_.substr(0, end));
-    input_.erase(0, end + 1);
+    boost::system::error_code ended;
+    const std::size_t length = asio::read_until(socket_, asio::dynamic_buffer(input_), '\n', ended);
+    if (ended) throw no_client();
+    const json::value reply = json::parse(input_.substr(0, length));
+    input_.erase(0, length);
     if (const json::value& error = field(reply, "error"); !error.is_null())
       throw InputError("--scheduler: {}", text_of(error));
     return {reply.at("id").to_number<std::size_t>(), reply.at("status").to_number<int>(),
@@ -66,17 +72,28 @@ class DaskExecutor : public Executor {
   }
 
  private:
-  // If the bridge has ended, the next wait says why.
-  void send(const json::object& message) const {
-    const std::string line = json::serialize(message) + '\n';
-    for (ssize_t sent = 0, count = 0; count >= 0 && sent < static_cast<ssize_t>(line.size());
-         sent += count)
-      count = ::send(socket_, &line[sent], line.size() - sent, MSG_NOSIGNAL);
+  void start_bridge() {
+    Socket far_end(context_);
+    asio::local::connect_pair(socket_, far_end);
+    // If the bridge inherited our end, its input would never end.
+    fcntl(socket_.native_handle(), F_SETFD, FD_CLOEXEC);
+    Process::Options options{{far_end.native_handle(), far_end.native_handle(), STDERR_FILENO}};
+    options.in_background = true;
+    try {
+      bridge_.emplace(std::vector{python(), installed_path("generated/dask_bridge.py")}, options);
+    } catch (const std::system_error&) {
+      throw no_client();
+    }
   }
 
-  std::string python_;
-  int socket_ = -1;
-  int bridge_ = 0;
+  void send(const json::object& message) {
+    boost::system::error_code ignored;  // If the bridge has ended, the next wait says why.
+    asio::write(socket_, asio::buffer(json::serialize(message) + '\n'), ignored);
+  }
+
+  asio::io_context context_;
+  Socket socket_{context_};
+  std::optional<Process> bridge_;
   std::string input_;
 };
 

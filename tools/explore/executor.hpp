@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <memory>
 #include <set>
 #include <string>
@@ -36,13 +35,5 @@ std::unique_ptr<Executor> local_executor(const std::string& folder, std::size_t 
 std::unique_ptr<Executor> dask_executor(const std::string& scheduler,
                                         const std::set<std::string>& files,
                                         unsigned timeout_seconds);
-
-// This program, and the firmware that it runs.
-std::vector<std::string> simulator_files();
-
-// Starts a process that dies with this one, and that Ctrl-C does not reach first. Its standard
-// streams are these files, which are then closed here.
-int spawn(std::vector<std::string> words, const std::array<int, 3>& streams,
-          unsigned timeout_seconds);
 
 }  // namespace rvdla::tools

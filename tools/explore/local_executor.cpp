@@ -1,28 +1,22 @@
-#include <fcntl.h>
-#include <sys/prctl.h>
-#include <sys/wait.h>
-#include <unistd.h>
+// Runs each task as a process on this machine.
 
-#include <csignal>
+#include <sys/wait.h>
+
+#include <boost/iostreams/device/file_descriptor.hpp>
 #include <filesystem>
 #include <map>
 
 #include "support/access.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
-#include "support/temporary.hpp"
+#include "support/process.hpp"
 #include "tools/explore/executor.hpp"
-#include "tools/host/inference_firmware.hpp"
 
 namespace rvdla::tools {
 namespace {
 
 namespace fs = std::filesystem;
-
-int checked(int result, const std::string& what) {
-  if (result < 0) throw std::system_error(errno, std::generic_category(), what);
-  return result;
-}
+namespace io = boost::iostreams;
 
 // A sweep that was killed leaves files there.
 std::string emptied(std::string folder) {
@@ -35,17 +29,18 @@ std::string emptied(std::string folder) {
   return folder;
 }
 
+// Empty if there is no such file.
+std::string read_and_remove(const std::string& path) {
+  if (!fs::exists(path)) return {};
+  std::string contents = read_file(path, "results");
+  fs::remove(path);
+  return contents;
+}
+
 class LocalExecutor : public Executor {
  public:
   LocalExecutor(std::string folder, std::size_t jobs, unsigned timeout_seconds)
       : folder_(emptied(std::move(folder))), jobs_(jobs), timeout_seconds_(timeout_seconds) {}
-
-  ~LocalExecutor() override {
-    for (const auto& [process, id] : running_) {
-      kill(process, SIGKILL);
-      waitpid(process, nullptr, 0);
-    }
-  }
 
   std::size_t capacity() const override { return jobs_; }
 
@@ -53,41 +48,48 @@ class LocalExecutor : public Executor {
     // By this name, it is the same program even if a build replaces the file meanwhile.
     arguments.insert(arguments.begin(), "/proc/self/exe");
     arguments.insert(arguments.end(), {"--json", file_of(id, "json")});
-    const auto open_file = [](const std::string& path, int flags) {
-      return checked(open(path.c_str(), flags | O_CLOEXEC, 0600), path);
-    };
-    const int process = spawn(arguments,
-                              {open_file("/dev/null", O_RDONLY), open_file("/dev/null", O_WRONLY),
-                               open_file(file_of(id, "txt"), O_WRONLY | O_CREAT)},
-                              timeout_seconds_);
-    running_[process] = id;
+    const io::file_descriptor null("/dev/null");
+    const io::file_descriptor_sink errors(file_of(id, "txt"));
+    Process::Options options{{null.handle(), null.handle(), errors.handle()}};
+    options.in_background = true;
+    options.timeout_seconds = timeout_seconds_;
+    auto process = std::make_unique<Process>(arguments, options);
+    const int process_id = process->id();
+    running_[process_id] = {id, std::move(process)};
   }
 
   Attempt wait() override {
-    int status = 0;
-    auto ended = running_.end();
-    while (ended == running_.end())
-      ended = running_.find(checked(waitpid(-1, &status, 0), "waiting for a simulation"));
-    const std::size_t id = running_.extract(ended).mapped();
-    return {id, WIFEXITED(status) ? WEXITSTATUS(status) : -WTERMSIG(status),
-            take(file_of(id, "txt")), take(file_of(id, "json"))};
+    const Task task = std::move(running_.extract(next_to_end()).mapped());
+    return {task.id, task.process->wait(), read_and_remove(file_of(task.id, "txt")),
+            read_and_remove(file_of(task.id, "json"))};
   }
 
  private:
-  std::string file_of(std::size_t id, const char* ending) const {
-    return fmt::format("{}/{}.{}", folder_.path(), id, ending);
+  struct Task {
+    std::size_t id;
+    std::unique_ptr<Process> process;
+  };
+
+  // Returns the process id of a task that has ended, and leaves its status to its Process.
+  int next_to_end() const {
+    for (;;) {
+      siginfo_t ended{};
+      if (waitid(P_ALL, 0, &ended, WEXITED | WNOWAIT) != 0)
+        throw std::system_error(errno, std::generic_category(), "waiting for a simulation");
+      if (running_.count(ended.si_pid) != 0) return ended.si_pid;
+      // A shell that became this program has left it a child.
+      waitpid(ended.si_pid, nullptr, 0);
+    }
   }
 
-  static std::string take(const std::string& path) {
-    std::string contents = fs::exists(path) ? read_file(path, "results") : "";
-    fs::remove(path);
-    return contents;
+  std::string file_of(std::size_t id, const char* ending) const {
+    return fmt::format("{}/{}.{}", folder_.path(), id, ending);
   }
 
   Temporary folder_;
   std::size_t jobs_;
   unsigned timeout_seconds_;
-  std::map<int, std::size_t> running_;
+  std::map<int, Task> running_;  // By process id.
 };
 
 }  // namespace
@@ -95,36 +97,6 @@ class LocalExecutor : public Executor {
 std::unique_ptr<Executor> local_executor(const std::string& folder, std::size_t jobs,
                                          unsigned timeout_seconds) {
   return std::make_unique<LocalExecutor>(folder, jobs, timeout_seconds);
-}
-
-std::vector<std::string> simulator_files() {
-  std::vector<std::string> files{fs::read_symlink("/proc/self/exe")};
-  for (const std::string& firmware : all_inference_firmware()) files.push_back(firmware);
-  return files;
-}
-
-int spawn(std::vector<std::string> words, const std::array<int, 3>& streams,
-          unsigned timeout_seconds) {
-  std::vector<char*> arguments;
-  arguments.reserve(words.size() + 1);
-  for (std::string& word : words) arguments.push_back(word.data());
-  arguments.push_back(nullptr);
-  const int parent = getpid();
-  // Unlike fork, it takes no longer as the results grow.
-  const int process = vfork();
-  // NOLINTBEGIN(clang-analyzer-unix.Vfork): on Linux, these calls change only the child.
-  if (process == 0) {
-    setpgid(0, 0);
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-    for (int i = 0; i < 3; ++i) dup2(streams[i], i);
-    alarm(timeout_seconds);
-    if (getppid() == parent) execvp(arguments[0], arguments.data());
-    _exit(127);
-  }
-  // NOLINTEND(clang-analyzer-unix.Vfork)
-  checked(process, "cannot start a process");
-  for (const int stream : streams) close(stream);
-  return process;
 }
 
 }  // namespace rvdla::tools

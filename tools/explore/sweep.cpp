@@ -7,6 +7,7 @@
 #include "support/output.hpp"
 #include "support/text.hpp"
 #include "tools/explore/search.hpp"
+#include "tools/explore/simulator_files.hpp"
 #include "tools/explore/sweep_page.hpp"
 #include "tools/host/progress.hpp"
 #include "tools/report/exports.hpp"

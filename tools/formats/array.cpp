@@ -10,9 +10,9 @@ namespace {
 double from_half(std::uint64_t bits) {
   const int exponent = static_cast<int>(bits >> 10 & 31);
   const auto fraction = static_cast<double>(bits & 1023);
-  const double magnitude = exponent == 31  ? NAN
-                           : exponent == 0 ? std::ldexp(fraction, -24)
-                                           : std::ldexp(1024 + fraction, exponent - 25);
+  double magnitude = std::ldexp(1024 + fraction, exponent - 25);
+  if (exponent == 0) magnitude = std::ldexp(fraction, -24);
+  if (exponent == 31) magnitude = NAN;
   return (bits & 0x8000) != 0 ? -magnitude : magnitude;
 }
 
@@ -36,18 +36,17 @@ bool Array::is_whole() const {
 }
 
 double Array::at(std::uint64_t index) const {
-  const char* place = &data[(column_major ? column_major_index(shape, index) : index) * type.bytes];
+  if (column_major) index = column_major_index(shape, index);
   std::uint64_t bits = 0;
-  for (unsigned i = 0; i < type.bytes; ++i) {
-    bits = bits << 8 | static_cast<unsigned char>(place[type.big_endian ? i : type.bytes - 1 - i]);
-  }
+  std::memcpy(&bits, &data[index * type.bytes], type.bytes);
   const unsigned unused = (64 - 8 * type.bytes) % 64;
+  if (type.big_endian) bits = __builtin_bswap64(bits) >> unused;
   if (type.kind == 'u') return static_cast<double>(bits);
   if (type.kind == 'i')
     return static_cast<double>(static_cast<std::int64_t>(bits << unused) >> unused);
   if (type.bytes == 2) return from_half(bits);
-  return type.bytes == 4 ? record_at<float>(bytes_of(bits), 0)
-                         : record_at<double>(bytes_of(bits), 0);
+  if (type.bytes == 4) return record_at<float>(bytes_of(bits), 0);
+  return record_at<double>(bytes_of(bits), 0);
 }
 
 }  // namespace rvdla::tools

@@ -55,12 +55,13 @@ class Reader {
 
   // A linker often maps the file's own headers just below the code, where there may be no memory.
   std::uint32_t bytes_of_headers(const Elf32_Phdr& segment) const {
+    if (segment.p_offset != 0) return 0;
     std::optional<std::uint32_t> first;
     for_each_section([&](Elf_Scn*, const Elf32_Shdr& header) {
       if ((header.sh_flags & SHF_ALLOC) == 0 || header.sh_type == SHT_NOBITS) return;
       first = std::min(first.value_or(header.sh_offset), header.sh_offset);
     });
-    return segment.p_offset == 0 ? std::min(first.value_or(0), segment.p_filesz) : 0;
+    return std::min(first.value_or(0), segment.p_filesz);
   }
 
   std::vector<ElfFile::Segment> segments() const {
@@ -97,10 +98,9 @@ class Reader {
       // The linker files some symbols of its own under a section that they lie outside.
       const bool is_code = home != nullptr && (home->sh_flags & SHF_EXECINSTR) != 0 &&
                            symbol.st_value - home->sh_addr < home->sh_size;
+      Address size = symbol.st_size;
       // A label in assembly has no size, so it reaches to the end of its section.
-      const Address size = symbol.st_size != 0 || !is_code
-                               ? symbol.st_size
-                               : home->sh_addr + home->sh_size - symbol.st_value;
+      if (size == 0 && is_code) size = home->sh_addr + home->sh_size - symbol.st_value;
       symbols.push_back({name, symbol.st_value, size, is_code, symbol.st_size != 0});
     }
   }

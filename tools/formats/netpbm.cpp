@@ -1,10 +1,9 @@
-// PGM and PPM. stb_image reads neither their text forms nor any largest value but 255 correctly.
+// PGM and PPM, as text (P2, P3) or binary (P5, P6).
 
 #include <algorithm>
 #include <cctype>
 #include <charconv>
 
-#include "support/error.hpp"
 #include "tools/formats/picture_file.hpp"
 
 namespace rvdla::tools {
@@ -15,9 +14,9 @@ class Scanner {
   Scanner(std::string_view bytes, const std::string& path) : rest_(bytes), path_(path) {}
 
   std::uint32_t number() {
-    while (!rest_.empty() && (rest_[0] == '#' || std::isspace(rest_[0] & 0xff) != 0)) {
-      rest_.remove_prefix(rest_[0] == '#' ? std::min(rest_.find('\n'), rest_.size()) : 1);
-    }
+    skip_to(rest_.find_first_not_of(kSpace));
+    while (!rest_.empty() && rest_[0] == '#')
+      skip_to(rest_.find_first_not_of(kSpace, rest_.find('\n')));
     require(!rest_.empty(), "the file is truncated");
     std::uint32_t value = 0;
     const auto [end, error] = std::from_chars(rest_.begin(), rest_.end(), value);
@@ -37,14 +36,19 @@ class Scanner {
 
   // One white-space character ends the header, but a header written on Windows has two.
   void end_header(std::uint64_t data_bytes) {
-    binary(rest_.size() == data_bytes + 2 && rest_.substr(0, 2) == "\r\n" ? 2 : 1);
+    if (rest_.size() == data_bytes + 2 && rest_.substr(0, 2) == "\r\n") rest_.remove_prefix(1);
+    binary(1);
   }
 
   void require(bool condition, std::string_view cause) const {
-    if (!condition) throw InputError("{}: cannot read the picture: {}", path_, cause);
+    if (!condition) refuse_picture(path_, cause);
   }
 
  private:
+  static constexpr const char* kSpace = " \t\n\v\f\r";
+
+  void skip_to(std::size_t at) { rest_.remove_prefix(std::min(at, rest_.size())); }
+
   std::string_view rest_;
   const std::string& path_;
 };

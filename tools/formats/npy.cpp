@@ -49,10 +49,10 @@ Array parse_npy(std::string_view bytes, const std::string& path) {
   const auto damaged = [&path] { return InputError("{}: the .npy header is damaged", path); };
   constexpr std::size_t kLengthAt = 8;
   if (bytes.size() < kLengthAt + 4) throw damaged();
-  const bool short_length = bytes[kMagic.size()] == 1;
-  const std::size_t start = kLengthAt + (short_length ? 2 : 4);
-  const std::size_t length = short_length ? record_at<std::uint16_t>(bytes, kLengthAt)
-                                          : record_at<std::uint32_t>(bytes, kLengthAt);
+  const int version = static_cast<unsigned char>(bytes[kMagic.size()]);
+  const std::size_t start = kLengthAt + (version == 1 ? 2 : 4);
+  std::size_t length = 0;
+  std::memcpy(&length, &bytes[kLengthAt], start - kLengthAt);
   if (start + length > bytes.size()) throw damaged();
   const std::string_view header = bytes.substr(start, length);
   const auto shape = parse_shape(after_key(header, "shape"));

@@ -25,15 +25,17 @@ camera::Picture upright(camera::Picture stored, std::string_view exif) {
   const bool transposed = orientation >= 5;
   const bool mirrored = orientation == 2 || orientation == 3 || orientation >= 7;
   const bool flipped = orientation == 3 || orientation == 4 || orientation == 6 || orientation == 7;
-  camera::Picture seen{
-      transposed ? stored.height : stored.width, transposed ? stored.width : stored.height, {}};
+  camera::Picture seen{stored.width, stored.height, {}};
+  if (transposed) std::swap(seen.width, seen.height);
   seen.rgb.reserve(stored.rgb.size());
   for (std::size_t y = 0; y < seen.height; ++y) {
     for (std::size_t x = 0; x < seen.width; ++x) {
-      const auto [across, down] = transposed ? std::pair(y, x) : std::pair(x, y);
-      const std::uint8_t* pixel =
-          &stored.rgb[3 * ((flipped ? stored.height - 1 - down : down) * stored.width +
-                           (mirrored ? stored.width - 1 - across : across))];
+      std::size_t column = x;
+      std::size_t row = y;
+      if (transposed) std::swap(column, row);
+      if (mirrored) column = stored.width - 1 - column;
+      if (flipped) row = stored.height - 1 - row;
+      const std::uint8_t* pixel = &stored.rgb[3 * (row * stored.width + column)];
       seen.rgb.insert(seen.rgb.end(), pixel, pixel + 3);
     }
   }

@@ -7,12 +7,14 @@
 #include <memory>
 #include <string>
 
+#include "support/process.hpp"
+
 namespace rvdla::tools {
 
 // A temporary file of strings, which one process writes and another then reads.
-class Spool {
+class MessageFile {
  public:
-  Spool();
+  MessageFile();
 
   void put(std::string_view data);
   // Empty at the end.
@@ -28,19 +30,18 @@ class Spool {
 // Does some work in a copy of this process.
 class Child {
  public:
-  explicit Child(const std::function<void(Spool&)>& work);
-  ~Child();
-  Child(const Child&) = delete;
-  Child& operator=(const Child&) = delete;
+  explicit Child(const std::function<void(MessageFile&)>& work);
 
   // Returns what the work wrote. If it threw, this throws a RunError with `context` and its
   // message.
-  Spool& wait(const std::string& context = {});
+  MessageFile& wait(const std::string& context = {});
 
  private:
-  Spool results_;
-  Spool error_;
-  int pid_ = 0;
+  int perform(const std::function<void(MessageFile&)>& work);
+
+  MessageFile results_;
+  MessageFile error_;
+  Process process_;
 };
 
 }  // namespace rvdla::tools

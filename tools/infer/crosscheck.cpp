@@ -30,21 +30,21 @@ std::string counts_of(const LayerRecord& layer) {
 }
 
 // Writes each layer's name and output, an empty name, and then the results.
-void run_model(Inference& inference, Spool& spool) {
+void run_model(Inference& inference, MessageFile& messages) {
   const InferenceResult result =
       inference.run({}, false,
-                    [&spool](const compiler::LoadableLayer& layer, std::uint64_t /*input*/,
-                             std::string_view data) {
-                      spool.put("layer " + layer.name);
-                      spool.put(data);
+                    [&messages](const compiler::LoadableLayer& layer, std::uint64_t /*input*/,
+                                std::string_view data) {
+                      messages.put("layer " + layer.name);
+                      messages.put(data);
                     });
-  spool.put({});
-  spool.put(result.outputs);
-  spool.put(bytes_of(result.record.predictions));
-  for (const LayerRecord& layer : result.record.layers) spool.put(counts_of(layer));
+  messages.put({});
+  messages.put(result.outputs);
+  messages.put(bytes_of(result.record.predictions));
+  for (const LayerRecord& layer : result.record.layers) messages.put(counts_of(layer));
   for (const Comparison& row : rows_of(result.record)) {
-    spool.put(row.kind + row.name);
-    spool.put(bytes_of(row.rtl));
+    messages.put(row.kind + row.name);
+    messages.put(bytes_of(row.rtl));
   }
 }
 
@@ -80,8 +80,8 @@ std::optional<std::string> first_beyond(const std::vector<Comparison>& rows,
 
 InferenceResult crosscheck(Inference& inference, const sim::RtlConfig& rtl,
                            const Tolerances& tolerances) {
-  Child child([&inference](Spool& spool) { run_model(inference, spool); });
-  Spool& results = child.wait("on the model: ");
+  Child child([&inference](MessageFile& messages) { run_model(inference, messages); });
+  MessageFile& results = child.wait("on the model: ");
   // In a pipeline, layers end in an order that depends on their cycles.
   std::map<std::string, std::vector<long>> outputs;
   for (std::string name = results.get(); !name.empty(); name = results.get()) {

@@ -9,7 +9,7 @@
 #include "support/bytes.hpp"
 #include "support/files.hpp"
 #include "support/output.hpp"
-#include "support/workshop.hpp"
+#include "support/process.hpp"
 
 namespace rvdla::tools {
 
@@ -42,12 +42,12 @@ std::string to_llvm(const std::string& source, const std::string& target, const 
                                 isa.has(core::Extension::C) ? "c" : ""));
     if (isa.has(core::Extension::Xdot)) words.emplace_back("-DRVDLA_XDOT");
   }
-  const Workshop workshop("--emit-llvm", [](const std::string& message) {
+  const BuildFolder folder("--emit-llvm", [](const std::string& message) {
     fmt::print(stderr, "rvdla: {}\n", message);
   });
-  write_file(workshop / "network.c", source);
-  workshop.run(words);
-  return read_file(workshop / "network.ll", "LLVM IR");
+  write_file(folder / "network.c", source);
+  folder.run(words);
+  return read_file(folder / "network.ll", "LLVM IR");
 }
 
 }  // namespace rvdla::tools

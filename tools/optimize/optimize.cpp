@@ -150,7 +150,7 @@ class Optimiser {
     return best_within(space.max_multipliers);
   }
 
-  void simulate(const Design& design, Spool& results) const {
+  void simulate(const Design& design, MessageFile& results) const {
     InferenceOptions options;
     options.network = options_.network;
     options.network.contents = with_design(network_, space_, design).SerializeAsString();
@@ -186,7 +186,7 @@ class Optimiser {
     const auto finish_one = [&] {
       Trial& trial = *running.front().first;
       try {
-        Spool& results = running.front().second->wait();
+        MessageFile& results = running.front().second->wait();
         trial.measured = record_at<Measured>(results.get(), 0);
         trial.text = results.get();
       } catch (const RunError& error) {
@@ -199,7 +199,7 @@ class Optimiser {
       const auto [entry, is_new] = trials_.try_emplace(*design);
       if (!is_new) continue;
       if (running.size() >= std::max(std::thread::hardware_concurrency(), 1U)) finish_one();
-      running.emplace_back(&entry->second, std::make_unique<Child>([&](Spool& results) {
+      running.emplace_back(&entry->second, std::make_unique<Child>([&](MessageFile& results) {
         simulate(*design, results);
       }));
       ++simulated_;

@@ -1,0 +1,7 @@
+#pragma once
+
+#include "support/process.hpp"
+
+namespace rvdla {
+using Workshop = BuildFolder;
+}

@@ -1,0 +1,4 @@
+
+namespace rvdla::tools {
+using Spool = MessageFile;
+}
