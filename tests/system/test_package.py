@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import ROOT, rvdla
+from harness import BUILD, ROOT, rvdla
 
 
 def output(*command, **options):
@@ -47,8 +47,12 @@ def test_the_manual_has_every_option(installed):
     for command in re.findall(r"^  rvdla (\w+)", rvdla("--help").out, re.M):
         for option in set(re.findall(r"--[\w-]+", rvdla(command, "--help").out)) - {"--help"}:
             assert option in page.stdout
-    generated = (ROOT / "build/manual/commands.md").read_text()
-    assert (ROOT / "docs/commands.md").read_text() == generated
+
+
+def test_the_page_of_commands_is_up_to_date():
+    output(BUILD / "tools/cli/write_manual", "markdown", "commands.md")
+    assert (ROOT / "docs/commands.md").read_text() == Path("commands.md").read_text(), \
+        "run `cmake --build build --target commands_page`"
 
 
 @pytest.mark.parametrize("line, expected", [

@@ -128,10 +128,9 @@ int execute(const CompileCommand& command, const Warn& warn) {
   const Settings settings = load_settings(command.platform.file, command.platform.overrides);
   if (command.emit_c || command.emit_llvm) {
     const std::string prefix = symbol_prefix(command.output);
-    const std::string source = emit_c(network, settings, prefix, warn);
-    write_file(command.output, command.emit_llvm
-                                   ? to_llvm(source, command.target, settings.platform.core.isa)
-                                   : source);
+    std::string code = emit_c(network, settings, prefix, warn);
+    if (command.emit_llvm) code = to_llvm(code, command.target, settings.platform.core.isa);
+    write_file(command.output, code);
     fmt::print("{}: it defines {}_run\n", command.output, prefix);
     return 0;
   }

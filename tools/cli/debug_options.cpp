@@ -22,13 +22,15 @@ GdbAddress parse_gdb(std::string_view text) {
 void parse_kinds(const std::string& text, TraceOptions& trace) {
   std::istringstream kinds(text);
   for (std::string kind; std::getline(kinds, kind, ',');) {
-    bool* chosen = kind == "instructions" ? &trace.instructions
-                   : kind == "devices"    ? &trace.devices
-                   : kind == "commands"   ? &trace.commands
-                                          : nullptr;
-    if (chosen == nullptr)
+    if (kind == "instructions") {
+      trace.instructions = true;
+    } else if (kind == "devices") {
+      trace.devices = true;
+    } else if (kind == "commands") {
+      trace.commands = true;
+    } else {
       throw InputError("--trace has \"{}\", but takes instructions, devices and commands", kind);
-    *chosen = true;
+    }
   }
 }
 
@@ -36,16 +38,19 @@ void parse_kinds(const std::string& text, TraceOptions& trace) {
 
 void DebugWords::add_to(Parser& parser) {
   parser.text("gdb", "[ADDRESS:]PORT", "wait at reset for GDB (default address: loopback)", gdb_);
-  parser.flag("check", "report faults that a board would hide", options_.check);
+  parser.flag("check", "report firmware faults that a real board would hide", options_.check);
   parser.text("trace", "KIND,...", "trace instructions, devices or commands", trace_);
-  parser.text("trace-window", "FIRST:LAST", "only for these cycles", window_);
-  parser.text("trace-function", "NAME", "only in this function and its callees",
+  parser.text("trace-window", "FIRST:LAST", "trace only these cycles", window_);
+  parser.text("trace-function", "NAME", "trace only this function and its callees",
               options_.trace.function);
-  parser.text("trace-file", "FILE", "to this file (default: standard error)", options_.trace.file);
+  parser.text("trace-file", "FILE", "write the trace to a file (default: standard error)",
+              options_.trace.file);
   parser.flag("profile", "show the cycles of each function and line", options_.print_profile);
-  parser.flag("profile-exact", "and never sample, however long the run", options_.profile_exact);
+  parser.flag("profile-exact", "as --profile, but never sample, however long the run",
+              options_.profile_exact);
   parser.text("callgrind", "FILE", "write the profile for KCachegrind", options_.callgrind);
-  parser.text("folded", "FILE", "write it as folded stacks, for a flame graph", options_.folded);
+  parser.text("folded", "FILE", "write the profile as folded stacks, for a flame graph",
+              options_.folded);
 }
 
 void DebugWords::finish() {

@@ -77,7 +77,8 @@ const FileClaims::Claim* FileClaims::find(const Claims& claims, const std::strin
 
 void FileClaims::add_output(const std::string& option, const std::string& path) {
   // Writing to a pipe or a terminal replaces nothing.
-  if (std::error_code ignored; fs::is_other(path, ignored)) return;
+  std::error_code ignored;
+  if (fs::is_other(path, ignored)) return;
   if (const Claim* other = find(outputs_, path)) refuse(path, option, "for " + other->use);
   outputs_[identity(path)] = {path, option};
 }

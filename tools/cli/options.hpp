@@ -70,6 +70,6 @@ using Command = std::variant<PrintCommand, InferCommand, RunCommand, CompileComm
                              OptimizeCommand, SweepOptions, ReportCommand>;
 
 // Without the program's name.
-Command parse_command_line(std::vector<std::string> arguments);
+Command parse_command_line(const std::vector<std::string>& arguments);
 
 }  // namespace rvdla::tools

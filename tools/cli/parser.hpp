@@ -1,9 +1,12 @@
 #pragma once
 
+#include <algorithm>
 #include <boost/program_options.hpp>
+#include <cstring>
 #include <sstream>
 
 #include "support/text.hpp"
+#include "tools/cli/manual.hpp"
 #include "tools/cli/options.hpp"
 
 namespace rvdla::tools {
@@ -15,11 +18,11 @@ class Parser {
  public:
   Parser(std::string command, std::string operand_name, std::string& operand)
       : command_(std::move(command)), operand_name_(std::move(operand_name)), operand_(operand) {
-    flag("help,h", "show this help", help_);
+    options_.add_options()("help,h", po::bool_switch(&help_), "show this help");
   }
 
   void flag(const char* name, const char* help, bool& value) {
-    options_.add_options()(name, po::bool_switch(&value), help);
+    add(name, "", help, po::bool_switch(&value));
   }
 
   // An empty value, as from an unset shell variable, would otherwise pass for no option at all.
@@ -27,21 +30,31 @@ class Parser {
     const auto refuse_empty = [name](const std::string& given) {
       if (given.empty()) throw InputError("--{} was given an empty value", long_name(name));
     };
-    options_.add_options()(name, po::value(&value)->value_name(value_name)->notifier(refuse_empty),
-                           help);
+    add(name, value_name, help, po::value(&value)->value_name(value_name)->notifier(refuse_empty));
   }
 
   void list(const char* name, const char* value_name, const char* help,
             std::vector<std::string>& values, bool several_at_once) {
     auto* value = po::value(&values)->value_name(value_name);
-    options_.add_options()(name, several_at_once ? value->multitoken() : value, help);
+    if (several_at_once) value->multitoken();
+    add(name, value_name, help, value);
   }
+
+  const std::vector<OptionHelp>& table() const { return table_; }
 
   // They all go there, the first too.
   void allow_more_operands(std::vector<std::string>& all) { all_operands_ = &all; }
 
+  // What follows -- then goes there, unparsed.
+  void pass_on_after_dashes(std::vector<std::string>& words) { passed_on_ = &words; }
+
   // Returns the help, if that is what was asked for.
-  std::optional<PrintCommand> parse(const std::vector<std::string>& arguments) {
+  std::optional<PrintCommand> parse(std::vector<std::string> arguments) {
+    const auto dashes = std::find(arguments.begin(), arguments.end(), "--");
+    if (passed_on_ != nullptr && dashes != arguments.end()) {
+      passed_on_->assign(dashes + 1, arguments.end());
+      arguments.erase(dashes, arguments.end());
+    }
     std::vector<std::string> operands;
     try {
       // An abbreviation that works today would break when a later option shares its start.
@@ -82,11 +95,22 @@ class Parser {
     return name.substr(0, name.find(','));
   }
 
+  // `name` is as "json", or as "output,o" with a letter.
+  void add(const char* name, const char* value_name, const char* help,
+           const po::value_semantic* value) {
+    options_.add_options()(name, value, help);
+    OptionHelp& row =
+        table_.emplace_back(OptionHelp{fmt::format("--{}", long_name(name)), "", value_name, help});
+    if (const char* comma = std::strchr(name, ',')) row.letter = fmt::format("-{}", comma + 1);
+  }
+
   std::string command_;
   std::string operand_name_;
   std::string& operand_;
   std::vector<std::string>* all_operands_ = nullptr;
+  std::vector<std::string>* passed_on_ = nullptr;
   po::options_description options_{100};
+  std::vector<OptionHelp> table_;
   bool help_ = false;
 };
 

@@ -26,7 +26,8 @@ int fail(int status, const char* message) {
 void warn(const std::string& message) {
   constexpr std::size_t kMaxWarnings = 100;
   static std::set<std::string> said;
-  if (said.size() > kMaxWarnings || !said.insert(message).second) return;
+  if (said.size() > kMaxWarnings || said.count(message) != 0) return;
+  said.insert(message);
   std::fflush(stdout);
   std::fprintf(stderr, "rvdla: warning: %s\n",
                said.size() > kMaxWarnings ? "further warnings are not shown" : message.c_str());

@@ -40,8 +40,9 @@ void end_for_room(int /*number*/) {
 void handle_signals() {
   main_process = getpid();
   for (const int number : {SIGINT, SIGTERM, SIGHUP, SIGPIPE}) {
-    // What nohup has set aside stays so.
-    if (std::signal(number, end_by) == SIG_IGN) std::signal(number, SIG_IGN);
+    const auto earlier = std::signal(number, end_by);
+    // A signal that is ignored, as under nohup, stays so.
+    if (earlier == SIG_IGN) std::signal(number, SIG_IGN);
   }
   // A write past the limit on file size then fails as one to a full disk does.
   std::signal(SIGXFSZ, SIG_IGN);

@@ -1,0 +1,372 @@
+#include "tools/cli/command_table.hpp"
+
+#include <algorithm>
+#include <charconv>
+
+#include "tools/cli/debug_options.hpp"
+#include "tools/host/scenes.hpp"
+
+namespace rvdla::tools {
+namespace {
+
+void add_platform(Parser& parser, PlatformOptions& platform) {
+  parser.text("platform", "FILE", "the file of settings for the simulated system", platform.file);
+  parser.list("set", "KEY=VALUE", "override a setting of the platform", platform.overrides, false);
+}
+
+void add_exports(Parser& parser, ReportFiles& reports) {
+  parser.text("csv", "FILE", "write the phases and layers as CSV", reports.csv);
+  parser.text("perfetto", "FILE", "write the timeline as a trace for Perfetto", reports.perfetto);
+}
+
+void add_simulation(Parser& parser, RtlOptions& rtl, ReportFiles& reports,
+                    std::string& max_cycles) {
+  parser.text("rtl", "dla|core|all", "simulate these blocks from their RTL", rtl.blocks);
+  parser.text("waves", "FILE", "write waves of the RTL and the camera, as .fst or .vcd", rtl.waves);
+  parser.text("waves-window", "FIRST:LAST", "write waves only for these cycles", rtl.window);
+  parser.text("json", "FILE", "write the run's figures as JSON", reports.json);
+  parser.text("report", "FILE", "write the run's report, as one HTML page", reports.html);
+  add_exports(parser, reports);
+  parser.text("max-cycles", "N", "end the run at this cycle", max_cycles);
+}
+
+void add_camera(Parser& parser, std::vector<std::string>& pictures, std::string& frames_folder) {
+  parser.list("camera", "IMAGE...", "show these pictures, or folders of them, to the camera",
+              pictures, true);
+  parser.text("save-frames", "DIR", "write the frames that the firmware captured, as PNG",
+              frames_folder);
+}
+
+// The options of a network that are still text, until finish_network checks them.
+struct NetworkWords {
+  std::string backend;
+  std::string precision;
+};
+
+void add_weights(Parser& parser, NetworkOptions& network) {
+  parser.text("weights", "DIR", "a descriptor's weight files (default: beside NET)",
+              network.weights);
+  parser.flag("random-weights", "use random weights, the same every time", network.random_weights);
+}
+
+void add_network(Parser& parser, NetworkOptions& network, NetworkWords& words) {
+  add_weights(parser, network);
+  parser.text("classes", "FILE", "class names (default: classes.txt beside the weights)",
+              network.classes);
+  parser.list("set-layer", "LAYER.FIELD=VALUE", "change a descriptor, as in conv0.worker_factor=2",
+              network.layer_settings, false);
+  parser.text("backend", "dla|cpu", "where layers run (default: dla)", words.backend);
+  parser.text("precision", "fx16|sa8", "what a float model is quantised to (default: fx16)",
+              words.precision);
+  parser.text("calibrate", "FILE", "inputs that set a float model's ranges (default: the run's)",
+              network.calibrate);
+  parser.list("skip-pass", "NAME", "leave out an optional pass of the compiler",
+              network.skipped_passes, false);
+  parser.text("dump-passes", "DIR", "write the compiler's graph after each pass",
+              network.dump_folder);
+}
+
+void check_choice(std::string_view option, const std::string& text, std::string_view first,
+                  std::string_view second) {
+  if (text != first && text != second)
+    throw InputError("--{} is \"{}\", but must be {} or {}", option, text, first, second);
+}
+
+void finish_network(NetworkOptions& network, const NetworkWords& words) {
+  if (network.random_weights && !network.weights.empty()) {
+    throw InputError("--weights and --random-weights exclude each other");
+  }
+  if (!words.backend.empty()) {
+    check_choice("backend", words.backend, "dla", "cpu");
+    network.backend = words.backend == "cpu" ? compiler::Unit::Cpu : compiler::Unit::Dla;
+  }
+  if (!words.precision.empty()) {
+    check_choice("precision", words.precision, "fx16", "sa8");
+    network.element_type = words.precision == "sa8" ? RVDLA_TYPE_SA8 : RVDLA_TYPE_FX16;
+  }
+}
+
+void parse_count(std::string_view option, std::string_view text, std::uint64_t& count) {
+  if (text.empty()) return;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), count);
+  if (error != std::errc() || end != text.end() || count == 0) {
+    throw InputError("--{} is \"{}\", but must be a whole number above 0", option, text);
+  }
+}
+
+void parse_percent(std::string_view option, std::string_view text, double& percent) {
+  if (text.empty()) return;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), percent);
+  if (error != std::errc() || end != text.end() || !(percent >= 0)) {
+    throw InputError("--{} is \"{}\", but must be a number of percent, 0 or more", option, text);
+  }
+}
+
+// A report has the hottest functions, if the core is one that can be profiled.
+bool report_needs_profile(const ReportFiles& reports, const RtlOptions& rtl) {
+  return !reports.html.empty() && (rtl.blocks.empty() || rtl.blocks == "dla");
+}
+
+class InferWords : public CommandWords {
+ public:
+  void add_to(Parser& parser) override {
+    add_shared_options(parser);
+    debug_.add_to(parser);
+  }
+
+  Command finish(const std::string& operand, const Words& typed) override {
+    InferenceOptions& inference = command_.inference;
+    command_.arguments = typed;
+    inference.network.path = operand;
+    debug_.finish();
+    inference.timeline = command_.reports.any();
+    inference.debug.profile |= report_needs_profile(command_.reports, command_.rtl);
+    const int sources = !inference.input.empty() + !inference.camera.empty() + random_input_;
+    if (sources != 1)
+      throw InputError("{} needs exactly one of --input, --camera and --random-input", typed[0]);
+    if (inference.camera.empty() && !inference.frames_folder.empty())
+      throw InputError("--save-frames needs --camera");
+    inference.camera = list_pictures(inference.camera);
+    finish_network(inference.network, network_);
+    if (!count_.empty() && !random_input_) throw InputError("--count needs --random-input");
+    parse_count("count", count_, inference.random_inputs);
+    parse_count("max-cycles", max_cycles_, inference.max_cycles);
+    return command_;
+  }
+
+ protected:
+  // Those that crosscheck has too.
+  void add_shared_options(Parser& parser) {
+    InferenceOptions& inference = command_.inference;
+    parser.text("input", "FILE", "inputs: .npy, raw float32, IDX or a picture", inference.input);
+    add_camera(parser, inference.camera, inference.frames_folder);
+    parser.flag("random-input", "use a random input, the same every time", random_input_);
+    parser.text("count", "N", "how many random inputs to use (default: 1)", count_);
+    parser.text("output", "FILE", "write the outputs as .npy", command_.output);
+    add_network(parser, inference.network, network_);
+    parser.text("firmware", "FILE", "run this build of the inference firmware", inference.firmware);
+    add_platform(parser, command_.platform);
+    add_simulation(parser, command_.rtl, command_.reports, max_cycles_);
+  }
+
+  InferCommand command_;
+
+ private:
+  DebugWords debug_{command_.inference.debug};
+  NetworkWords network_;
+  bool random_input_ = false;
+  std::string count_;
+  std::string max_cycles_;
+};
+
+class CrosscheckWords final : public InferWords {
+ public:
+  void add_to(Parser& parser) override {
+    add_shared_options(parser);
+    parser.text("tolerance", "PERCENT", "how far the total cycles may differ (default: 1)", total_);
+    parser.text("layer-tolerance", "PERCENT", "how far a layer's cycles may differ (default: 2)",
+                layer_);
+  }
+
+  Command finish(const std::string& operand, const Words& typed) override {
+    if (command_.rtl.blocks.empty()) command_.rtl.blocks = "all";
+    Tolerances& tolerances = command_.crosscheck.emplace();
+    parse_percent("tolerance", total_, tolerances.total);
+    parse_percent("layer-tolerance", layer_, tolerances.layer);
+    return InferWords::finish(operand, typed);
+  }
+
+ private:
+  std::string total_;
+  std::string layer_;
+};
+
+class RunWords final : public CommandWords {
+ public:
+  void add_to(Parser& parser) override {
+    parser.text("files", "DIR", "the folder that the firmware may use (default: this one)",
+                command_.run.folder);
+    add_camera(parser, command_.camera, command_.run.frames_folder);
+    add_platform(parser, command_.platform);
+    add_simulation(parser, command_.rtl, command_.reports, max_cycles_);
+    debug_.add_to(parser);
+    parser.pass_on_after_dashes(command_.run.arguments);
+  }
+
+  Command finish(const std::string& operand, const Words& typed) override {
+    command_.arguments = typed;
+    command_.firmware = operand;
+    debug_.finish();
+    command_.run.timeline = command_.reports.any();
+    command_.run.debug.profile |= report_needs_profile(command_.reports, command_.rtl);
+    parse_count("max-cycles", max_cycles_, command_.run.max_cycles);
+    command_.camera = list_pictures(command_.camera);
+    return command_;
+  }
+
+ private:
+  RunCommand command_;
+  DebugWords debug_{command_.run.debug};
+  std::string max_cycles_;
+};
+
+class CompileWords final : public CommandWords {
+ public:
+  void add_to(Parser& parser) override {
+    parser.text("output,o", "FILE", "the file to write", command_.output);
+    parser.flag("emit-c", "write C source, rather than a loadable", command_.emit_c);
+    parser.flag("emit-llvm", "write LLVM IR, which Clang makes from that C source",
+                command_.emit_llvm);
+    parser.text("target", "TRIPLE", "the target of the LLVM IR (default: riscv32-unknown-elf)",
+                command_.target);
+    add_network(parser, command_.network, network_);
+    add_platform(parser, command_.platform);
+  }
+
+  Command finish(const std::string& operand, const Words& /*typed*/) override {
+    command_.network.path = operand;
+    if (command_.output.empty()) throw InputError("compile needs -o FILE");
+    finish_network(command_.network, network_);
+    if (command_.emit_c && command_.emit_llvm)
+      throw InputError("--emit-c and --emit-llvm exclude each other");
+    if (!command_.target.empty() && !command_.emit_llvm)
+      throw InputError("--target needs --emit-llvm");
+    if ((command_.emit_c || command_.emit_llvm) &&
+        command_.network.backend == compiler::Unit::Dla) {
+      throw InputError(
+          "emitted code runs every layer on the core, so it cannot have --backend dla");
+    }
+    return command_;
+  }
+
+ private:
+  CompileCommand command_;
+  NetworkWords network_;
+};
+
+class OptimizeWords final : public CommandWords {
+ public:
+  void add_to(Parser& parser) override {
+    parser.text("output,o", "FILE", "the descriptor to write; binary if it ends in .pb",
+                command_.output);
+    parser.text("objective", "latency|throughput", "what to optimise for (default: latency)",
+                objective_);
+    parser.text("max-multipliers", "N", "the most multipliers, in all the engines together",
+                multipliers_);
+    parser.text("simulations", "N", "the most designs to simulate (default: by the network's size)",
+                simulations_);
+    add_weights(parser, command_.optimize.network);
+    add_platform(parser, command_.platform);
+    parser.text("json", "FILE", "write the figures of the chosen design's run", command_.json);
+    parser.text("max-cycles", "N", "give up on a design at this cycle", max_cycles_);
+  }
+
+  Command finish(const std::string& operand, const Words& /*typed*/) override {
+    OptimizeOptions& optimize = command_.optimize;
+    optimize.network.path = operand;
+    if (command_.output.empty()) throw InputError("optimize needs -o FILE");
+    finish_network(optimize.network, {});
+    check_choice("objective", objective_, "latency", "throughput");
+    optimize.for_throughput = objective_ == "throughput";
+    parse_count("max-multipliers", multipliers_, optimize.max_multipliers);
+    parse_count("simulations", simulations_, optimize.simulations);
+    parse_count("max-cycles", max_cycles_, optimize.max_cycles);
+    return command_;
+  }
+
+ private:
+  OptimizeCommand command_;
+  std::string objective_ = "latency";
+  std::string multipliers_;
+  std::string simulations_;
+  std::string max_cycles_;
+};
+
+class SweepWords final : public CommandWords {
+ public:
+  void add_to(Parser& parser) override {
+    parser.text("out", "DIR", "the folder of the results; a sweep resumes from it", sweep_.folder);
+    parser.text("jobs,j", "N", "simulations at once (default: one for each core)", jobs_);
+    parser.text("scheduler", "ADDRESS", "simulate on the workers of this Dask scheduler",
+                sweep_.scheduler);
+    parser.text("crosscheck", "dla|core|all", "check the Pareto points against this RTL",
+                sweep_.crosscheck);
+    parser.flag("retry", "run again the points that did not succeed", sweep_.retry);
+  }
+
+  Command finish(const std::string& operand, const Words& /*typed*/) override {
+    sweep_.path = operand;
+    if (sweep_.folder.empty()) throw InputError("sweep needs --out DIR");
+    parse_count("jobs", jobs_, sweep_.jobs);
+    if (!jobs_.empty() && !sweep_.scheduler.empty() && sweep_.crosscheck.empty())
+      throw InputError(
+          "--jobs is for this machine; with --scheduler, the workers set their number");
+    const auto blocks = {"", "dla", "core", "all"};
+    if (std::find(blocks.begin(), blocks.end(), sweep_.crosscheck) == blocks.end())
+      throw InputError("--crosscheck is \"{}\", but must be dla, core or all", sweep_.crosscheck);
+    return sweep_;
+  }
+
+ private:
+  SweepOptions sweep_;
+  std::string jobs_;
+};
+
+class ReportWords final : public CommandWords {
+ public:
+  void add_to(Parser& parser) override {
+    parser.allow_more_operands(command_.runs);
+    parser.text("output,o", "FILE", "write the report, as one HTML page", command_.reports.html);
+    add_exports(parser, command_.reports);
+    parser.text("max-regression", "PERCENT",
+                "fail if a phase, a layer or the total grows by more than this", percent_);
+  }
+
+  Command finish(const std::string& /*operand*/, const Words& /*typed*/) override {
+    if (percent_.empty()) return command_;
+    if (command_.runs.size() < 2)
+      throw InputError("--max-regression needs a run to compare with the first");
+    parse_percent("max-regression", percent_, command_.max_regression.emplace());
+    return command_;
+  }
+
+ private:
+  ReportCommand command_;
+  std::string percent_;
+};
+
+template <typename T>
+std::unique_ptr<CommandWords> make() {
+  return std::make_unique<T>();
+}
+
+}  // namespace
+
+const std::vector<Syntax>& command_table() {
+  static const std::vector<Syntax> kCommands{
+      {"infer", "NET", "(--input FILE | --camera IMAGE... | --random-input) [OPTION...]",
+       "Runs a network on the simulated system, and says where the cycles went.",
+       "examples/fashion/net.prototxt --input examples/fashion/pictures/bag.png", make<InferWords>},
+      {"crosscheck", "NET", "(the options of infer, but not those for debugging)",
+       "Runs a network on the model and on the RTL, and compares results and cycles.",
+       "examples/fashion/net.prototxt --random-input --rtl dla", make<CrosscheckWords>},
+      {"run", "FIRMWARE.elf", "[OPTION...] [-- ARG...]",
+       "Runs your own RISC-V program, and exits with its exit code.",
+       "program.elf --check --profile", make<RunWords>},
+      {"compile", "NET", "-o FILE [OPTION...]",
+       "Writes a network as a loadable, as C source or as LLVM IR.",
+       "examples/fashion/net.prototxt -o fashion.loadable", make<CompileWords>},
+      {"optimize", "NET", "-o FILE [--objective latency|throughput] [OPTION...]",
+       "Chooses a descriptor's folding factors, on-chip weights and placement.",
+       "examples/fashion/net.prototxt -o faster.prototxt", make<OptimizeWords>},
+      {"sweep", "SWEEP", "--out DIR [OPTION...]",
+       "Simulates many designs, and finds the best trade-offs.",
+       "examples/sweeps/folding.txtpb --out folding", make<SweepWords>},
+      {"report", "RUN.json...", "[-o FILE.html] [OPTION...]",
+       "Compares runs that --json stored, layer by layer, and writes their report.",
+       "before.json after.json -o comparison.html", make<ReportWords>},
+  };
+  return kCommands;
+}
+
+}  // namespace rvdla::tools
