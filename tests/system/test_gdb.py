@@ -4,7 +4,7 @@ import re
 
 import pytest
 from debugger import ask, send, serving
-from harness import NET, ROOT, TEST_FIRMWARE, infer, refused, run
+from harness import NET, ROOT, TEST_FIRMWARE, infer, refused, run, rvdla
 
 ELF = TEST_FIRMWARE / "debugged.elf"
 
@@ -147,4 +147,5 @@ def test_a_port_in_use_is_named():
     with serving("run", ELF) as server:
         assert "cannot listen on 127.0.0.1" in refused("run", ELF, "--gdb", server.port)
     assert "PORT" in refused("run", ELF, "--gdb", "70000")
-    assert "model of the core" in refused("run", ELF, "--gdb", "0", "--rtl", "core")
+    on_rtl = rvdla("run", ELF, "--gdb", "0", "--rtl", "core")  # It may first say that it Verilates.
+    assert on_rtl.status == 2 and "model of the core" in on_rtl.err

@@ -48,7 +48,8 @@ bool Checker::was_written(Address address) const {
 }
 
 void Checker::report(const core::Hart& hart, std::string_view kind, const std::string& detail) {
-  if (!found_.emplace(kind, hart.pc).second) return;
+  const bool is_new = found_.emplace(kind, hart.pc).second;
+  if (!is_new) return;
   std::string text = fmt::format("rvdla: check: cycle {}: {}: {}\n    at {}\n",
                                  hart.counters.cycles, kind, detail, program_.describe(hart.pc));
   Program::CallStack stack;
@@ -56,8 +57,9 @@ void Checker::report(const core::Hart& hart, std::string_view kind, const std::s
   constexpr std::size_t kShown = 12;
   for (std::size_t i = 0; i < std::min(stack.returns.size(), kShown); ++i)
     text += fmt::format("    from {}\n", program_.describe(stack.returns[i] - 1));
+  if (stack.returns.size() > kShown) text += "    and more\n";
   std::fflush(stdout);
-  fmt::print(stderr, "{}{}", text, stack.returns.size() > kShown ? "    and more\n" : "");
+  fmt::print(stderr, "{}", text);
 }
 
 void Checker::check_memory(const core::Hart& hart, const Step& step) {
@@ -89,10 +91,9 @@ void Checker::check_register(const core::Hart& hart, const Step& step) {
   if (const std::uint32_t unknown = step.stored & ~info.known_bits)
     refuse(fmt::format("{} has no bits {:#x}", reg->name(), unknown));
   constexpr std::uint32_t kStartBits = RVDLA_DMA_CONTROL_START | RVDLA_DMA_CONTROL_QUEUE;
-  if (std::string_view(info.name) == "CONTROL" &&
-      (step.stored & kStartBits) == RVDLA_DMA_CONTROL_START &&
-      (platform_.read_register(step.address + RVDLA_DMA_STATUS).value_or(0) &
-       RVDLA_DMA_STATUS_BUSY) != 0)
+  const bool starts_now = std::string_view(info.name) == "CONTROL" &&
+                          (step.stored & kStartBits) == RVDLA_DMA_CONTROL_START;
+  if (starts_now && transfers_.is_busy(step.address - RVDLA_DMA_CONTROL))
     refuse(reg->name() + " gets START while the device is busy");
   if (step.address == RVDLA_PLIC_BASE + RVDLA_PLIC_CLAIM) check_completion(hart, step.stored);
   transfers_.note_store(step);
@@ -113,12 +114,13 @@ void Checker::check_completion(const core::Hart& hart, std::uint32_t source) {
 // Only a move of the stack pointer across the limit counts, since a program may switch stacks.
 void Checker::check_stack(const core::Hart& hart, const Step& step) {
   const core::Instruction& in = step.instruction;
-  const bool completes = std::exchange(sp_is_half_made_, in.rd == kSp && in.rs1 == 0);
-  if (!stack_limit_ || completes || in.rd != kSp || in.rs1 != kSp || in.kind() != core::Kind::Alu)
-    return;
+  // A constant is loaded in two steps, and the second is no move of the stack.
+  const bool completes_constant = std::exchange(sp_is_half_made_, in.rd == kSp && in.rs1 == 0);
+  const bool moves_sp = in.rd == kSp && in.rs1 == kSp && in.kind() == core::Kind::Alu;
+  if (!stack_limit_ || completes_constant || !moves_sp) return;
   const Address sp = hart.x[kSp];
-  const Address next =
-      evaluate(in.op(), sp, reads_rs2(info(in.op()).format) ? hart.x[in.rs2] : in.imm);
+  const std::uint32_t operand = reads_rs2(info(in.op()).format) ? hart.x[in.rs2] : in.imm;
+  const Address next = evaluate(in.op(), sp, operand);
   if (sp >= *stack_limit_ && next < *stack_limit_) {
     report(hart, "stack overflow",
            fmt::format("the stack goes {} bytes below its limit, {:#010x}", *stack_limit_ - next,

@@ -16,6 +16,9 @@ namespace asio = boost::asio;
 using asio::ip::tcp;
 using ErrorCode = boost::system::error_code;
 
+constexpr std::size_t kTrailerBytes = 3;  // #CC
+constexpr char kInterrupt = '\3';
+
 std::string checksum(std::string_view packet) {
   return fmt::format("{:02x}", std::accumulate(packet.begin(), packet.end(), 0U) % 256);
 }
@@ -27,12 +30,11 @@ struct GdbConnection::Sockets {
   tcp::acceptor acceptor{context};
   tcp::socket client{context};
 
-  bool accept(bool wait) {
+  void accept(bool wait) {
     ErrorCode error;
     acceptor.non_blocking(!wait);
     acceptor.accept(client, error);
     if (!error) client.set_option(tcp::no_delay(true), error);
-    return client.is_open();
   }
 
   void write(std::string_view bytes) {
@@ -79,19 +81,22 @@ bool GdbConnection::fill(bool wait) {
   return false;
 }
 
+// A packet is $DATA#CC, where CC is its checksum. Between packets, a minus asks for our last again.
 std::optional<std::string> GdbConnection::receive() {
-  while (!sockets_->client.is_open()) sockets_->accept(true);
+  while (!has_client()) sockets_->accept(true);
   for (;;) {
     const std::size_t start = std::min(input_.find('$'), input_.size());
     if (input_.find('-') < start) sockets_->write(last_sent_);
     input_.erase(0, start);
     const std::size_t end = input_.find_first_of("#$", 1);
-    if (end != std::string::npos && input_[end] == '$') {
+    const bool has_end = end != std::string::npos;
+    if (has_end && input_[end] == '$') {
+      // The next packet starts before this one has ended.
       input_.erase(0, end);
-    } else if (end != std::string::npos && end + 3 <= input_.size()) {
-      const std::string packet = input_.substr(1, end - 1);
+    } else if (has_end && end + kTrailerBytes <= input_.size()) {
+      std::string packet = input_.substr(1, end - 1);
       const bool sound = strncasecmp(&input_[end + 1], checksum(packet).c_str(), 2) == 0;
-      input_.erase(0, end + 3);
+      input_.erase(0, end + kTrailerBytes);
       sockets_->write(sound ? "+" : "-");
       if (sound) return packet;
     } else {
@@ -107,9 +112,13 @@ void GdbConnection::send(std::string_view packet) {
 }
 
 GdbConnection::News GdbConnection::poll(bool wait) {
-  if (!sockets_->client.is_open()) return sockets_->accept(wait) ? News::Arrived : News::None;
-  if (!fill(wait && input_.find('\3') == std::string::npos)) return News::Left;
-  const bool interrupted = input_.find('\3') != std::string::npos;
+  if (!has_client()) {
+    sockets_->accept(wait);
+    return has_client() ? News::Arrived : News::None;
+  }
+  const bool interrupted_already = input_.find(kInterrupt) != std::string::npos;
+  if (!fill(wait && !interrupted_already)) return News::Left;
+  const bool interrupted = input_.find(kInterrupt) != std::string::npos;
   input_.clear();
   return interrupted ? News::Interrupt : News::None;
 }

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <utility>
-
 #include "support/bytes.hpp"
 #include "tools/record/ending.hpp"
 
@@ -13,10 +11,12 @@ namespace {
 constexpr Cycles kPollCycles = 200'000;
 constexpr const char* kTrap = "T05";
 constexpr const char* kInterrupt = "T02";
+constexpr std::size_t kSp = 2;
 
 const char* signal_for(core::Cause cause) {
-  if (cause == core::Cause::IllegalInstruction) return "T04";
-  return cause == core::Cause::Breakpoint ? kTrap : "T0b";
+  if (cause == core::Cause::Breakpoint) return kTrap;
+  if (cause == core::Cause::IllegalInstruction) return "T04";  // SIGILL
+  return "T0b";                                                // SIGSEGV
 }
 
 }  // namespace
@@ -26,19 +26,18 @@ GdbServer::GdbServer(const GdbAddress& address, sim::Platform& platform, StepDec
 
 Cycles GdbServer::next_look(const core::Hart& /*hart*/) {
   const bool watching = !breakpoints_.empty() || !watchpoints_.empty();
-  return !started_ || stepping_ || pending_ || watching ? 0 : kNever;
+  const bool needs_steps = !started_ || stepping_ || pending_ || watching;
+  return needs_steps ? 0 : kNever;
 }
 
 std::optional<std::string> GdbServer::watch_hit(Address address, Bytes bytes, bool reads,
                                                 bool writes) const {
   for (const auto& [first, kind, size] : watchpoints_) {
     if (address >= Bytes{first} + size || first >= address + bytes) continue;
-    if (kind == kWrite ? !writes : kind == kRead && !reads) continue;
-    return fmt::format("{}{}watch:{:x};", kTrap,
-                       kind == kWrite  ? ""
-                       : kind == kRead ? "r"
-                                       : "a",
-                       std::max(address, first));
+    const Address hit = std::max(address, first);
+    if (kind == kWrite && writes) return fmt::format("{}watch:{:x};", kTrap, hit);
+    if (kind == kRead && reads) return fmt::format("{}rwatch:{:x};", kTrap, hit);
+    if (kind == kAccess) return fmt::format("{}awatch:{:x};", kTrap, hit);
   }
   return std::nullopt;
 }
@@ -50,12 +49,13 @@ void GdbServer::written(Address address, Bytes bytes) {
 // On RISC-V, GDB expects a watchpoint to stop the core before the access, and steps over that
 // itself.
 void GdbServer::before_step(const core::Hart& hart) {
-  if (!std::exchange(started_, true)) {
+  if (!started_) {
+    started_ = true;
     fmt::print(stderr, "rvdla: waiting for GDB on {}\n", connection_.address());
     stop(kTrap, false);
   }
   if (!watchpoints_.empty()) platform_.synchronise();
-  if (interrupted_ == std::pair(hart.pc, hart.x[2])) {
+  if (interrupted_ == std::pair(hart.pc, hart.x[kSp])) {
     interrupted_.reset();
     resumed_ = true;
   }
@@ -68,13 +68,13 @@ void GdbServer::before_step(const core::Hart& hart) {
     stop(*pending_);
     step_ = decoder_.next(hart);
   }
-  if (stepping_ && step_.is_interrupt && !interrupted_) interrupted_ = {hart.pc, hart.x[2]};
+  if (stepping_ && step_.is_interrupt && !interrupted_) interrupted_ = {hart.pc, hart.x[kSp]};
   resumed_ = false;
 }
 
 void GdbServer::after_step(const core::Hart& hart) {
   if (stepping_ && !interrupted_ && !pending_) pending_ = kTrap;
-  look_up(hart, false);
+  poll_client(hart, false);
 }
 
 void GdbServer::slept(const core::Hart& hart) {
@@ -84,10 +84,10 @@ void GdbServer::slept(const core::Hart& hart) {
     stop(*pending_);
     if (watched && stepping_) pending_ = kTrap;
   }
-  look_up(hart, false);
+  poll_client(hart, false);
 }
 
-void GdbServer::look_up(const core::Hart& hart, bool wait) {
+void GdbServer::poll_client(const core::Hart& hart, bool wait) {
   if (!wait && hart.counters.cycles < next_poll_) return;
   next_poll_ = hart.counters.cycles + kPollCycles;
   switch (connection_.poll(wait)) {
@@ -104,7 +104,11 @@ bool GdbServer::rescue(const core::Hart& hart) {
     stop(signal_for(hart.fault->trap.cause));
     return !hart.fault;
   }
-  pending_ ? slept(hart) : look_up(hart, true);
+  if (pending_) {
+    slept(hart);
+  } else {
+    poll_client(hart, true);
+  }
   return true;
 }
 
@@ -122,11 +126,15 @@ void GdbServer::stop(std::string reason, bool tell) {
   platform_.synchronise();
   std::fflush(stdout);
   if (tell) connection_.send(reason_);
-  for (serving_ = true; serving_;) {
+  serving_ = true;
+  while (serving_) {
     const std::optional<std::string> packet = connection_.receive();
+    if (!packet) {
+      forget_client();
+      continue;
+    }
     try {
-      if (packet) serving_ = serve(*packet);
-      if (!packet) forget_client();
+      serving_ = serve(*packet);
     } catch (const std::invalid_argument&) {
       connection_.send("E02");
     }
@@ -154,26 +162,41 @@ bool GdbServer::serve(std::string_view packet) {
     forget_client();
     return false;
   }
-  if (command != 'Z' && command != 'z') {
-    connection_.send(command == '?' ? reason_ : target_.answer(packet));
-    return true;
+  if (command == 'Z' || command == 'z') {
+    change_point(packet);
+  } else if (command == '?') {
+    connection_.send(reason_);
+  } else {
+    connection_.send(target_.answer(packet));
   }
+  return true;
+}
+
+// Z sets a breakpoint or a watchpoint, and z clears one.
+void GdbServer::change_point(std::string_view packet) {
   PacketReader fields(packet.substr(1));
   const std::uint32_t kind = fields.number(',');
   const Address address = fields.number(',');
   const Point point{address, kind, fields.number()};
-  const auto change = [command](auto& points, const auto& value) {
-    command == 'Z' ? void(points.insert(value)) : void(points.erase(value));
-  };
-  if (kind <= kHardware) change(breakpoints_, address);
-  if (kind >= kWrite && kind <= kAccess) change(watchpoints_, point);
-  connection_.send(kind <= kAccess ? "OK" : "");
-  return true;
+  if (kind > kAccess) return connection_.send("");  // This says that it is not supported.
+  const bool is_breakpoint = kind == kSoftware || kind == kHardware;
+  const bool sets = packet[0] == 'Z';
+  if (is_breakpoint) {
+    breakpoints_.erase(address);
+    if (sets) breakpoints_.insert(address);
+  } else {
+    watchpoints_.erase(point);
+    if (sets) watchpoints_.insert(point);
+  }
+  connection_.send("OK");
 }
 
 void GdbServer::finish(const sim::Outcome& outcome) {
-  connection_.send(outcome.ending == sim::Ending::Exit ? fmt::format("W{:02x}", outcome.code & 0xff)
-                                                       : "X06");
+  if (outcome.ending == sim::Ending::Exit) {
+    connection_.send(fmt::format("W{:02x}", outcome.code & 0xff));
+  } else {
+    connection_.send("X06");  // Ended by SIGABRT.
+  }
 }
 
 }  // namespace rvdla::tools

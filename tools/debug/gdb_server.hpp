@@ -18,7 +18,7 @@ class GdbServer : public sim::Probe {
   Cycles next_look(const core::Hart& hart) override;
   void before_step(const core::Hart& hart) override;
   void after_step(const core::Hart& hart) override;
-  void ran(const core::Hart& hart) override { look_up(hart, false); }
+  void ran(const core::Hart& hart) override { poll_client(hart, false); }
   void slept(const core::Hart& hart) override;
   bool rescue(const core::Hart& hart) override;
   void written(Address address, Bytes bytes) override;
@@ -31,10 +31,11 @@ class GdbServer : public sim::Probe {
   using Point = std::tuple<Address, std::uint32_t, std::uint32_t>;  // Address, kind, bytes.
 
   std::optional<std::string> watch_hit(Address address, Bytes bytes, bool reads, bool writes) const;
-  void look_up(const core::Hart& hart, bool wait);
+  void poll_client(const core::Hart& hart, bool wait);
   // Serves the client until it resumes the core.
   void stop(std::string reason, bool tell = true);
   bool serve(std::string_view packet);
+  void change_point(std::string_view packet);
   void forget_client();
 
   GdbConnection connection_;
@@ -45,12 +46,13 @@ class GdbServer : public sim::Probe {
   std::set<Point> watchpoints_;
   std::string reason_;
   bool started_ = false;
-  bool detached_ = false;  // The last client took its leave, rather than dropping.
+  bool detached_ = false;  // The last client detached, and did not just lose its connection.
   bool serving_ = false;
   bool resumed_ = false;  // And no step has been taken since.
   bool stepping_ = false;
-  std::optional<std::string> pending_;                      // A stop, for the next boundary.
-  std::optional<std::pair<Address, Address>> interrupted_;  // The pc and sp of a step that was.
+  std::optional<std::string> pending_;  // The reason for a stop before the next instruction.
+  // The pc and sp of a step that an interrupt has delayed.
+  std::optional<std::pair<Address, Address>> interrupted_;
   Step step_;
   Cycles next_poll_ = 0;
 };

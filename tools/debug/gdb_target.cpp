@@ -47,9 +47,11 @@ std::uint32_t word_of(const std::string& bytes, std::size_t index, std::size_t c
 std::uint32_t PacketReader::number(char separator) {
   std::uint32_t value = 0;
   const auto [end, error] = std::from_chars(rest_.begin(), rest_.end(), value, 16);
-  if (error != std::errc() || (end == rest_.end() ? '\0' : *end) != separator)
-    throw std::invalid_argument("number");
-  rest_.remove_prefix(end - rest_.begin() + (end != rest_.end()));
+  if (error != std::errc()) throw std::invalid_argument("number");
+  rest_.remove_prefix(end - rest_.begin());
+  const char next = rest_.empty() ? '\0' : rest_[0];
+  if (next != separator) throw std::invalid_argument("separator");
+  if (!rest_.empty()) rest_.remove_prefix(1);
   return value;
 }
 
@@ -62,8 +64,12 @@ std::string PacketReader::hex_bytes() const try {
 std::string PacketReader::escaped_bytes() const {
   std::string bytes;
   for (std::size_t i = 0; i < rest_.size(); ++i) {
-    const bool escaped = rest_[i] == '}' && i + 1 < rest_.size();
-    bytes += escaped ? static_cast<char>(rest_[++i] ^ 0x20) : rest_[i];
+    char byte = rest_[i];
+    if (byte == '}' && i + 1 < rest_.size()) {
+      ++i;
+      byte = static_cast<char>(rest_[i] ^ 0x20);
+    }
+    bytes += byte;
   }
   return bytes;
 }
@@ -101,15 +107,16 @@ std::string GdbTarget::read_memory(Address address, std::uint32_t bytes) {
     if (!value) break;
     data += static_cast<char>(*value >> 8 * within);
   }
-  return data.empty() && bytes != 0 ? kFailed : hex(data);
+  if (data.empty() && bytes != 0) return kFailed;
+  return hex(data);
 }
 
 std::string GdbTarget::describe_device(std::string_view device) {
   std::string text;
   for (const RegisterInfo& info : all_registers()) {
+    if (strcasecmp(info.device, std::string(device).c_str()) != 0) continue;
     for (unsigned index = 0; index < info.count; ++index) {
       const DeviceRegister reg{&info, index, 0};
-      if (strcasecmp(info.device, std::string(device).c_str()) != 0) break;
       if (const auto value = platform_.read_register(info.address + index * info.bytes))
         text += fmt::format("{:<28} {:#010x}\n", reg.name(), *value);
     }
@@ -135,9 +142,10 @@ std::string GdbTarget::monitor(std::string_view command) {
 }
 
 std::string GdbTarget::answer(std::string_view packet) {
-  const auto after = [packet](std::string_view start) {
-    return starts_with(packet, start) ? std::optional(PacketReader(packet.substr(start.size())))
-                                      : std::nullopt;
+  // The rest of the packet, if it starts so.
+  const auto after = [packet](std::string_view start) -> std::optional<PacketReader> {
+    if (!starts_with(packet, start)) return std::nullopt;
+    return PacketReader(packet.substr(start.size()));
   };
   if (after("qSupported"))
     return fmt::format("PacketSize={:x};qXfer:features:read+", GdbConnection::kMaxPacket);
@@ -145,7 +153,8 @@ std::string GdbTarget::answer(std::string_view packet) {
     const std::string text = target_description();
     const std::size_t offset = std::min<std::size_t>(fields->number(','), text.size());
     const std::string part = text.substr(offset, fields->number());
-    return (offset + part.size() == text.size() ? 'l' : 'm') + part;
+    const bool is_last = offset + part.size() == text.size();
+    return (is_last ? 'l' : 'm') + part;
   }
   if (auto fields = after("qRcmd,")) return hex(monitor(fields->hex_bytes()));
   if (after("qAttached")) return "1";
@@ -166,17 +175,22 @@ std::string GdbTarget::answer(std::string_view packet) {
   }
   if (auto fields = after("P")) {
     const std::uint32_t number = fields->number('=');
-    return write_register(number, word_of(fields->hex_bytes(), 0, 1)) ? "OK" : kFailed;
+    const bool written = write_register(number, word_of(fields->hex_bytes(), 0, 1));
+    return written ? "OK" : kFailed;
   }
   if (auto fields = after("m")) {
     const Address address = fields->number(',');
     return read_memory(address, fields->number());
   }
-  if (auto fields = after("M") ? after("M") : after("X")) {
-    const Address address = fields->number(',');
-    const std::uint32_t size = fields->number(':');
-    const std::string bytes = packet[0] == 'M' ? fields->hex_bytes() : fields->escaped_bytes();
-    return bytes.size() == size && (size == 0 || platform_.write(address, bytes)) ? "OK" : kFailed;
+  if (after("M") || after("X")) {
+    PacketReader fields(packet.substr(1));
+    const Address address = fields.number(',');
+    const std::uint32_t size = fields.number(':');
+    const std::string bytes = packet[0] == 'M' ? fields.hex_bytes() : fields.escaped_bytes();
+    if (bytes.size() != size) return kFailed;
+    if (size == 0) return "OK";  // GDB asks so whether the packet is supported.
+    const bool written = platform_.write(address, bytes);
+    return written ? "OK" : kFailed;
   }
   return {};
 }

@@ -96,21 +96,29 @@ std::string format_profile_table(const Profile& profile, const Program& program)
 
 std::string format_callgrind(const Profile& profile, const Program& program) {
   std::map<Address, Cost> own;
-  std::map<std::pair<Address, Address>, std::pair<std::uint64_t, Cost>>
-      calls;  // By site and callee.
+  struct Calls {
+    std::uint64_t count = 0;
+    Cost cost{};
+  };
+  using Edge = std::pair<Address, Address>;  // The site of a call, and its callee.
+  std::map<Edge, Calls> calls;
   Cost total{};
   for_each_cost(profile, [&](const Profile::Stack& stack, Address pc, const Cost& cost) {
     own[pc] += cost;
     total += cost;
     // A recursive call counts once.
-    std::set<std::pair<Address, Address>> edges;
-    for (const Address caller : stack.returns)
-      edges.emplace(caller - 1, program.function_at(std::exchange(pc, caller - 1)).first);
-    for (const auto& edge : edges) calls[edge].second += cost;
+    std::set<Edge> edges;
+    Address in_callee = pc;
+    for (const Address caller : stack.returns) {
+      const Address site = caller - 1;
+      edges.emplace(site, program.function_at(in_callee).first);
+      in_callee = site;
+    }
+    for (const Edge& edge : edges) calls[edge].cost += cost;
   });
   for (const Profile::Stack& stack : profile.stacks) {
     for (const auto& [callee, count] : stack.calls) {
-      if (!stack.returns.empty()) calls[{stack.returns[0] - 1, callee}].first += count;
+      if (!stack.returns.empty()) calls[{stack.returns[0] - 1, callee}].count += count;
     }
   }
 
@@ -124,7 +132,8 @@ std::string format_callgrind(const Profile& profile, const Program& program) {
     const Program::Function& function = program.function_at(pc);
     const std::string place = fmt::format("\nfl={}\nfn={}\nfi={}\n", lines.at(function.first).file,
                                           function.name, lines.at(pc).file);
-    if (std::exchange(current, place) != place) text += place;
+    if (place != current) text += place;
+    current = place;
   };
   for (const auto& [pc, cost] : own) {
     move_to(pc);
@@ -134,9 +143,9 @@ std::string format_callgrind(const Profile& profile, const Program& program) {
     const auto& [site, callee] = edge;
     move_to(site);
     text += fmt::format("cfi={}\ncfn={}\ncalls={} {:#x} {}\n{:#x} {} {}\n", lines.at(callee).file,
-                        program.function_at(callee).name, std::max<std::uint64_t>(call.first, 1),
+                        program.function_at(callee).name, std::max<std::uint64_t>(call.count, 1),
                         callee, lines.at(callee).line, site & ~1U, lines.at(site).line,
-                        fmt::join(call.second, " "));
+                        fmt::join(call.cost, " "));
   }
   return text;
 }

@@ -22,9 +22,11 @@ Cycles Profiler::next_look(const core::Hart& /*hart*/) {
 
 Cost Profiler::take_cost(const core::Hart& hart) {
   const core::Counters& now = hart.counters;
-  Cost cost{now.cycles,        now.instructions, now.load_stalls,   now.multiply_stalls,
-            now.branch_stalls, now.bus_stalls(), now.system_stalls, now.sleep};
-  for (std::size_t i = 0; i < cost.size(); ++i) cost[i] -= std::exchange(counted_[i], cost[i]);
+  const Cost total{now.cycles,        now.instructions, now.load_stalls,   now.multiply_stalls,
+                   now.branch_stalls, now.bus_stalls(), now.system_stalls, now.sleep};
+  Cost cost{};
+  for (std::size_t i = 0; i < cost.size(); ++i) cost[i] = total[i] - counted_[i];
+  counted_ = total;
   return cost;
 }
 
@@ -37,7 +39,8 @@ Cost& Profiler::cost_at(const core::Hart& hart) {
     program_.unwind(hart, platform_, calls_);
     const auto [entry, is_new] = stack_numbers_.try_emplace(calls_.returns, profile_.stacks.size());
     if (is_new) profile_.stacks.push_back({calls_.returns, {}, {}});
-    const bool called = std::exchange(stack_, entry->second) != entry->second || !inside;
+    const bool called = entry->second != stack_ || !inside;
+    stack_ = entry->second;
     if (called && hart.pc == function_->first) ++profile_.stacks[stack_].calls[hart.pc];
     // With no frame of its own yet, it cannot be told from its caller by the stack pointer.
     if (calls_.frame_top == hart.x[kSp]) calls_.frame_top += 1;
@@ -48,8 +51,9 @@ Cost& Profiler::cost_at(const core::Hart& hart) {
 void Profiler::before_step(const core::Hart& hart) {
   const Address sp = hart.x[kSp];
   // Start-up code makes the stack pointer in two steps, and a trap handler may have its own stack.
-  if (stack_top_ && sp <= *stack_top_ && sp >= stack_limit_ && sp % 16 == 0 &&
-      hart.counters.instructions > 16)
+  const bool is_set_up = sp % 16 == 0 && hart.counters.instructions > 16;
+  const bool in_main_stack = stack_top_ && sp <= *stack_top_ && sp >= stack_limit_;
+  if (is_set_up && in_main_stack)
     profile_.stack_bytes = std::max<Bytes>(profile_.stack_bytes.value_or(0), *stack_top_ - sp);
   if (!sampling()) {
     current_ = &cost_at(hart);
@@ -68,9 +72,12 @@ void Profiler::after_step(const core::Hart& hart) {
   } else {
     unsampled_ += cost[0];
     if (now <= next_sample_ || cost[0] == 0) return;
+    // The cycles since the last sample get this step's mix of stalls. The rest are instructions.
     Cost share{unsampled_, unsampled_};
-    for (std::size_t i = 2; i < share.size(); ++i)
-      share[1] -= share[i] = cost[i] * unsampled_ / cost[0];
+    for (std::size_t stall = 2; stall < share.size(); ++stall) {
+      share[stall] = cost[stall] * unsampled_ / cost[0];
+      share[1] -= share[stall];
+    }
     cost_at(before_) += share;
     profile_.sampled_cycles += std::exchange(unsampled_, 0);
   }

@@ -57,7 +57,9 @@ const Program::Function& Program::function_at(Address pc) const {
   const auto after =
       std::upper_bound(functions_.begin(), functions_.end(), pc,
                        [](Address at, const Function& each) { return at < each.first; });
-  return after != functions_.begin() && pc < after[-1].end ? after[-1] : unknown_;
+  if (after == functions_.begin()) return unknown_;
+  const Function& nearest = *std::prev(after);
+  return pc < nearest.end ? nearest : unknown_;
 }
 
 const Program::Function* Program::find_function(std::string_view name) const {
@@ -67,11 +69,11 @@ const Program::Function* Program::find_function(std::string_view name) const {
 }
 
 SourceLine Program::line_at(Address pc) const {
+  if (dwarf_ == nullptr) return {};
   Dwarf_Die unit;
+  Dwarf_CU* next = nullptr;
   // Clang writes no table of ranges, so the units are asked in turn.
-  for (Dwarf_CU* next = nullptr;
-       dwarf_ != nullptr &&
-       dwarf_get_units(dwarf_, next, &next, nullptr, nullptr, &unit, nullptr) == 0;) {
+  while (dwarf_get_units(dwarf_, next, &next, nullptr, nullptr, &unit, nullptr) == 0) {
     if (dwarf_haspc(&unit, pc) != 1) continue;
     Dwarf_Line* line = dwarf_getsrc_die(&unit, pc);
     const char* file = dwarf_linesrc(line, nullptr, nullptr);
@@ -82,21 +84,22 @@ SourceLine Program::line_at(Address pc) const {
 
 std::string Program::describe(Address pc) const {
   const SourceLine source = line_at(pc);
-  return fmt::format("{} ({})", function_at(pc).name,
-                     source.line != 0 ? fmt::format("{}:{}", source.file, source.line)
-                                      : fmt::format("{:#010x}", pc));
+  if (source.line == 0) return fmt::format("{} ({:#010x})", function_at(pc).name, pc);
+  return fmt::format("{} ({}:{})", function_at(pc).name, source.file, source.line);
 }
 
 std::optional<Program::FrameRule> Program::read_rule(Address pc) const {
-  Dwarf_CFI* table = dwarf_ != nullptr ? dwarf_getcfi(dwarf_) : nullptr;
+  if (dwarf_ == nullptr) return std::nullopt;
+  Dwarf_CFI* table = dwarf_getcfi(dwarf_);
   Dwarf_Frame* frame = nullptr;
   if (table == nullptr || dwarf_cfi_addrframe(table, pc, &frame) != 0) return std::nullopt;
   const std::unique_ptr<Dwarf_Frame, void (*)(void*)> owner(frame, std::free);
   Dwarf_Op* top = nullptr;
   std::size_t count = 0;
-  if (dwarf_frame_cfa(frame, &top, &count) != 0 || count != 1 || top->atom != DW_OP_bregx ||
-      (top->number != kSp && top->number != kFp))
-    return std::nullopt;
+  if (dwarf_frame_cfa(frame, &top, &count) != 0) return std::nullopt;
+  const bool is_register_plus_offset = count == 1 && top->atom == DW_OP_bregx;
+  if (!is_register_plus_offset) return std::nullopt;
+  if (top->number != kSp && top->number != kFp) return std::nullopt;
   return FrameRule{static_cast<unsigned>(top->number), static_cast<std::int32_t>(top->number2),
                    place_of(frame, kRa), place_of(frame, kFp)};
 }
@@ -130,11 +133,13 @@ void Program::unwind(const core::Hart& hart, const sim::Platform& memory, CallSt
 
 // The second names are picolibc's.
 std::optional<Address> Program::stack_top() const {
-  return elf_.find("__stack_top") ? elf_.find("__stack_top") : elf_.find("__stack");
+  if (const auto ours = elf_.find("__stack_top")) return ours;
+  return elf_.find("__stack");
 }
 
 std::optional<Address> Program::stack_limit() const {
-  return elf_.find("__stack_limit") ? elf_.find("__stack_limit") : elf_.find("__heap_end");
+  if (const auto ours = elf_.find("__stack_limit")) return ours;
+  return elf_.find("__heap_end");
 }
 
 }  // namespace rvdla::tools

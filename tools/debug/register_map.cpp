@@ -14,8 +14,11 @@ const std::vector<RegisterInfo>& all_registers() {
 }
 
 std::string DeviceRegister::name() const {
-  return fmt::format("{}{}.{}{}", info->device, engine != 0 ? std::to_string(engine) : "",
-                     info->name, info->count > 1 ? fmt::format("[{}]", index) : "");
+  std::string text = info->device;
+  if (engine != 0) text += std::to_string(engine);
+  text += fmt::format(".{}", info->name);
+  if (info->count > 1) text += fmt::format("[{}]", index);
+  return text;
 }
 
 std::optional<DeviceRegister> register_at(Address address) {

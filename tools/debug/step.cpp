@@ -19,8 +19,9 @@ Step StepDecoder::next(const core::Hart& hart) {
   Known& known = known_[hart.pc / 2 % kKnown];
   if (known.pc != hart.pc || known.bits != bits)
     known = {hart.pc, bits, core::decode(bits, 0, hart.pc, 0, config_)};
-  const core::Instruction& in = step.instruction = known.instruction;
+  step.instruction = known.instruction;
 
+  const core::Instruction& in = step.instruction;
   const Kind kind = in.kind();
   step.reads = kind == Kind::Load || (kind == Kind::Atomic && in.op() != core::Op::Sc);
   step.writes = kind == Kind::Store || (kind == Kind::Atomic && in.op() != core::Op::Lr);

@@ -17,19 +17,20 @@ Toolbox::Toolbox(const DebugOptions& options, const ElfFile& firmware, sim::Plat
   if (config.rtl.dla && (options.check || options.trace.commands))
     throw InputError(
         "--check and --trace commands need the model of the accelerator; leave out --rtl");
-  if ((options.check || options.print_profile || !(options.callgrind + options.folded).empty()) &&
-      !program_.has_debug_information())
+  const bool shows_source = options.check || options.print_profile || !options.callgrind.empty() ||
+                            !options.folded.empty();
+  if (shows_source && !program_.has_debug_information())
     warn(firmware.path + ": it was built without -g, so there are no source lines or call stacks");
-  // The debugger comes first, so that the others see what it has changed.
-  if (options.gdb)
-    platform.attach(*(gdb_ = std::make_unique<GdbServer>(*options.gdb, platform, decoder_)));
-  if (options.check)
-    platform.attach(*(checker_ = std::make_unique<Checker>(program_, platform, decoder_, warn)));
-  if (options.trace.any())
-    platform.attach(*(tracer_ = std::make_unique<Tracer>(options.trace, program_, decoder_)));
+  if (options.gdb) gdb_ = std::make_unique<GdbServer>(*options.gdb, platform, decoder_);
+  if (options.check) checker_ = std::make_unique<Checker>(program_, platform, decoder_, warn);
+  if (options.trace.any()) tracer_ = std::make_unique<Tracer>(options.trace, program_, decoder_);
   if (options.profile)
-    platform.attach(
-        *(profiler_ = std::make_unique<Profiler>(program_, platform, options.profile_exact)));
+    profiler_ = std::make_unique<Profiler>(program_, platform, options.profile_exact);
+  // The debugger comes first, so that the others see what it has changed.
+  if (gdb_) platform.attach(*gdb_);
+  if (checker_) platform.attach(*checker_);
+  if (tracer_) platform.attach(*tracer_);
+  if (profiler_) platform.attach(*profiler_);
 }
 
 Toolbox::~Toolbox() = default;
@@ -37,7 +38,8 @@ Toolbox::~Toolbox() = default;
 DebugResults Toolbox::finish(const sim::Outcome& outcome) {
   if (gdb_) gdb_->finish(outcome);
   if (tracer_) tracer_->finish();
-  const auto findings = checker_ ? std::optional(checker_->findings()) : std::nullopt;
+  std::optional<std::size_t> findings;
+  if (checker_) findings = checker_->findings();
   if (!profiler_) return {findings, {}, 0, std::nullopt};
   const Profile& profile = profiler_->finish();
   if (!options_.callgrind.empty())

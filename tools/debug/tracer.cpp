@@ -20,8 +20,9 @@ std::string fields_of(Integer value) {
 
 // Fields that are zero are left out.
 void add_field(std::string& text, std::string_view name, const std::string& value) {
-  if (value != "0" && value != "{}" && name != "opcode")
-    text += fmt::format("{}{}={}", text.empty() ? "" : " ", name, value);
+  if (value == "0" || value == "{}" || name == "opcode") return;
+  if (!text.empty()) text += ' ';
+  text += fmt::format("{}={}", name, value);
 }
 
 #define RVDLA_FIELD(name) add_field(text, #name, fields_of(record.name));
@@ -81,30 +82,40 @@ void Tracer::before_step(const core::Hart& hart) {
 
 void Tracer::after_step(const core::Hart& hart) {
   if (!wants(step_.cycle)) return;
+  if (options_.instructions) write(step_.cycle, describe_instruction(hart));
+  if (options_.devices && step_.bytes != 0 && is_device_address(step_.address))
+    write(step_.cycle, describe_access(hart));
+}
+
+std::string Tracer::describe_instruction(const core::Hart& hart) const {
   const bool completed = step_.completed(hart);
   const std::uint8_t rd = step_.instruction.rd;
-  if (options_.instructions) {
-    std::string text =
-        fmt::format("{:08x}  {:<20} ", step_.pc, program_.function_at(step_.pc).name);
-    if (!step_.is_interrupt) text += fmt::format("{:<28}", core::disassemble(step_.instruction));
-    if (step_.bytes != 0) text += fmt::format(" [{:08x}]", step_.address);
-    if (!completed && hart.last_trap)
-      text += fmt::format(" trap: {}", describe(hart.last_trap->cause));
-    if (completed && step_.writes) text += fmt::format(" <- {:08x}", step_.stored);
-    if (completed && rd != core::kSink)
-      text += fmt::format(" {}={:08x}", core::kRegisterNames[rd], hart.x[rd]);
-    write(step_.cycle, text.substr(0, text.find_last_not_of(' ') + 1));
+  std::string text = fmt::format("{:08x}  {:<20} ", step_.pc, program_.function_at(step_.pc).name);
+  if (!step_.is_interrupt) text += fmt::format("{:<28}", core::disassemble(step_.instruction));
+  if (step_.bytes != 0) text += fmt::format(" [{:08x}]", step_.address);
+  if (!completed && hart.last_trap)
+    text += fmt::format(" trap: {}", describe(hart.last_trap->cause));
+  if (completed && step_.writes) text += fmt::format(" <- {:08x}", step_.stored);
+  if (completed && rd != core::kSink)
+    text += fmt::format(" {}={:08x}", core::kRegisterNames[rd], hart.x[rd]);
+  return text.substr(0, text.find_last_not_of(' ') + 1);
+}
+
+std::string Tracer::describe_access(const core::Hart& hart) const {
+  const bool completed = step_.completed(hart);
+  const std::uint8_t rd = step_.instruction.rd;
+  const std::optional<DeviceRegister> reg = register_at(step_.address);
+  const std::string name = reg ? reg->name() : fmt::format("{:#010x}", step_.address);
+  std::string text;
+  if (step_.writes) {
+    text = fmt::format("write {} = {:#x}", name, step_.stored);
+  } else if (completed && rd != core::kSink) {
+    text = fmt::format("read  {} = {:#x}", name, hart.x[rd]);
+  } else {
+    text = fmt::format("read  {} = ?", name);
   }
-  if (options_.devices && step_.bytes != 0 && is_device_address(step_.address)) {
-    const std::optional<DeviceRegister> reg = register_at(step_.address);
-    write(step_.cycle,
-          fmt::format("{} {} {}{} in {}", step_.writes ? "write" : "read ",
-                      reg ? reg->name() : fmt::format("{:#010x}", step_.address),
-                      step_.writes                     ? fmt::format("= {:#x}", step_.stored)
-                      : completed && rd != core::kSink ? fmt::format("= {:#x}", hart.x[rd])
-                                                       : "= ?",
-                      completed ? "" : ": bus error", program_.function_at(step_.pc).name));
-  }
+  if (!completed) text += ": bus error";
+  return fmt::format("{} in {}", text, program_.function_at(step_.pc).name);
 }
 
 void Tracer::command(std::size_t engine, const dla::CommandEvent& event) {

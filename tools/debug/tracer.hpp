@@ -22,6 +22,8 @@ class Tracer : public sim::Probe {
   bool wants(Cycles cycle) const {
     return cycle >= options_.first && cycle <= options_.last && (function_ == nullptr || call_);
   }
+  std::string describe_instruction(const core::Hart& hart) const;
+  std::string describe_access(const core::Hart& hart) const;
   void write(Cycles cycle, std::string_view text);
 
   // A call of the chosen function ends when it returns here.

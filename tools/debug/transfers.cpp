@@ -5,6 +5,15 @@
 #include "tools/debug/register_map.hpp"
 
 namespace rvdla::tools {
+namespace {
+
+const char* name_of(Address device) {
+  if (device >= RVDLA_DLA_BASE) return "the accelerator";
+  if (device == RVDLA_DMA_BASE) return "the DMA engine";
+  return "the capture peripheral";
+}
+
+}  // namespace
 
 bool Transfers::Box::holds(Address address) const {
   std::array<std::pair<std::uint32_t, std::uint32_t>, 2> loops{
@@ -68,13 +77,10 @@ std::optional<Transfers::Conflict> Transfers::conflict_with(const Step& step) {
       continue;
     }
     for (const Box& box : boxes) {
-      if ((!box.written && !step.writes) ||
-          (!box.holds(step.address) && !box.holds(step.address + step.bytes - 1)))
-        continue;
-      return Conflict{device >= RVDLA_DLA_BASE   ? "the accelerator"
-                      : device == RVDLA_DMA_BASE ? "the DMA engine"
-                                                 : "the capture peripheral",
-                      box.written};
+      const bool both_only_read = !box.written && !step.writes;
+      if (both_only_read) continue;
+      if (box.holds(step.address) || box.holds(step.address + step.bytes - 1))
+        return Conflict{name_of(device), box.written};
     }
     ++entry;
   }

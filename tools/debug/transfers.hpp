@@ -22,6 +22,9 @@ class Transfers {
   // With a load or store that is about to happen.
   std::optional<Conflict> conflict_with(const Step& step);
 
+  // By its base address.
+  bool is_busy(Address device) const;
+
  private:
   struct Box {
     memory::Extent extent;
@@ -31,7 +34,6 @@ class Transfers {
     bool holds(Address address) const;
   };
 
-  bool is_busy(Address device) const;
   std::uint32_t read(Address address) const { return platform_.read_register(address).value_or(0); }
   void add_commands(Address device, std::vector<Box>& boxes) const;
 
