@@ -96,3 +96,8 @@ def test_what_cannot_be_optimised_is_refused_and_nothing_is_lost():
     assert "latency or throughput" in refused("optimize", small(), "-o", earlier, "--objective",
                                               "x")
     assert earlier.read_text() == "earlier"
+
+
+def test_a_fault_in_the_weights_is_not_blamed_on_the_designs():
+    message = refused("optimize", NET, "--weights", ".", "-o", "faster.prototxt")
+    assert "conv0" in message and "no design fits" not in message

@@ -280,6 +280,11 @@ Optimum optimize(const OptimizeOptions& options, const Settings& settings, const
         "{}: this is no fpgaConvNet descriptor, and only those have fields to optimise",
         options.network.path);
   }
+  // A fault that each simulation found in the weights would pass for a fault of its design.
+  if (!options.network.weights.empty()) {
+    import_model(bytes, options.network, settings, {MemoryKind::Ram, MemoryKind::Ram},
+                 [](const std::string&) {});
+  }
   return Optimiser(options, settings, compiler::read_descriptor(bytes, options.network.path), warn)
       .run();
 }
