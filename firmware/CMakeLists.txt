@@ -20,17 +20,17 @@ set(sdk lib/rvdla/sdk)
 set(link_script
     $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>$<INSTALL_INTERFACE:$<INSTALL_PREFIX>/${sdk}>/startup/link.ld)
 
+file(GLOB kernels CONFIGURE_DEPENDS kernels/*.c)
+
 # The host runs the build that suits the core's ISA. None needs atomics.
 foreach(isa rv32i rv32ic rv32im rv32imc)
   add_library(board_${isa} STATIC
     startup/start.S startup/console.c
     drivers/camera.c drivers/camera_capture.c drivers/dla.c drivers/dma.c drivers/interrupts.c
     drivers/sccb.c
-    kernels/convolution.c kernels/depthwise.c kernels/diverse.c kernels/eltwise.c kernels/lrn.c
-    kernels/matmul.c kernels/pooling.c kernels/rectifiers.c kernels/recurrent.c kernels/squashing.c
-    kernels/sums.c kernels/tensor.c kernels/transposed.c
+    ${kernels}
     movement/move.c movement/slices.c
-    runtime/calls.c runtime/network.c runtime/preprocess.c runtime/stages.c)
+    runtime/calls.c runtime/network.c runtime/ports.c runtime/preprocess.c runtime/stages.c)
   target_include_directories(board_${isa} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
   target_include_directories(board_${isa} SYSTEM PUBLIC $<BUILD_INTERFACE:${RVDLA_GENERATED}>)
   target_compile_options(board_${isa} PUBLIC -march=${isa} -ffunction-sections -fdata-sections)
@@ -41,8 +41,12 @@ foreach(isa rv32i rv32ic rv32im rv32imc)
 
   add_executable(infer-${isa} apps/infer.c)
   target_link_libraries(infer-${isa} board_${isa})
+  # For loadables of version 1. It leaves more of a small RAM to the network.
+  add_executable(infer-${isa}-v1 apps/infer.c)
+  target_compile_definitions(infer-${isa}-v1 PRIVATE ONLY_VERSION_1)
+  target_link_libraries(infer-${isa}-v1 board_${isa})
   list(APPEND libraries board_${isa})
-  list(APPEND programs infer-${isa})
+  list(APPEND programs infer-${isa} infer-${isa}-v1)
 endforeach()
 
 add_executable(capture apps/capture.c)

@@ -19,6 +19,14 @@ foreach(file register_table.inc rvdla.svd)
     DEPENDS describe.py registers.toml)
   list(APPEND headers ${out}/${file})
 endforeach()
+foreach(file kernel_functions.h kernel_rows.h)
+  add_custom_command(
+    OUTPUT ${out}/${file}
+    COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/kernel_table.py
+            ${CMAKE_CURRENT_SOURCE_DIR}/kernels.toml ${out}/${file}
+    DEPENDS kernel_table.py kernels.toml)
+  list(APPEND headers ${out}/${file})
+endforeach()
 add_custom_target(spec_headers DEPENDS ${headers})
 
 rvdla_library(spec)

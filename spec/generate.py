@@ -1,8 +1,9 @@
 #!/usr/bin/python3
 """Turns contracts in TOML into a header that both C and C++ include, or a SystemVerilog package.
 
-A contract has three kinds of table:
+A contract has four kinds of table:
   constants.G   named numbers: RVDLA_G_NAME
+  kernel.K      RVDLA_KERNEL_K; kernel_table.py reads the rest of it
   device.D      RVDLA_D_BASE, _SIZE and _INTERRUPT, and for each register R its offset RVDLA_D_R,
                 with a mask for each of its `bits` and a number for each of its `values`
   record.R      struct rvdla_R, whose fields lie in order with no gaps, padded to `size`, and
@@ -36,6 +37,8 @@ def numbers(contract: Table) -> Iterator[tuple[str, int, str]]:
     for name, group in contract.get("constants", {}).items():
         for index, (key, value) in enumerate(group["values"].items()):
             yield f"{name}_{key}", value, group["doc"] if index == 0 else ""
+    for index, (name, row) in enumerate(contract.get("kernel", {}).items()):
+        yield f"kernel_{name}", row["number"], "How a loadable names a kernel." if index == 0 else ""
     for name, device in contract.get("device", {}).items():
         for key in ("base", "size", "interrupt"):
             if key in device:

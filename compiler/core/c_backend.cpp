@@ -5,7 +5,6 @@
 #include <set>
 #include <sstream>
 
-#include "compiler/graph/kernel_names.hpp"
 #include "compiler/operators/kernel_calls.hpp"
 #include "support/bytes.hpp"
 
@@ -18,11 +17,17 @@ std::string literal(Integer value) {
   return fmt::to_string(+value);
 }
 
-std::string literal(float value) { return fmt::format("{:#}F", value); }
+std::string literal(float value) {
+  if (std::isnan(value)) return "__builtin_nanf(\"\")";
+  if (std::isinf(value)) return value > 0 ? "__builtin_inff()" : "-__builtin_inff()";
+  return fmt::format("{:#}F", value);
+}
 
 template <typename T, std::size_t N>
 std::string literal(const T (&values)[N]) {
-  return fmt::format("{{{}}}", fmt::join(values, ", "));
+  std::vector<std::string> each;
+  for (const T& value : values) each.push_back(literal(value));
+  return fmt::format("{{{}}}", fmt::join(each, ", "));
 }
 
 #define RVDLA_FIELD(name) "." #name " = " + literal(record.name),
@@ -37,16 +42,35 @@ std::string literal(const T (&values)[N]) {
     return "&(const rvdla_" #type ")" + literal(record); \
   }
 
-RVDLA_LITERAL(window)
-RVDLA_LITERAL(lrn)
-RVDLA_CONFIG(range)
-RVDLA_CONFIG(window_config)
-RVDLA_CONFIG(lrn_config)
-RVDLA_CONFIG(permute_config)
-RVDLA_CONFIG(gain_config)
+RVDLA_KERNEL_RECORDS(RVDLA_CONFIG)
 std::string argument(std::monostate /*none*/) { return {}; }
 
-std::string c_type(const Format& format) { return fmt::format("int{}_t", 8 * format.bytes()); }
+std::string c_type(const Format& format) {
+  return format.is_f32() ? "float" : fmt::format("int{}_t", 8 * format.bytes());
+}
+
+// Such as `static const int8_t name[] = {1, 2};`.
+std::string array_definition(const std::string& name, const Format& format,
+                             std::string_view elements) {
+  constexpr std::size_t kOnALine = 16;
+  std::string text = fmt::format("\nstatic const _Alignas(4) {} {}[] = {{", c_type(format), name);
+  for (std::size_t i = 0; i < elements.size() / format.bytes(); ++i) {
+    text += i % kOnALine == 0 ? "\n    " : " ";
+    text += format.is_f32() ? literal(static_cast<float>(format.real(elements, i)))
+                            : literal(format.element(elements, i));
+    text += ',';
+  }
+  return text + "\n};\n";
+}
+
+// A model's name for something, made safe inside a comment.
+std::string in_comment(std::string name) {
+  const auto is_unsafe = [](char letter) {
+    return letter < ' ' || letter > '~' || letter == '*' || letter == '?' || letter == '\\';
+  };
+  std::replace_if(name.begin(), name.end(), is_unsafe, '_');
+  return name;
+}
 
 class Emitter {
  public:
@@ -61,16 +85,15 @@ class Emitter {
       if (!calls.empty()) body_ += fmt::format("\n  /* {} */\n", node.name);
       for (const KernelCall& call : calls) add_call(call);
     }
-    const Tensor& input = graph_.tensors[graph_.input.tensor];
-    const Tensor& output = graph_.tensors[graph_.output.tensor];
+    const std::string copy_in = add_ports("input", graph_.inputs());
+    const std::string copy_out = add_ports("output", graph_.outputs());
+    const std::string reset = reset_function();
     return fmt::format(
         R"(/* A network, compiled by rvdla. This file is C11, and needs no other.
  *
  *   {signature};
  *
- * input:  ({input_shape}), {input_format}
- * output: ({output_shape}), {output_format}
- *
+{ports} *
  * It returns 0, or the rvdla_status of a kernel that failed. It works in a static arena of {arena} bytes,
  * so it is not reentrant. Define RVDLA_XDOT for a core with the packed dot product.
  * The network itself is at the end, after the kernels that it calls. Those are weak, so that several
@@ -88,31 +111,74 @@ class Emitter {
 #endif
 
 static _Alignas(8) int8_t arena[{arena}];
-{constants}
+{constants}{reset}
 {signature};
 
 {signature} {{
-  __builtin_memcpy(arena + {input_offset}, input, {input_bytes});
-{body}
-  __builtin_memcpy(output, arena + {output_offset}, {output_bytes});
-  return RVDLA_OK;
+{start}{copy_in}{body}
+{copy_out}  return RVDLA_OK;
 }}
 )",
-        fmt::arg("signature",
-                 fmt::format("int {}_run(const {}* input, {}* output)", prefix_,
-                             c_type(input.format.value()), c_type(output.format.value()))),
-        fmt::arg("input_shape", fmt::join(graph_.input.shape, ", ")),
-        fmt::arg("input_format", to_string(input.format.value())),
-        fmt::arg("output_shape", fmt::join(graph_.output.shape, ", ")),
-        fmt::arg("output_format", to_string(output.format.value())),
-        fmt::arg("input_offset", compilation_.arena_offsets[graph_.input.tensor]),
-        fmt::arg("input_bytes", input.bytes()),
-        fmt::arg("output_offset", compilation_.arena_offsets[graph_.output.tensor]),
-        fmt::arg("output_bytes", output.bytes()), fmt::arg("arena", compilation_.arena_bytes[0]),
-        fmt::arg("library", library_), fmt::arg("constants", constants_), fmt::arg("body", body_));
+        fmt::arg("signature", fmt::format("int {}_run({})", prefix_, fmt::join(parameters_, ", "))),
+        fmt::arg("ports", port_comments_), fmt::arg("copy_in", copy_in),
+        fmt::arg("copy_out", copy_out), fmt::arg("reset", reset),
+        fmt::arg("start",
+                 reset.empty() ? "" : fmt::format("  if (!started) {}_reset();\n", prefix_)),
+        fmt::arg("arena", compilation_.arena_bytes[0]), fmt::arg("library", library_),
+        fmt::arg("constants", constants_), fmt::arg("body", body_));
   }
 
  private:
+  // Makes them parameters, and returns the statements that copy them to or from the arena.
+  std::string add_ports(const std::string& kind, const std::vector<Port>& ports) {
+    const bool is_input = kind == "input";
+    std::string copies;
+    for (std::size_t i = 0; i < ports.size(); ++i) {
+      const Tensor& tensor = graph_.tensors[ports[i].tensor];
+      const Format& format = tensor.format.value();
+      const std::string name = ports.size() == 1 ? kind : kind + std::to_string(i);
+      const std::string place =
+          fmt::format("arena + {}", compilation_.arena_offsets[ports[i].tensor]);
+      parameters_.push_back(
+          fmt::format("{}{}* {}", is_input ? "const " : "", c_type(format), name));
+      port_comments_ += fmt::format(" * {:<7} ({}), {}", name + ':',
+                                    fmt::join(ports[i].shape, ", "), to_string(format));
+      if (ports.size() > 1) port_comments_ += fmt::format(", \"{}\"", in_comment(ports[i].name));
+      port_comments_ += '\n';
+      copies += fmt::format("  __builtin_memcpy({}, {}, {});\n", is_input ? place : name,
+                            is_input ? name : place, tensor.bytes());
+    }
+    return copies;
+  }
+
+  // Empty if the network has no state.
+  std::string reset_function() {
+    if (graph_.states.empty()) return {};
+    port_comments_ += fmt::format(
+        " *\n * It keeps a state from one call to the next. `void {}_reset(void)` starts again.\n",
+        prefix_);
+    std::string copies;
+    for (const State& state : graph_.states) {
+      const Format& format = graph_.format_of(state.current);
+      const std::string name = fmt::format("initial{}", state.current);
+      std::string elements;
+      quantise(state.initial.data(), state.initial.size(), format, graph_.ties, elements);
+      constants_ += array_definition(name, format, elements);
+      copies += fmt::format("  __builtin_memcpy(arena + {}, {}, {});\n",
+                            compilation_.arena_offsets[state.current], name, elements.size());
+    }
+    return fmt::format(R"(
+static int started;
+
+void {0}_reset(void);
+
+void {0}_reset(void) {{
+{1}  started = 1;
+}}
+)",
+                       prefix_, copies);
+  }
+
   // Does the preprocessor's work for the library's own includes.
   void include(const std::string& path) {
     if (!included_.insert(path).second) return;
@@ -133,25 +199,17 @@ static _Alignas(8) int8_t arena[{arena}];
       return fmt::format("arena + {}",
                          compilation_.arena_offsets[view.tensor] + view.record.offset);
     const Format& format = tensor.format.value();
-    if (defined_.insert(view.tensor).second) {
-      constexpr std::size_t kOnALine = 16;
-      constants_ += fmt::format("\nstatic const _Alignas(4) {} constant{}[] = {{", c_type(format),
-                                view.tensor);
-      for (std::size_t i = 0; i < tensor.shape.elements(); ++i) {
-        constants_ += fmt::format("{}{},", i % kOnALine == 0 ? "\n    " : " ",
-                                  format.element(tensor.elements, i));
-      }
-      constants_ += "\n};\n";
-    }
+    if (defined_.insert(view.tensor).second)
+      constants_ +=
+          array_definition(fmt::format("constant{}", view.tensor), format, tensor.elements);
     return fmt::format("(void*)(constant{} + {})", view.tensor,
                        view.record.offset / format.bytes());
   }
 
   std::string tensor_argument(const View& view) {
     const rvdla_loadable_tensor& r = view.record;
-    const char* type = r.element_type == RVDLA_TYPE_SA8    ? "SA8"
-                       : r.element_type == RVDLA_TYPE_FX16 ? "FX16"
-                                                           : "INT32";
+    std::string type(type_name(r.element_type));
+    std::transform(type.begin(), type.end(), type.begin(), toupper);
     return fmt::format("&(const rvdla_tensor){{{}, {}, {{{}}}, {{{}}}, RVDLA_TYPE_{}, {}, {}, {}}}",
                        address_of(view), r.rank, fmt::join(r.shape, r.shape + r.rank, ", "),
                        fmt::join(r.mem_stride, r.mem_stride + r.rank, ", "), type,
@@ -159,8 +217,8 @@ static _Alignas(8) int8_t arena[{arena}];
   }
 
   void add_call(const KernelCall& call) {
-    const KernelNames& names = kernel_names(call.kernel);
-    std::istringstream sources{std::string(names.sources)};
+    const KernelRow& row = kernel_row(call.kernel);
+    std::istringstream sources{std::string(row.sources)};
     for (std::string source; sources >> source;) include("kernels/" + source + ".c");
 
     std::vector<std::string> arguments;
@@ -168,15 +226,13 @@ static _Alignas(8) int8_t arena[{arena}];
     for (const View& view : call.operands) arguments.push_back(tensor_argument(view));
     const std::string config =
         std::visit([](const auto& record) { return argument(record); }, call.config);
-    if (!config.empty()) arguments.insert(arguments.end() - 1, config);
-    const std::string function =
-        fmt::format("rvdla_krn_{}_{}", names.function,
-                    call.operands[0].record.element_type == RVDLA_TYPE_SA8 ? "sa8" : "fx16");
-    const bool tuned =
-        call.kernel == RVDLA_KERNEL_CONV2D || call.kernel == RVDLA_KERNEL_GROUP_CONV2D;
-    body_ += fmt::format("  RVDLA_TRY({}(\n      {}));\n",
-                         tuned ? "RVDLA_TUNED(" + function + ")" : function,
-                         fmt::join(arguments, ",\n      "));
+    if (!config.empty()) arguments.insert(arguments.end() - call.outputs, config);
+    std::string function = fmt::format("rvdla_krn_{}", row.function);
+    if (!row.generic)
+      function += fmt::format("_{}", type_name(call.operands[0].record.element_type));
+    if (row.tuned) function = fmt::format("RVDLA_TUNED({})", function);
+    body_ +=
+        fmt::format("  RVDLA_TRY({}(\n      {}));\n", function, fmt::join(arguments, ",\n      "));
   }
 
   const Compilation& compilation_;
@@ -185,6 +241,8 @@ static _Alignas(8) int8_t arena[{arena}];
   const CBackend::SourceReader& read_;
   std::set<std::string> included_;
   std::set<TensorId> defined_;
+  std::vector<std::string> parameters_;
+  std::string port_comments_;
   std::string library_;
   std::string constants_;
   std::string body_;

@@ -72,9 +72,9 @@ class Writer {
     key[kRows] = key[kColumns] = 0;
     const auto [entry, is_new] = packed_.try_emplace(key);
     if (is_new) {
-      entry->second = {
-          image_.append(pack_weights(problem_, layer_.build, layer_.weights, slice, command)),
-          next_line_};
+      entry->second = {image_.append_shared(
+                           pack_weights(problem_, layer_.build, layer_.weights, slice, command)),
+                       next_line_};
       next_line_ += dla::Steps(command).weight_lines();
     }
     return entry->second;

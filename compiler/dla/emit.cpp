@@ -8,6 +8,8 @@
 namespace rvdla::compiler {
 namespace {
 
+constexpr Bytes kRecordAlignment = 8;
+
 class Emitter {
  public:
   Emitter(const Compilation& compilation, const Plan& plan)
@@ -45,12 +47,62 @@ class Emitter {
     header.layers_offset = image_.append(bytes_of(layers));
     header.class_count = classes.size();
     header.classes_offset = image_.append(bytes_of(classes));
+    if (graph_.ties == Ties::ToEven) header.flags |= RVDLA_LOADABLE_FLAG_TIES_TO_EVEN;
+    if (!graph_.is_classifier()) header.flags |= RVDLA_LOADABLE_FLAG_NO_CLASSES;
+    const std::vector<rvdla_loadable_section> sections{
+        port_section(RVDLA_SECTION_INPUTS, graph_.inputs()),
+        port_section(RVDLA_SECTION_OUTPUTS, graph_.outputs()), state_section()};
+    header.section_count = sections.size();
+    header.sections_offset = image_.append(bytes_of(sections), kRecordAlignment);
+    header.version = version_;
     std::string bytes = image_.take();
     seal_loadable(header, bytes);
     return bytes;
   }
 
  private:
+  // Notes that version 1 does not have something.
+  void needs_version_2(const std::string& what) {
+    version_ = 2;
+    if (compilation_.target.newest_loadable < version_) {
+      throw InputError("{} needs version 2 of the loadable, and the firmware runs only version 1",
+                       what);
+    }
+  }
+
+  template <typename Record>
+  rvdla_loadable_section section(std::uint32_t kind, const std::vector<Record>& records) {
+    return {kind, image_.append(bytes_of(records), kRecordAlignment),
+            static_cast<std::uint32_t>(records.size()), sizeof(Record)};
+  }
+
+  rvdla_loadable_section port_section(std::uint32_t kind, const std::vector<Port>& ports) {
+    if (ports.size() > 1) needs_version_2("a network with several inputs or outputs");
+    std::vector<rvdla_named_port> records;
+    records.reserve(ports.size());
+    for (const Port& port : ports) {
+      const Format& format = graph_.format_of(port.tensor);
+      if (format.type != RVDLA_TYPE_FX16 && !format.is_sa8())
+        needs_version_2(fmt::format("an input or output in {}", type_name(format.type)));
+      records.push_back({port_record(port), image_.append_name(port.name), {}});
+    }
+    return section(kind, records);
+  }
+
+  rvdla_loadable_section state_section() {
+    std::vector<rvdla_loadable_state> records;
+    for (const State& state : graph_.states) {
+      needs_version_2("a network with a state");
+      std::string initial;
+      quantise(state.initial.data(), state.initial.size(), graph_.format_of(state.current),
+               graph_.ties, initial);
+      records.push_back({static_cast<std::uint32_t>(compilation_.arena_offsets[state.current]),
+                         static_cast<std::uint32_t>(initial.size()), image_.append_shared(initial),
+                         image_.append_name(state.name)});
+    }
+    return section(RVDLA_SECTION_STATES, records);
+  }
+
   rvdla_loadable_port port_record(const Port& port) const {
     rvdla_loadable_port record{whole_view(graph_, port.tensor).record,
                                port.host_type,
@@ -98,16 +150,13 @@ class Emitter {
   }
 
   void emit_calls(const Node& node, rvdla_loadable_layer& layer) {
-    constexpr Bytes kRecordAlignment = 8;
     std::vector<rvdla_loadable_call> calls;
     for (const KernelCall& call : kernel_calls(graph_, node)) {
       std::vector<rvdla_loadable_tensor> operands;
       operands.reserve(call.operands.size());
       for (const View& view : call.operands) operands.push_back(placed(node, view));
-      const std::string_view config =
-          std::visit(Overloaded{[](std::monostate) { return std::string_view(); },
-                                [](const auto& record) { return bytes_of(record); }},
-                     call.config);
+      if (kernel_row(call.kernel).loadable_version > 1) needs_version_2(node.place);
+      const std::string_view config = bytes_of_config(call.config);
       calls.push_back({call.kernel, static_cast<std::uint32_t>(operands.size()),
                        image_.append(bytes_of(operands), kRecordAlignment),
                        image_.append(config, kRecordAlignment)});
@@ -134,6 +183,7 @@ class Emitter {
   }
 
   void emit_commands(const Node& node, const LayerPlan& plan, rvdla_loadable_layer& layer) {
+    if (has_weight_zero_point(graph_, node)) needs_version_2(node.place);
     SlicedLayer sliced{plan,
                        plan_.builds[node.stage],
                        graph_.tensors[node.output].shape[kBatch],
@@ -157,6 +207,7 @@ class Emitter {
   const Graph& graph_;
   const Plan& plan_;
   Image image_;
+  std::uint32_t version_ = 1;  // The least that can run what has been emitted.
   std::map<TensorId, std::uint32_t> constants_;
 };
 

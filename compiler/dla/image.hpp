@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <string>
 #include <string_view>
 
@@ -23,6 +24,14 @@ class Image {
     return offset;
   }
 
+  // For data that several layers may have in common, such as the weights of an unrolled loop.
+  std::uint32_t append_shared(std::string_view data) {
+    const auto [entry, is_new] = shared_.try_emplace(std::hash<std::string_view>()(data));
+    if (is_new || std::string_view(bytes_).substr(entry->second, data.size()) != data)
+      entry->second = append(data);
+    return entry->second;
+  }
+
   std::uint32_t append_name(const std::string& name) {
     return append({name.c_str(), name.size() + 1}, 1);
   }
@@ -38,6 +47,7 @@ class Image {
 
  private:
   std::string bytes_;
+  std::map<std::size_t, std::uint32_t> shared_;  // Offsets, by the hash of the data.
 };
 
 }  // namespace rvdla::compiler

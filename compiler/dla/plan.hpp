@@ -35,6 +35,9 @@ void assign_units(const Compilation& compilation, Plan& plan);
 void slice_layers(const Compilation& compilation, Plan& plan);
 void emit_loadable(Compilation& compilation, const Plan& plan);
 
+// The accelerator takes one from version 2 of the loadable on.
+bool has_weight_zero_point(const Graph& graph, const Node& node);
+
 // The node in the accelerator's terms, or else why it cannot be.
 std::variant<Problem, std::string> problem_of(const Graph& graph, const Node& node,
                                               const rvdla_dla_build& build);

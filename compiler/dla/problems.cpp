@@ -152,6 +152,11 @@ std::variant<Problem, std::string> problem_with(const Graph& graph, const Node& 
   return std::visit(ProblemBuilder(graph, node, folding, build), node.operation);
 }
 
+bool has_weight_zero_point(const Graph& graph, const Node& node) {
+  return node.as<Convolution>() != nullptr &&
+         graph.format_of(node.inputs[Convolution::kWeights]).zero_point != 0;
+}
+
 std::variant<Problem, std::string> problem_of(const Graph& graph, const Node& node,
                                               const rvdla_dla_build& build) {
   auto problem = problem_with(graph, node, folding_in(node.annotation), build);

@@ -52,6 +52,20 @@ Cycles published_estimate(const Problem& problem) {
   return std::max(scheduler * input_pixels, steps * size[kRows] * size[kColumns]);
 }
 
+// Why the accelerator cannot take the node's operands, whatever it does with them.
+std::optional<std::string> beyond_the_accelerator(const Compilation& compilation,
+                                                  const Node& node) {
+  const Graph& graph = compilation.graph;
+  for (const TensorId id : {node.output, node.inputs[0]}) {
+    const Format& format = graph.format_of(id);
+    if (format.type != RVDLA_TYPE_FX16 && !format.is_sa8())
+      return fmt::format("it is in {}", type_name(format.type));
+  }
+  if (compilation.target.newest_loadable == 1 && has_weight_zero_point(graph, node))
+    return "its weights have a zero point";
+  return std::nullopt;
+}
+
 }  // namespace
 
 void size_arrays(const Compilation& compilation, Plan& plan) {
@@ -78,6 +92,10 @@ void assign_units(const Compilation& compilation, Plan& plan) {
     LayerPlan& layer = plan.layers[node.output];
     if (compilation.target.preferred_unit == Unit::Cpu) {
       layer.reason = "the backend is cpu";
+      continue;
+    }
+    if (const auto reason = beyond_the_accelerator(compilation, node)) {
+      layer.reason = *reason;
       continue;
     }
     const auto translated = problem_of(graph, node, plan.builds[node.stage]);

@@ -30,20 +30,58 @@ std::uint64_t quantise_as(const float* values, std::size_t count, double step, d
   return saturated;
 }
 
+class Rounding {
+ public:
+  Rounding(const Format& format, Ties ties)
+      : step_(static_cast<float>(format.step())),
+        least_(static_cast<float>(format.min() - format.zero_point)),
+        most_(static_cast<float>(format.max() - format.zero_point)),
+        ties_(ties) {}
+
+  float operator()(float value) const {
+    const float steps = std::clamp(value / step_, least_, most_);
+    return step_ * (ties_ == Ties::ToEven ? std::nearbyint(steps) : std::round(steps));
+  }
+
+ private:
+  float step_;
+  float least_;
+  float most_;
+  Ties ties_;
+};
+
 }  // namespace
 
-std::size_t Format::bytes() const { return dla::element_bytes(type); }
+std::size_t Format::bytes() const {
+  return type == RVDLA_TYPE_SA16 ? sizeof(std::int16_t) : dla::element_bytes(type);
+}
 
 std::int32_t Format::element(std::string_view elements, std::size_t index) const {
-  if (is_sa8()) return record_at<std::int8_t>(elements, index);
-  if (type == RVDLA_TYPE_FX16) return record_at<std::int16_t>(elements, 2 * index);
+  if (bytes() == 1) return record_at<std::int8_t>(elements, index);
+  if (bytes() == 2) return record_at<std::int16_t>(elements, 2 * index);
   return record_at<std::int32_t>(elements, 4 * index);
 }
 
+double Format::real(std::string_view elements, std::size_t index) const {
+  if (is_f32()) return record_at<float>(elements, sizeof(float) * index);
+  return step() * (element(elements, index) - zero_point);
+}
+
+std::string_view type_name(std::uint32_t type) {
+  switch (type) {
+    case RVDLA_TYPE_FX16: return "fx16";
+    case RVDLA_TYPE_SA8: return "sa8";
+    case RVDLA_TYPE_SA16: return "sa16";
+    case RVDLA_TYPE_F32: return "f32";
+    default: return "int32";
+  }
+}
+
 std::string to_string(const Format& format) {
-  if (format.is_sa8())
-    return fmt::format("sa8 scale {:.6g} zero {}", format.scale, format.zero_point);
-  if (format.type == RVDLA_TYPE_INT32) return "int32";
+  const std::string_view type = type_name(format.type);
+  if (format.has_scale())
+    return fmt::format("{} scale {:.6g} zero {}", type, format.scale, format.zero_point);
+  if (format.type != RVDLA_TYPE_FX16) return std::string(type);
   return fmt::format("fx16 Q{}.{}", 16 - format.fractional_bits, format.fractional_bits);
 }
 
@@ -59,12 +97,49 @@ rvdla_range in_format(const Range& range, const Format& format) {
 
 std::uint64_t quantise(const float* values, std::size_t count, const Format& format, double step,
                        std::string& elements) {
+  if (format.is_f32()) {
+    elements.append(reinterpret_cast<const char*>(values), count * sizeof(float));
+    return 0;
+  }
   const std::size_t start = elements.size();
   elements.resize(start + count * format.bytes());
-  const auto convert = format.is_sa8()                  ? quantise_as<std::int8_t>
-                       : format.type == RVDLA_TYPE_FX16 ? quantise_as<std::int16_t>
-                                                        : quantise_as<std::int32_t>;
-  return convert(values, count, step, format.zero_point, &elements[start]);
+  char* const first = &elements[start];
+  switch (format.bytes()) {
+    case 1: return quantise_as<std::int8_t>(values, count, step, format.zero_point, first);
+    case 2: return quantise_as<std::int16_t>(values, count, step, format.zero_point, first);
+    default: return quantise_as<std::int32_t>(values, count, step, format.zero_point, first);
+  }
+}
+
+std::uint64_t quantise(const float* values, std::size_t count, const Format& format, Ties ties,
+                       std::string& elements) {
+  if (format.is_f32()) return quantise(values, count, format, 1.0, elements);
+  const auto step = static_cast<float>(format.step());
+  std::vector<float> steps(count);
+  for (std::size_t i = 0; i < count; ++i) steps[i] = values[i] / step;
+  if (ties == Ties::ToEven) {
+    for (float& each : steps) each = std::nearbyint(each);
+  }
+  return quantise(steps.data(), count, format, 1.0, elements);
+}
+
+void round_to(const Format& format, Ties ties, std::vector<float>& values) {
+  if (format.is_f32()) return;
+  const Rounding rounded(format, ties);
+  for (float& value : values) value = rounded(value);
+}
+
+bool holds_exactly(const Format& format, float value) {
+  return format.is_f32() || Rounding(format, Ties::ToEven)(value) == value;
+}
+
+bool has_ties(const Format& from, const Format& to) {
+  for (std::int32_t element = INT8_MIN; element <= INT8_MAX; ++element) {
+    const float real = static_cast<float>(element - from.zero_point) * from.scale;
+    const float steps = real / static_cast<float>(to.step());
+    if (std::nearbyint(steps) != std::round(steps)) return true;
+  }
+  return false;
 }
 
 rvdla_scale scale_of(double factor) {

@@ -4,6 +4,7 @@
 
 #include <any>
 #include <deque>
+#include <functional>
 
 #include "compiler/graph/format.hpp"
 #include "compiler/graph/operations.hpp"
@@ -18,6 +19,8 @@ using TensorId = std::size_t;
 
 // A window's sizes are 16-bit fields.
 inline constexpr std::uint32_t kMaxSize = 0xffff;
+// Of a network's inputs, and of its outputs.
+inline constexpr std::size_t kMaxPorts = 256;
 
 struct Tensor {
   Shape shape;
@@ -37,11 +40,14 @@ struct Node {
   std::string place;  // In the source file, for messages.
   Operation operation;
   std::vector<TensorId> inputs;
-  TensorId output = 0;
+  TensorId output = 0;  // The first, by which the node is known.
   Range range;
   std::size_t stage = 0;
   // What the source file asks of a backend for this node. Passes keep it, and do not read it.
   std::any annotation{};
+  std::vector<TensorId> other_outputs{};  // Only a Call has any.
+
+  std::vector<TensorId> outputs() const;
 
   template <typename T>
   const T* as() const {
@@ -53,12 +59,22 @@ struct Node {
   }
 };
 
-// The network's input or output, as the model has it.
+// One of the network's inputs or outputs, as the model has it.
 struct Port {
   TensorId tensor = 0;
   std::vector<std::uint32_t> shape;
   std::uint32_t host_type = RVDLA_HOST_TYPE_FLOAT32;
   bool channels_first = false;
+  std::string name{};
+};
+
+// What a network keeps from one input to the next.
+struct State {
+  TensorId current = 0;  // As an inference starts. No node writes it.
+  TensorId next = 0;
+  std::vector<float> initial;
+  std::string name;
+  bool stored = false;  // A last node writes `next` into the memory of `current`.
 };
 
 struct Graph {
@@ -66,6 +82,10 @@ struct Graph {
   std::vector<Node> nodes;  // Each after those that it reads from.
   Port input;
   Port output;
+  std::vector<Port> other_inputs;
+  std::vector<Port> other_outputs;
+  std::vector<State> states;
+  Ties ties = Ties::AwayFromZero;
   std::vector<std::string> class_names;
 
   // What only a descriptor says.
@@ -81,14 +101,31 @@ struct Graph {
   }
   const Format& format_of(TensorId id) const { return tensors[id].format.value(); }
 
+  std::vector<Port> inputs() const;
+  std::vector<Port> outputs() const;
+  // Neither may be empty.
+  void set_ports(std::vector<Port> inputs, std::vector<Port> outputs);
+  // The tensors that have values before any node runs, and those that must keep theirs after all.
+  std::vector<TensorId> sources() const;
+  std::vector<TensorId> sinks() const;
+  // Replaces each of sinks() by what the function returns for it.
+  void redirect_sinks(const std::function<TensorId(TensorId)>& replace);
+
   std::size_t stages() const { return nodes.empty() ? 1 : nodes.back().stage + 1; }
   // How many predictions an output holds.
   std::uint32_t rows() const;
-  // By tensor: how many inputs of nodes it is, counting the network's output as one.
+  // Whether no output depends on an input or a state.
+  bool is_constant() const;
+  // Whether its one output is a score for each class.
+  bool is_classifier() const;
+  // By tensor: how many inputs of nodes it is, counting each of sinks() as one.
   std::vector<std::size_t> count_uses() const;
-  // By tensor: the one whose memory it is, through any reshapes.
+  // By tensor: the one whose memory it is, through any reshapes and stores of states.
   std::vector<TensorId> find_owners() const;
 };
+
+// Makes an input a state that starts at zero, and then takes an output's value. Both are indices.
+void feed_back(Graph& graph, std::size_t output, std::size_t input);
 
 // A line for each node, for people to read.
 std::string to_string(const Graph& graph);

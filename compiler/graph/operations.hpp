@@ -9,7 +9,7 @@
 #include <variant>
 #include <vector>
 
-#include "spec/kernels.h"
+#include "compiler/graph/kernel_table.hpp"
 
 namespace rvdla::compiler {
 
@@ -44,10 +44,13 @@ struct Convolution {
 struct Pooling {
   rvdla_window window{};
   std::uint32_t kind = RVDLA_POOL_MAX;
+  bool ties_up = false;  // An average of quantised values rounds so, as those of uint8 do.
 };
 
 // Over the rows and columns. It becomes a convolution once its formats are known.
-struct Mean {};
+struct Mean {
+  bool sums = false;  // Without dividing by the count.
+};
 
 // x * (k + alpha / n * the sum of n squares)^-beta. A pass adds the coefficients as a second input.
 struct Lrn {
@@ -88,8 +91,27 @@ struct Concatenate {
   std::size_t dimension = kChannels;
 };
 
+// The output is, in row-major order, the input's elements at offset + the sum of position * stride
+// over the axes. Slices, broadcasts and transpositions of any rank are all this.
+struct StridedCopy {
+  struct Axis {
+    std::int64_t size;
+    std::int64_t stride;  // In elements.
+  };
+
+  std::int64_t offset = 0;
+  std::vector<Axis> axes;
+};
+
+// One call of any row of spec/kernels.toml, on the node's whole tensors.
+struct Call {
+  std::uint32_t kernel = 0;
+  KernelConfig config{};
+  std::string name{};  // Empty: that of the kernel.
+};
+
 using Operation = std::variant<Convolution, Pooling, Mean, Lrn, Elementwise, Transform, Permute,
-                               Reshape, Pad, Concatenate>;
+                               Reshape, Pad, Concatenate, StridedCopy, Call>;
 
 // Such as "conv" or "softmax".
 std::string name_of(const Operation& operation);

@@ -163,7 +163,8 @@ bool looks_like_onnx(std::string_view bytes) {
   return bytes.size() >= 2 && bytes[0] == '\x08' && bytes[1] > 0 && bytes[1] < ' ';
 }
 
-Graph import_onnx(const std::string& bytes, const std::string& path) {
+Graph import_onnx(const std::string& bytes, const std::string& path,
+                  const ImportOptions& /*options*/) {
   onnx::ModelProto model;
   if (!model.ParseFromString(bytes) || !model.has_graph())
     throw InputError("{}: the ONNX model is truncated or damaged", path);

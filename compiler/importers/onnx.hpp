@@ -3,11 +3,13 @@
 #include <string>
 
 #include "compiler/graph/graph.hpp"
+#include "compiler/importers/import_options.hpp"
 
 namespace rvdla::compiler {
 
 // ONNX has no signature, but a model starts with its ir_version.
 bool looks_like_onnx(std::string_view bytes);
-Graph import_onnx(const std::string& bytes, const std::string& path);
+Graph import_onnx(const std::string& bytes, const std::string& path,
+                  const ImportOptions& options = {});
 
 }  // namespace rvdla::compiler

@@ -389,7 +389,8 @@ bool is_tflite(std::string_view bytes) {
   return bytes.size() >= 8 && tflite::ModelBufferHasIdentifier(bytes.data());
 }
 
-Graph import_tflite(const std::string& bytes, const std::string& path) {
+Graph import_tflite(const std::string& bytes, const std::string& path,
+                    const ImportOptions& /*options*/) {
   const auto* data = reinterpret_cast<const std::uint8_t*>(bytes.data());
   if (bytes.size() >= FLATBUFFERS_MAX_BUFFER_SIZE)
     throw InputError("{}: the model is larger than 2 GiB", path);

@@ -21,29 +21,182 @@ double count_of(const std::uint32_t* shape, std::size_t rank) {
   return std::accumulate(shape, shape + rank, 1.0, std::multiplies<>());
 }
 
+bool is_sound(const Format& format) {
+  if (format.has_scale()) {
+    return format.zero_point >= format.min() && format.zero_point <= format.max() &&
+           format.scale > 0 && std::isfinite(format.scale);
+  }
+  const bool is_known =
+      format.type == RVDLA_TYPE_FX16 || format.type == RVDLA_TYPE_INT32 || format.is_f32();
+  return is_known && format.zero_point == 0 && format.fractional_bits >= -16 &&
+         format.fractional_bits < 32;
+}
+
 bool is_sound(const rvdla_loadable_tensor& tensor) {
-  const Format format = format_of(tensor);
   const double count = count_of(tensor.shape, RVDLA_TENSOR_MAX_RANK);
-  return (format.is_sa8() ? format.zero_point == static_cast<std::int8_t>(format.zero_point)
-                          : format.type == RVDLA_TYPE_FX16 && format.zero_point == 0 &&
-                                format.fractional_bits >= -16 && format.fractional_bits < 32) &&
-         format.step() > 0 && std::isfinite(format.step()) && count >= 1 && count <= kMaxElements;
+  return is_sound(format_of(tensor)) && count >= 1 && count <= kMaxElements;
+}
+
+bool suits(std::uint32_t host_type, std::uint32_t type) {
+  switch (host_type) {
+    case RVDLA_HOST_TYPE_FLOAT32: return true;
+    case RVDLA_HOST_TYPE_FIXED: return type == RVDLA_TYPE_FX16;
+    case RVDLA_HOST_TYPE_INT8:
+    case RVDLA_HOST_TYPE_UINT8: return type == RVDLA_TYPE_SA8;
+    case RVDLA_HOST_TYPE_INT16:
+    case RVDLA_HOST_TYPE_UINT16: return type == RVDLA_TYPE_SA16;
+    case RVDLA_HOST_TYPE_INT32:
+    case RVDLA_HOST_TYPE_INT64:
+    case RVDLA_HOST_TYPE_BOOL: return type == RVDLA_TYPE_INT32;
+    default: return false;
+  }
 }
 
 bool is_sound(const rvdla_loadable_port& port) {
   return is_sound(port.tensor) && port.tensor.region == RVDLA_REGION_ARENA &&
          port.rank <= RVDLA_LOADABLE_MAX_RANK && port.channels_first <= 1 &&
-         (port.host_type == RVDLA_HOST_TYPE_FLOAT32 ||
-          (port.host_type == RVDLA_HOST_TYPE_FIXED) != format_of(port.tensor).is_sa8()) &&
+         suits(port.host_type, port.tensor.element_type) &&
          count_of(port.shape, port.rank) == count_of(port.tensor.shape, RVDLA_TENSOR_MAX_RANK);
 }
 
 bool fits(const rvdla_loadable_tensor& tensor, const rvdla_loadable_stage& stage) {
-  return tensor.offset + size_of(tensor) <= (tensor.region == RVDLA_REGION_ARENA ? stage.arena_bytes
-                                             : tensor.region == RVDLA_REGION_OUTPUT
-                                                 ? stage.output_bytes
-                                                 : 0);
+  const Bytes end = tensor.offset + size_of(tensor);
+  if (tensor.region == RVDLA_REGION_ARENA) return end <= stage.arena_bytes;
+  return tensor.region == RVDLA_REGION_OUTPUT && end <= stage.output_bytes;
 }
+
+class Reader {
+ public:
+  Reader(std::string bytes, const std::string& path) : path_(path) {
+    loadable_.bytes = std::move(bytes);
+  }
+
+  Loadable read() {
+    read_header();
+    read_stages();
+    read_sections();
+    check_ports();
+    for (const std::uint32_t offset :
+         table<std::uint32_t>(header_.classes_offset, header_.class_count))
+      loadable_.class_names.push_back(name_at(offset));
+    return std::move(loadable_);
+  }
+
+ private:
+  void require(bool condition, std::string_view cause) const {
+    if (!condition) throw InputError("{}: the loadable is damaged: {}", path_, cause);
+  }
+
+  template <typename Record>
+  std::vector<Record> table(Bytes offset, Bytes count, Bytes each = sizeof(Record)) const {
+    require(each >= sizeof(Record) && offset + count * each <= bytes_.size(),
+            "a table lies outside it");
+    std::vector<Record> records(count);
+    for (Bytes i = 0; i < count; ++i) records[i] = record_at<Record>(bytes_, offset + i * each);
+    return records;
+  }
+
+  std::string name_at(std::size_t offset) const {
+    const std::size_t end = bytes_.find('\0', offset);
+    require(end != std::string::npos, "a name lies outside it");
+    return bytes_.substr(offset, end - offset);
+  }
+
+  void read_header() {
+    require(bytes_.size() >= sizeof(rvdla_loadable), "it ends within its header");
+    loadable_.header = record_at<rvdla_loadable>(bytes_, 0);
+    if (header_.version > RVDLA_LOADABLE_VERSION) {
+      throw InputError("{}: the loadable is version {}, and this rvdla reads up to {}", path_,
+                       header_.version, RVDLA_LOADABLE_VERSION);
+    }
+    require(header_.total_bytes == bytes_.size(),
+            fmt::format("it has {} of its {} bytes", bytes_.size(), header_.total_bytes));
+    require(header_.crc32 == checksum(bytes_), "its checksum is wrong");
+    require(is_sound(header_.input) && is_sound(header_.output) && header_.rows != 0 &&
+                shape_of(header_.output.tensor).elements() % header_.rows == 0,
+            "its input or output is not a valid tensor");
+  }
+
+  void read_stages() {
+    const std::uint32_t count = header_.stage_count;
+    loadable_.stages = table<rvdla_loadable_stage>(header_.stages_offset, count);
+    const auto layers = table<rvdla_loadable_layer>(header_.layers_offset, header_.layer_count);
+    require(count != 0 && (header_.reconfigured != 0 || count <= RVDLA_LINK_MAX_ENGINES),
+            "its stages are not valid");
+    for (std::size_t index = 0; index < count; ++index) {
+      const rvdla_loadable_stage& stage = loadable_.stages[index];
+      require(stage.first_layer == loadable_.layers.size() &&
+                  stage.layer_count <= layers.size() - stage.first_layer &&
+                  (count == 1 || stage.layer_count != 0),
+              "its stages are not valid");
+      for (std::size_t i = 0; i < stage.layer_count; ++i) {
+        const rvdla_loadable_layer& layer = layers[stage.first_layer + i];
+        require(is_sound(layer.output) && fits(layer.output, stage),
+                "a layer's output is not a valid tensor");
+        loadable_.layers.push_back(
+            {name_at(layer.name_offset), name_at(layer.reason_offset), index, layer});
+      }
+    }
+  }
+
+  std::vector<LoadablePort> ports_in(const rvdla_loadable_section& section,
+                                     const rvdla_loadable_port& first) const {
+    require(section.count != 0 && section.count <= kMaxPorts, "its ports are not valid");
+    std::vector<LoadablePort> ports;
+    for (const auto& each :
+         table<rvdla_named_port>(section.offset, section.count, section.entry_bytes))
+      ports.push_back({name_at(each.name_offset), each.port});
+    require(bytes_of(ports[0].record) == bytes_of(first), "its ports are not valid");
+    return ports;
+  }
+
+  // A loadable of version 1 may have none.
+  void read_sections() {
+    loadable_.inputs = {{{}, header_.input}};
+    loadable_.outputs = {{{}, header_.output}};
+    for (const auto& section :
+         table<rvdla_loadable_section>(header_.sections_offset, header_.section_count)) {
+      switch (section.kind) {
+        case RVDLA_SECTION_INPUTS: loadable_.inputs = ports_in(section, header_.input); break;
+        case RVDLA_SECTION_OUTPUTS: loadable_.outputs = ports_in(section, header_.output); break;
+        case RVDLA_SECTION_STATES:
+          loadable_.states =
+              table<rvdla_loadable_state>(section.offset, section.count, section.entry_bytes);
+          break;
+        default:
+          if ((section.kind & RVDLA_SECTION_OPTIONAL) != 0) break;
+          throw InputError(
+              "{}: the loadable has a section of kind {}, which this rvdla cannot read", path_,
+              section.kind);
+      }
+    }
+  }
+
+  void check_ports() const {
+    const bool is_plain =
+        loadable_.inputs.size() == 1 && loadable_.outputs.size() == 1 && loadable_.states.empty();
+    require(is_plain || (header_.version > 1 && header_.stage_count == 1),
+            "its ports are not valid");
+    if (header_.stage_count != 1) return;
+    const rvdla_loadable_stage& stage = loadable_.stages[0];
+    for (const auto* ports : {&loadable_.inputs, &loadable_.outputs}) {
+      for (const LoadablePort& port : *ports) {
+        require(is_sound(port.record), "its input or output is not a valid tensor");
+        require(fits(port.record.tensor, stage), "its stages are not valid");
+      }
+    }
+    for (const rvdla_loadable_state& state : loadable_.states) {
+      require(Bytes{state.arena_offset} + state.bytes <= stage.arena_bytes &&
+                  Bytes{state.initial_offset} + state.bytes <= bytes_.size(),
+              "a state lies outside its memory");
+    }
+  }
+
+  const std::string& path_;
+  Loadable loadable_;
+  const std::string& bytes_ = loadable_.bytes;
+  const rvdla_loadable& header_ = loadable_.header;
+};
 
 }  // namespace
 
@@ -52,6 +205,10 @@ const LoadableLayer* Loadable::find_layer(std::string_view name) const {
     return layer.name == name;
   });
   return found == layers.end() ? nullptr : &*found;
+}
+
+Ties Loadable::ties() const {
+  return (header.flags & RVDLA_LOADABLE_FLAG_TIES_TO_EVEN) != 0 ? Ties::ToEven : Ties::AwayFromZero;
 }
 
 Shape shape_of(const rvdla_loadable_tensor& tensor) {
@@ -71,68 +228,12 @@ bool is_loadable(std::string_view bytes) {
 }
 
 Loadable open_loadable(std::string bytes, const std::string& path) {
-  const auto require = [&path](bool condition, std::string_view cause) {
-    if (!condition) throw InputError("{}: the loadable is damaged: {}", path, cause);
-  };
-  require(bytes.size() >= sizeof(rvdla_loadable), "it ends within its header");
-  const auto header = record_at<rvdla_loadable>(bytes, 0);
-  if (header.version > RVDLA_LOADABLE_VERSION) {
-    throw InputError("{}: the loadable is version {}, and this rvdla reads up to {}", path,
-                     header.version, RVDLA_LOADABLE_VERSION);
-  }
-  require(header.total_bytes == bytes.size(),
-          fmt::format("it has {} of its {} bytes", bytes.size(), header.total_bytes));
-  require(header.crc32 == checksum(bytes), "its checksum is wrong");
-  require(is_sound(header.input) && is_sound(header.output) && header.rows != 0 &&
-              shape_of(header.output.tensor).elements() % header.rows == 0,
-          "its input or output is not a valid tensor");
-
-  const auto table = [&](Bytes offset, Bytes count, Bytes each) {
-    require(offset + count * each <= bytes.size(), "a table lies outside it");
-    return std::string_view(bytes).substr(offset, count * each);
-  };
-  const auto name_at = [&](std::size_t offset) {
-    const std::size_t end = bytes.find('\0', offset);
-    require(end != std::string::npos, "a name lies outside it");
-    return bytes.substr(offset, end - offset);
-  };
-  Loadable result;
-  result.header = header;
-  result.stages = values_of<rvdla_loadable_stage>(
-      table(header.stages_offset, header.stage_count, sizeof(rvdla_loadable_stage)));
-  const auto layers = values_of<rvdla_loadable_layer>(
-      table(header.layers_offset, header.layer_count, sizeof(rvdla_loadable_layer)));
-  const bool one_stage = header.stage_count == 1;
-  require(one_stage ? fits(header.input.tensor, result.stages[0]) &&
-                          fits(header.output.tensor, result.stages[0])
-                    : header.stage_count != 0 && (header.reconfigured != 0 ||
-                                                  header.stage_count <= RVDLA_LINK_MAX_ENGINES),
-          "its stages are not valid");
-  for (std::size_t index = 0; index < result.stages.size(); ++index) {
-    const rvdla_loadable_stage& stage = result.stages[index];
-    require(stage.first_layer == result.layers.size() &&
-                stage.layer_count <= layers.size() - stage.first_layer &&
-                (one_stage || stage.layer_count != 0),
-            "its stages are not valid");
-    for (std::size_t i = 0; i < stage.layer_count; ++i) {
-      const rvdla_loadable_layer& layer = layers[stage.first_layer + i];
-      require(is_sound(layer.output) && fits(layer.output, stage),
-              "a layer's output is not a valid tensor");
-      result.layers.push_back(
-          {name_at(layer.name_offset), name_at(layer.reason_offset), index, layer});
-    }
-  }
-  for (const std::uint32_t offset : values_of<std::uint32_t>(
-           table(header.classes_offset, header.class_count, sizeof(std::uint32_t)))) {
-    result.class_names.push_back(name_at(offset));
-  }
-  result.bytes = std::move(bytes);
-  return result;
+  return Reader(std::move(bytes), path).read();
 }
 
 void seal_loadable(rvdla_loadable header, std::string& bytes) {
   header.magic = RVDLA_LOADABLE_MAGIC;
-  header.version = RVDLA_LOADABLE_VERSION;
+  header.version = std::max(header.version, 1U);
   header.total_bytes = bytes.size();
   bytes.replace(0, sizeof header, bytes_of(header));
   header.crc32 = checksum(bytes);

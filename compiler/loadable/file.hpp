@@ -17,6 +17,11 @@ struct LoadableLayer {
   bool on_accelerator() const { return record.unit == RVDLA_UNIT_DLA; }
 };
 
+struct LoadablePort {
+  std::string name;  // Empty if the model gave none.
+  rvdla_loadable_port record;
+};
+
 // A loadable whose structure has been checked.
 struct Loadable {
   std::string bytes;
@@ -24,7 +29,14 @@ struct Loadable {
   std::vector<rvdla_loadable_stage> stages;
   std::vector<LoadableLayer> layers;
   std::vector<std::string> class_names;
+  // In the model's order. The first of each is also the header's.
+  std::vector<LoadablePort> inputs{};
+  std::vector<LoadablePort> outputs{};
+  std::vector<rvdla_loadable_state> states{};
 
+  bool is_classifier() const { return (header.flags & RVDLA_LOADABLE_FLAG_NO_CLASSES) == 0; }
+  // How real inputs are rounded.
+  Ties ties() const;
   const LoadableLayer* find_layer(std::string_view name) const;
 };
 
@@ -36,7 +48,7 @@ Bytes size_of(const rvdla_loadable_tensor& tensor);
 bool is_loadable(std::string_view bytes);
 Loadable open_loadable(std::string bytes, const std::string& path);
 
-// Completes the header, and writes it over the start of `bytes`.
+// Completes the header, and writes it over the start of `bytes`. A version of 0 becomes 1.
 void seal_loadable(rvdla_loadable header, std::string& bytes);
 
 }  // namespace rvdla::compiler

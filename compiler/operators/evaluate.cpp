@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "compiler/operators/host_kernels.hpp"
+#include "compiler/operators/traits.hpp"
 #include "models/dla/timing/geometry.hpp"
 
 namespace rvdla::compiler {
@@ -75,17 +77,19 @@ class Evaluator {
       for_each_tap(pool.window, at, [&](std::size_t /*tap*/, const float* pixel) {
         count += 1;
         for (std::size_t c = 0; c < to_[kChannels]; ++c) {
-          totals[c] = count == 1 ? pixel[c]
-                      : average  ? totals[c] + pixel[c]
-                                 : std::max(totals[c], pixel[c]);
+          if (average) {
+            totals[c] += pixel[c];
+          } else if (count == 1 || pixel[c] > totals[c]) {
+            totals[c] = pixel[c];
+          }
         }
       });
       for (std::size_t c = 0; average && c < to_[kChannels]; ++c) totals[c] /= count;
     });
   }
 
-  void operator()(const Mean& /*mean*/) {
-    const auto count = static_cast<float>(from_[kHeight] * from_[kWidth]);
+  void operator()(const Mean& mean) {
+    const auto count = static_cast<float>(mean.sums ? 1 : from_[kHeight] * from_[kWidth]);
     for_each_element(from_, [&](const Shape& at, std::size_t i) {
       result_[index_in(to_, at)] += x_[i] / count;
     });
@@ -107,42 +111,36 @@ class Evaluator {
   }
 
   void operator()(const Elementwise& elementwise) {
-    with_second([kernel = elementwise.kernel](float a, float b) {
-      switch (kernel) {
-        case RVDLA_KERNEL_ELTWISE_ADD: return a + b;
-        case RVDLA_KERNEL_ELTWISE_SUB: return a - b;
-        case RVDLA_KERNEL_ELTWISE_MUL: return a * b;
-        case RVDLA_KERNEL_ELTWISE_MIN: return std::min(a, b);
-        default: return std::max(a, b);
-      }
-    });
+    switch (elementwise.kernel) {
+      case RVDLA_KERNEL_ELTWISE_ADD: return with_second(std::plus<>());
+      case RVDLA_KERNEL_ELTWISE_SUB: return with_second(std::minus<>());
+      case RVDLA_KERNEL_ELTWISE_MUL: return with_second(std::multiplies<>());
+      default: return by_kernel();
+    }
   }
 
-  void operator()(const Transform& transform) {
-    const auto apply = [this](auto function) {
-      std::transform(x_.begin(), x_.end(), result_.begin(), function);
-    };
-    switch (transform.kernel) {
-      case RVDLA_KERNEL_PRELU:
-        return with_second([](float x, float slope) { return x < 0 ? x * slope : x; });
-      case RVDLA_KERNEL_LEAKY_RELU:
-        return apply([&](float x) { return x < 0 ? x * transform.gain : x; });
-      case RVDLA_KERNEL_SIGM: return apply([](float x) { return 1 / (1 + std::exp(-x)); });
-      case RVDLA_KERNEL_TANH: return apply([](float x) { return std::tanh(x); });
-      default: result_ = x_;
+  void operator()(const Transform& /*transform*/) {
+    if (is_conversion(node_)) {
+      result_ = x_;
+    } else {
+      by_kernel();
     }
-    if (transform.kernel == RVDLA_KERNEL_CONVERT) return;
-    for_each_pixel([&](const Shape& /*at*/, float* row) {
-      float* const end = row + to_[kChannels];
-      double divisor = std::sqrt(std::inner_product(row, end, row, 0.0));
-      if (transform.kernel == RVDLA_KERNEL_SOFTMAX) {
-        std::transform(row, end, row, [&, top = *std::max_element(row, end)](float x) {
-          return std::exp(transform.gain * (x - top));
-        });
-        divisor = std::accumulate(row, end, 0.0);
+  }
+
+  void operator()(const Call& /*call*/) { by_kernel(); }
+
+  void operator()(const StridedCopy& copy) {
+    std::vector<std::int64_t> position(copy.axes.size());
+    std::int64_t source = copy.offset;
+    for (float& value : result_) {
+      value = x_[source];
+      for (std::size_t i = position.size(); i-- > 0;) {
+        source += copy.axes[i].stride;
+        if (++position[i] < copy.axes[i].size) break;
+        source -= copy.axes[i].size * copy.axes[i].stride;
+        position[i] = 0;
       }
-      if (divisor != 0) std::transform(row, end, row, [divisor](float x) { return x / divisor; });
-    });
+    }
   }
 
   void operator()(const Permute& permute) {
@@ -169,6 +167,12 @@ class Evaluator {
   }
 
  private:
+  void by_kernel() {
+    Node as_call = node_;
+    as_call.operation = call_in_f32(node_).value();
+    result_ = std::move(evaluate_call(graph_, as_call, inputs_).front());
+  }
+
   template <typename Visit>
   void for_each_pixel(Visit visit) {
     for_each_element(
@@ -217,6 +221,14 @@ class Evaluator {
 
 }  // namespace
 
+std::vector<Reals> evaluate_all(const Graph& graph, const Node& node,
+                                const std::vector<const Reals*>& inputs) {
+  if (!node.other_outputs.empty()) return evaluate_call(graph, node, inputs);
+  std::vector<Reals> results;
+  results.push_back(evaluate(graph, node, inputs));
+  return results;
+}
+
 Reals evaluate(const Graph& graph, const Node& node, const std::vector<const Reals*>& inputs) {
   Evaluator evaluator(graph, node, inputs);
   std::visit(evaluator, node.operation);
@@ -225,18 +237,73 @@ Reals evaluate(const Graph& graph, const Node& node, const std::vector<const Rea
   return result;
 }
 
-std::vector<Reals> evaluate(const Graph& graph, Reals input) {
-  std::vector<Reals> values(graph.tensors.size());
-  values[graph.input.tensor] = std::move(input);
-  for (const Node& node : graph.nodes) {
-    std::vector<const Reals*> inputs;
-    inputs.reserve(node.inputs.size());
-    for (const TensorId id : node.inputs) {
-      inputs.push_back(graph.tensors[id].is_constant() ? &graph.tensors[id].real : &values[id]);
-    }
-    values[node.output] = evaluate(graph, node, inputs);
+bool fold_if_constant(Graph& graph, const Node& node) {
+  std::vector<const Reals*> inputs;
+  for (const TensorId id : node.inputs) {
+    if (graph.tensors[id].real.empty()) return false;
+    inputs.push_back(&graph.tensors[id].real);
   }
+  const Tensor& source = graph.input_of(node);
+  const std::vector<TensorId> outputs = node.outputs();
+  std::vector<Reals> results = evaluate_all(graph, node, inputs);
+  for (std::size_t i = 0; i < outputs.size(); ++i) {
+    Tensor& result = graph.tensors[outputs[i]];
+    result.real = std::move(results[i]);
+    result.origin = source.origin;
+    if (!result.format && only_selects(node)) result.format = source.format;
+    const bool is_rounded = only_selects(node) && result.format == source.format;
+    if (result.format && !is_rounded) round_to(*result.format, graph.ties, result.real);
+  }
+  return true;
+}
+
+Evaluation::Evaluation(const Graph& graph, Adjust adjust, Substitute substitute)
+    : graph_(graph), adjust_(std::move(adjust)), substitute_(std::move(substitute)) {
+  for (const State& state : graph.states) states_.push_back(state.initial);
+}
+
+std::vector<Reals> Evaluation::step(const Reals& inputs) {
+  std::vector<Reals> values(graph_.tensors.size());
+  const auto define = [&](TensorId id, Reals given) {
+    if (adjust_) adjust_(id, given);
+    values[id] = std::move(given);
+  };
+  const auto values_of = [&](TensorId id) {
+    return graph_.tensors[id].is_constant() ? &graph_.tensors[id].real : &values[id];
+  };
+
+  auto next = inputs.begin();
+  for (const Port& port : graph_.inputs()) {
+    const auto count = static_cast<std::ptrdiff_t>(graph_.tensors[port.tensor].shape.elements());
+    define(port.tensor, {next, next + count});
+    next += count;
+  }
+  for (std::size_t i = 0; i < states_.size(); ++i) define(graph_.states[i].current, states_[i]);
+
+  for (const Node& node : graph_.nodes) {
+    std::vector<const Reals*> operands;
+    operands.reserve(node.inputs.size());
+    for (std::size_t i = 0; i < node.inputs.size(); ++i) {
+      const Reals* other = substitute_ ? substitute_(node, i) : nullptr;
+      operands.push_back(other != nullptr ? other : values_of(node.inputs[i]));
+    }
+    std::vector<Reals> results = evaluate_all(graph_, node, operands);
+    const std::vector<TensorId> outputs = node.outputs();
+    for (std::size_t i = 0; i < outputs.size(); ++i) define(outputs[i], std::move(results[i]));
+  }
+  for (std::size_t i = 0; i < states_.size(); ++i) states_[i] = *values_of(graph_.states[i].next);
   return values;
+}
+
+Evaluation::Adjust stated_roundings(const Graph& graph) {
+  return [&graph](TensorId id, Reals& values) {
+    const std::optional<Format>& format = graph.tensors[id].format;
+    if (format) round_to(*format, graph.ties, values);
+  };
+}
+
+std::vector<Reals> evaluate(const Graph& graph, const Reals& inputs) {
+  return Evaluation(graph).step(inputs);
 }
 
 }  // namespace rvdla::compiler

@@ -2,7 +2,6 @@
 
 // A node as calls of the kernel library. The loadable and emitted C make the same ones.
 
-#include <variant>
 #include <vector>
 
 #include "compiler/graph/graph.hpp"
@@ -16,13 +15,11 @@ struct View {
   rvdla_loadable_tensor record;
 };
 
-using KernelConfig = std::variant<std::monostate, rvdla_range, rvdla_window_config,
-                                  rvdla_lrn_config, rvdla_permute_config, rvdla_gain_config>;
-
 struct KernelCall {
   std::uint32_t kernel;
-  std::vector<View> operands;  // The inputs, and then the output.
+  std::vector<View> operands;  // The inputs, and then the outputs.
   KernelConfig config;
+  std::size_t outputs = 1;
 };
 
 View whole_view(const Graph& graph, TensorId id);

@@ -24,7 +24,7 @@ void plan_arena(Compilation& compilation) {
   for (std::size_t step = 0; step < graph.nodes.size(); ++step) {
     for (const TensorId id : graph.nodes[step].inputs) last_use[owners[id]] = step;
   }
-  last_use[owners[graph.output.tensor]] = graph.nodes.size();
+  for (const TensorId id : graph.sinks()) last_use[owners[id]] = graph.nodes.size();
 
   const auto size_of = [&graph](TensorId id) {
     return round_up(graph.tensors[id].bytes(), RVDLA_LOADABLE_ALIGNMENT);
@@ -43,13 +43,17 @@ void plan_arena(Compilation& compilation) {
     compilation.arena_bytes[stage] = std::max(compilation.arena_bytes[stage], offset + size_of(id));
   };
 
-  if (graph.stages() == 1) place_in_first_gap(graph.input.tensor, 0);
+  // The states come first, so that nothing else ever lies where they do.
+  for (const State& state : graph.states) place_in_first_gap(state.current, 0);
+  if (graph.stages() == 1) {
+    for (const Port& port : graph.inputs()) place_in_first_gap(port.tensor, 0);
+  }
   for (std::size_t step = 0; step < graph.nodes.size(); ++step) {
     const Node& node = graph.nodes[step];
     if (owners[node.output] != node.output) {
       compilation.arena_offsets[node.output] = compilation.arena_offsets[owners[node.output]];
     } else if (compilation.locate(node, node.output).region == RVDLA_REGION_ARENA) {
-      place_in_first_gap(node.output, node.stage);
+      for (const TensorId id : node.outputs()) place_in_first_gap(id, node.stage);
     }
     for (auto entry = alive.begin(); entry != alive.end();) {
       entry = last_use[entry->second] <= step ? alive.erase(entry) : std::next(entry);

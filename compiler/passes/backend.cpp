@@ -32,10 +32,13 @@ void Backend::add_select(PassManager& passes) {
   passes.add({Phase::Select, "fuse-padding", fuse_padding, true});
   passes.add({Phase::Select, "fuse-activations", fuse_activations, true});
   passes.add({Phase::Select, "calibrate", calibrate});
+  passes.add({Phase::Select, "find-wide-tensors", find_wide_tensors, true});
   passes.add({Phase::Select, "choose-formats", choose_formats});
+  passes.add({Phase::Select, "store-states", store_states});
   passes.add({Phase::Select, "lower-means", lower_means});
   passes.add({Phase::Select, "approximate-lrn", approximate_lrn});
   passes.add({Phase::Select, "quantise-constants", quantise_constants});
+  passes.add({Phase::Select, "tabulate-functions", tabulate_functions});
 }
 
 void Backend::add_schedule(PassManager& passes) {

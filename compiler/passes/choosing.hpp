@@ -1,16 +1,13 @@
 #pragma once
 
+// What the passes that choose formats share.
+
 #include <algorithm>
 
-#include "compiler/operators/evaluate.hpp"
+#include "compiler/operators/traits.hpp"
+#include "compiler/passes/compilation.hpp"
 
 namespace rvdla::compiler {
-
-// Whether its output must have the format of its input.
-inline bool keeps_format(const Node& node) {
-  return node.as<Pooling>() != nullptr || node.as<Permute>() != nullptr ||
-         node.as<Reshape>() != nullptr || node.as<Pad>() != nullptr;
-}
 
 // Widens a range to hold the values.
 inline Range covering(const float* values, std::size_t count, Range range = {0, 0}) {
@@ -37,5 +34,24 @@ inline Format format_for(const Range& range, std::uint32_t type) {
   return Format::sa8(static_cast<float>(scale),
                      static_cast<std::int32_t>(std::lround(-range.min / scale)) + INT8_MIN);
 }
+
+inline Range covering(const Reals& values) { return covering(values.data(), values.size()); }
+
+// Whether the model rounds anything that it computes to sa8 or sa16.
+bool is_quantised(const Graph& graph);
+// Whether some tensor needs a format that only its values can tell.
+bool leaves_formats_open(const Graph& graph);
+// The type of the tensors whose format the model leaves open.
+std::uint32_t open_type(const Compilation& compilation);
+// The format, in fx16 or sa8, for a tensor that has been calibrated.
+Format measured_format(const Compilation& compilation, TensorId id, std::uint32_t type);
+
+// The format of an fx16 convolution's weights. There is none if its sums cannot be made to suit its
+// input, bias and output.
+std::optional<Format> fx16_weight_format(const Graph& graph, const Node& node, const Format& in,
+                                         const Format& out);
+
+// A convolution's scales, as a constant.
+TensorId add_scales(Graph& graph, const std::vector<rvdla_scale>& scales);
 
 }  // namespace rvdla::compiler

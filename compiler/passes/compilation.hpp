@@ -11,7 +11,8 @@
 
 namespace rvdla::compiler {
 
-// Real inputs that are like those that the network will meet.
+// Real inputs that are like those that the network will meet. One sample has the values of all of
+// the network's inputs, one after the other.
 struct Samples {
   std::size_t count = 0;
   std::function<Reals(std::size_t index)> get;
@@ -27,8 +28,8 @@ struct Location {
 struct Compilation {
   Graph graph;
   Target target;
-  // The type for tensors whose format the model leaves open. Unset: sa8 if others are, or else
-  // fx16.
+  // The type for tensors whose format the model leaves open. Unset: f32 if the model is quantised
+  // elsewhere, or else fx16.
   std::optional<std::uint32_t> element_type;
   Samples samples;
   Warn warn = [](const std::string&) {};
@@ -46,6 +47,9 @@ struct Compilation {
 
   // From emit.
   std::string output;
+
+  // From select, by tensor: whether it stays in f32, because 16 bits cannot hold its values.
+  std::vector<bool> wide{};
 };
 
 }  // namespace rvdla::compiler

@@ -64,13 +64,16 @@ void release_unused_constants(Graph& graph) {
 void drop_unused(Compilation& compilation) {
   Graph& graph = compilation.graph;
   std::vector<bool> needed(graph.tensors.size());
-  needed[graph.output.tensor] = true;
+  for (const TensorId id : graph.sinks()) needed[id] = true;
+  const auto is_unused = [&needed](const Node& node) {
+    const std::vector<TensorId> outputs = node.outputs();
+    return std::none_of(outputs.begin(), outputs.end(), [&](TensorId id) { return needed[id]; });
+  };
   for (auto node = graph.nodes.rbegin(); node != graph.nodes.rend(); ++node) {
-    if (!needed[node->output]) continue;
+    if (is_unused(*node)) continue;
     for (const TensorId id : node->inputs) needed[id] = true;
   }
-  graph.nodes.erase(std::remove_if(graph.nodes.begin(), graph.nodes.end(),
-                                   [&needed](const Node& node) { return !needed[node.output]; }),
+  graph.nodes.erase(std::remove_if(graph.nodes.begin(), graph.nodes.end(), is_unused),
                     graph.nodes.end());
 }
 
@@ -78,26 +81,11 @@ void fold_constants(Compilation& compilation) {
   Graph& graph = compilation.graph;
   std::vector<Node> kept;
   for (Node& node : graph.nodes) {
-    std::vector<const Reals*> inputs;
-    for (const TensorId id : node.inputs) {
-      if (!graph.tensors[id].real.empty()) inputs.push_back(&graph.tensors[id].real);
-    }
-    if (inputs.size() != node.inputs.size()) {
+    if (!fold_if_constant(graph, node)) {
       kept.push_back(std::move(node));
-      continue;
-    }
-    const Tensor& source = graph.input_of(node);
-    Tensor& result = graph.tensors[node.output];
-    if (node.output == graph.output.tensor)
+    } else if (node.output == graph.output.tensor && graph.is_constant()) {
       throw InputError("{}: the output does not depend on the input", node.place);
-    result.real = evaluate(graph, node, inputs);
-    result.origin = source.origin;
-    if (!std::all_of(result.real.begin(), result.real.end(),
-                     [](float value) { return std::isfinite(value); })) {
-      throw InputError("{}: it gives values that are not finite", node.place);
     }
-    if (!result.format && (node.as<Permute>() != nullptr || node.as<Reshape>() != nullptr))
-      result.format = source.format;
   }
   graph.nodes = std::move(kept);
   release_unused_constants(graph);

@@ -1,147 +1,161 @@
-// The formats of the tensors that the network computes.
+// Gives each tensor that the network computes a format, and converts between those of neighbours.
 
+#include <fmt/format.h>
+
+#include <map>
 #include <utility>
 
 #include "compiler/passes/choosing.hpp"
 #include "compiler/passes/passes.hpp"
+#include "compiler/passes/running_formats.hpp"
 
 namespace rvdla::compiler {
 namespace {
 
-constexpr std::size_t kMaxSamples = 512;
-
-// Of the transforms that have one whatever their input.
-std::optional<Format> fixed_format(const Node& node, std::uint32_t type) {
-  const std::uint32_t kernel = node.as<Transform>() != nullptr ? node.as<Transform>()->kernel : 0;
-  const bool positive = kernel == RVDLA_KERNEL_SIGM || kernel == RVDLA_KERNEL_SOFTMAX;
-  if (!positive && kernel != RVDLA_KERNEL_TANH && kernel != RVDLA_KERNEL_L2_NORMALIZE)
-    return std::nullopt;
-  if (type == RVDLA_TYPE_FX16) return Format::fx16(15);
-  return positive ? Format::sa8(0x1p-8F, INT8_MIN) : Format::sa8(0x1p-7F, 0);
-}
-
-// A format that the model states after a mere rearrangement holds before it too.
-void spread_back(Graph& graph) {
-  const std::vector<std::size_t> uses = graph.count_uses();
-  for (auto node = graph.nodes.rbegin(); node != graph.nodes.rend(); ++node) {
-    std::optional<Format>& format = graph.tensors[node->inputs[0]].format;
-    if (!format && keeps_format(*node) && uses[node->inputs[0]] == 1)
-      format = graph.tensors[node->output].format;
+// With nothing left open, a precision could only be ignored.
+void check_precision(const Compilation& compilation) {
+  const Graph& graph = compilation.graph;
+  if (!compilation.element_type || leaves_formats_open(graph)) return;
+  const std::uint32_t stated = graph.format_of(graph.input.tensor).type;
+  if (stated != compilation.element_type) {
+    throw InputError("the network is already quantised as {}; leave out --precision",
+                     type_name(stated));
   }
-}
-
-bool leaves_formats_open(const Graph& graph) {
-  return !graph.tensors[graph.input.tensor].format ||
-         std::any_of(graph.nodes.begin(), graph.nodes.end(), [&graph](const Node& node) {
-           return !graph.tensors[node.output].format && !keeps_format(node) &&
-                  !fixed_format(node, RVDLA_TYPE_FX16);
-         });
 }
 
 class Chooser {
  public:
   explicit Chooser(Compilation& compilation)
-      : compilation_(compilation), graph_(compilation.graph) {
-    std::optional<std::uint32_t> stated;
-    const std::vector<std::size_t> uses = graph_.count_uses();
-    for (TensorId id = 0; id < uses.size(); ++id) {
-      const Tensor& tensor = graph_.tensors[id];
-      if (uses[id] != 0 && tensor.format && !tensor.is_constant()) stated = tensor.format->type;
-    }
-    if (stated && compilation.element_type && stated != compilation.element_type) {
-      throw InputError("the network is already quantised as {}; leave out --precision",
-                       stated == RVDLA_TYPE_SA8 ? "sa8" : "fx16");
-    }
-    type_ = stated.value_or(compilation.element_type.value_or(RVDLA_TYPE_FX16));
-  }
+      : compilation_(compilation), graph_(compilation.graph), rules_(compilation) {}
 
   void run() {
-    std::optional<Format>& input = graph_.tensors[graph_.input.tensor].format;
-    if (!input) input = measured(graph_.input.tensor);
+    for (const TensorId id : graph_.sources()) {
+      if (!graph_.tensors[id].format) graph_.tensors[id].format = rules_.for_source(id);
+    }
     for (Node& node : std::exchange(graph_.nodes, {})) add(std::move(node));
+    if (wide_layers_.empty()) return;
+    compilation_.warn(
+        fmt::format("{} cannot hold the values of these layers, which stay in f32: {}",
+                    type_name(compilation_.element_type.value_or(RVDLA_TYPE_FX16)),
+                    fmt::join(wide_layers_, ", ")));
   }
 
  private:
-  // Inputs that calibration did not see may go further. In fx16 there is room for that.
-  Format measured(TensorId id) const {
-    const Range& range = compilation_.ranges[id];
-    const float margin = type_ == RVDLA_TYPE_FX16 ? 2 : 1;
-    constexpr float kLargest = 1e30F;
-    return format_for(
-        {std::max(margin * range.min, -kLargest), std::min(margin * range.max, kLargest)}, type_);
+  void add(Node node) {
+    RunningFormats running = rules_.choose(node);
+    if (running.output.is_f32() && rules_.is_wide(node) && node.as<Reshape>() == nullptr)
+      wide_layers_.push_back(node.name);
+    if (node.as<Lrn>() != nullptr && running.output.is_sa8())
+      running = {{widened(running.inputs[0].value())},
+                 widened(settled(node.output, running.output))};
+    for (std::size_t i = 0; i < node.inputs.size(); ++i) {
+      if (running.inputs[i]) convert_input(node, i, *running.inputs[i]);
+      if (must_round_first(node, i, running.output)) convert_input(node, i, running.output);
+    }
+    for (const TensorId id : node.other_outputs) settled(id, Format::f32());
+
+    const TensorId output = node.output;
+    if (settled(output, running.output) != running.output)
+      node.output = graph_.add_tensor(graph_.tensors[output].shape, running.output);
+    if (averages_unsigned(node)) {
+      add_unsigned_average(node);
+    } else {
+      graph_.nodes.push_back(node);
+    }
+    if (node.output != output) add_beside(node, "rescale", Transform{}, node.output, output);
   }
 
-  TensorId add_conversion(const Node& beside, std::string_view suffix, TensorId from, TensorId to) {
-    graph_.nodes.push_back({fmt::format("{}.{}", beside.name, suffix),
+  // The tensor's format, which becomes this one if it has none.
+  Format settled(TensorId id, const Format& otherwise) {
+    std::optional<Format>& format = graph_.tensors[id].format;
+    if (!format) format = otherwise;
+    return *format;
+  }
+
+  // A concatenation's own conversions round halves away from zero.
+  bool must_round_first(const Node& node, std::size_t input, const Format& output) const {
+    const Tensor& part = graph_.input_of(node, input);
+    return node.as<Concatenate>() != nullptr && graph_.ties == Ties::ToEven &&
+           !part.is_constant() && part.format.value().is_sa8() && output.is_sa8() &&
+           has_ties(*part.format, output);
+  }
+
+  // Readers that want the same format share one conversion.
+  void convert_input(Node& node, std::size_t input, const Format& format) {
+    const TensorId from = node.inputs[input];
+    if (graph_.format_of(from) == format) return;
+    std::vector<TensorId>& made = conversions_[from];
+    const auto same = std::find_if(made.begin(), made.end(),
+                                   [&](TensorId id) { return graph_.format_of(id) == format; });
+    if (same != made.end()) {
+      node.inputs[input] = *same;
+      return;
+    }
+    const bool widens = format.bytes() > graph_.format_of(from).bytes();
+    const std::string suffix = widens ? "widen" : "convert";
+    node.inputs[input] = add_step(node, input == 0 ? suffix : suffix + std::to_string(input),
+                                  Transform{}, from, format);
+    made.push_back(node.inputs[input]);
+  }
+
+  bool averages_unsigned(const Node& node) const {
+    const auto* pool = node.as<Pooling>();
+    return pool != nullptr && pool->kind == RVDLA_POOL_AVERAGE && pool->ties_up &&
+           graph_.ties == Ties::AwayFromZero && graph_.format_of(node.output).is_sa8();
+  }
+
+  // Halves go away from zero, which is upwards once the elements are the model's own 0 to 255.
+  // Those need fx16. A reshape gives the same bytes another format.
+  void add_unsigned_average(Node node) {
+    const Format as_unsigned = Format::sa8(1, INT8_MIN);
+    const Format whole_numbers = Format::fx16(0);
+    const TensorId output = node.output;
+    const rvdla_range range = in_format(node.range, graph_.format_of(output));
+    node.range = {static_cast<float>(range.min - INT8_MIN),
+                  static_cast<float>(range.max - INT8_MIN)};
+    const TensorId bytes = add_step(node, "unsigned", Reshape{}, node.inputs[0], as_unsigned);
+    node.inputs[0] = add_step(node, "widen", Transform{}, bytes, whole_numbers);
+    node.output = graph_.add_tensor(graph_.tensors[output].shape, whole_numbers);
+    graph_.nodes.push_back(node);
+    const TensorId narrow = add_step(node, "narrow", Transform{}, node.output, as_unsigned);
+    add_beside(node, "signed", Reshape{}, narrow, output);
+  }
+
+  TensorId add_step(const Node& beside, const std::string& suffix, Operation operation,
+                    TensorId from, const Format& format) {
+    const TensorId to = graph_.add_tensor(graph_.tensors[from].shape, format);
+    add_beside(beside, suffix, std::move(operation), from, to);
+    return to;
+  }
+
+  void add_beside(const Node& beside, const std::string& suffix, Operation operation, TensorId from,
+                  TensorId to) {
+    graph_.nodes.push_back({beside.name + '.' + suffix,
                             beside.place,
-                            Transform{},
+                            std::move(operation),
                             {from},
                             to,
                             {},
                             beside.stage});
-    return to;
-  }
-
-  // The fx16 format that holds all of another's range.
-  static Format widened(const Format& format) {
-    return Format::fx16(fractional_bits_for(format.step() * UINT8_MAX, 16));
-  }
-
-  void add(Node node) {
-    const TensorId output = node.output;
-    std::optional<Format>& format = graph_.tensors[output].format;
-    if (!format)
-      format = keeps_format(node) ? graph_.input_of(node).format : fixed_format(node, type_);
-    if (!format) format = measured(output);
-
-    // What the kernel writes, if that cannot be the output itself.
-    std::optional<Format> own;
-    if (keeps_format(node)) own = graph_.input_of(node).format;
-    if (node.as<Lrn>() != nullptr && type_ == RVDLA_TYPE_SA8) {
-      const Tensor& input = graph_.input_of(node);
-      node.inputs[0] =
-          add_conversion(node, "widen", node.inputs[0],
-                         graph_.add_tensor(input.shape, widened(input.format.value())));
-      own = widened(*format);
-    }
-    if (own && own != format) node.output = graph_.add_tensor(graph_.tensors[output].shape, own);
-    graph_.nodes.push_back(node);
-    if (node.output != output) add_conversion(node, "rescale", node.output, output);
   }
 
   Compilation& compilation_;
   Graph& graph_;
-  std::uint32_t type_;
+  const FormatRules rules_;
+  std::map<TensorId, std::vector<TensorId>> conversions_;  // By the tensor that they read.
+  std::vector<std::string> wide_layers_;
 };
 
 }  // namespace
 
-void calibrate(Compilation& compilation) {
-  Graph& graph = compilation.graph;
-  spread_back(graph);
-  if (!leaves_formats_open(graph)) return;
-  const Samples& samples = compilation.samples;
-  if (samples.count == 0) {
-    throw InputError(
-        "the network is in floating point, so quantising it needs inputs: give --calibrate FILE");
+void choose_formats(Compilation& compilation) {
+  check_precision(compilation);
+  if (open_type(compilation) == RVDLA_TYPE_SA8 && !compilation.element_type &&
+      compilation.reference) {
+    compilation.warn(
+        "what the model leaves in floating point runs in sa8, since the firmware has no f32");
   }
-  compilation.reference = graph;
-  compilation.ranges.assign(graph.tensors.size(), {0, 0});
-  const std::size_t count = std::min(samples.count, kMaxSamples);
-  for (std::size_t i = 0; i < count; ++i) {
-    const std::vector<Reals> values = evaluate(graph, samples.get(i * samples.count / count));
-    for (TensorId id = 0; id < values.size(); ++id) {
-      compilation.ranges[id] =
-          covering(values[id].data(), values[id].size(), compilation.ranges[id]);
-    }
-  }
-  for (const Node& node : graph.nodes) {
-    if (!std::isfinite(magnitude_of(compilation.ranges[node.output]))) {
-      throw InputError("{}: in calibration it gives values that are not finite", node.place);
-    }
-  }
+  Chooser(compilation).run();
 }
-
-void choose_formats(Compilation& compilation) { Chooser(compilation).run(); }
 
 }  // namespace rvdla::compiler

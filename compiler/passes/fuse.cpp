@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "compiler/operators/traits.hpp"
 #include "compiler/passes/merging.hpp"
 #include "compiler/passes/passes.hpp"
 
@@ -12,10 +13,6 @@ namespace {
 bool adds_no_rounding(const Graph& graph, TensorId between, TensorId other) {
   const std::optional<Format>& format = graph.tensors[between].format;
   return !format || format == graph.tensors[other].format;
-}
-
-bool is_conversion(const Node& node) {
-  return node.as<Transform>() != nullptr && node.as<Transform>()->kernel == RVDLA_KERNEL_CONVERT;
 }
 
 }  // namespace

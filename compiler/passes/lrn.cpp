@@ -63,7 +63,7 @@ void approximate_lrn(Compilation& compilation) {
   Graph& graph = compilation.graph;
   for (Node& node : graph.nodes) {
     auto* lrn = node.as<Lrn>();
-    if (lrn == nullptr) continue;
+    if (lrn == nullptr || graph.format_of(node.output).is_f32()) continue;
     const int in_bits = graph.format_of(node.inputs[0]).fractional_bits;
     const int out_bits = graph.format_of(node.output).fractional_bits;
     const double count = lrn->within_channel ? lrn->size * lrn->size : lrn->size;

@@ -10,17 +10,15 @@ namespace {
 class Lifetimes {
  public:
   explicit Lifetimes(const Graph& graph)
-      : graph_(graph),
-        owners_(graph.find_owners()),
-        uses_(graph.tensors.size()),
-        alive_(size_of(graph.input.tensor)) {
+      : graph_(graph), owners_(graph.find_owners()), uses_(graph.tensors.size()) {
+    for (const TensorId id : graph.sources()) alive_ += size_of(id);
     const std::vector<std::size_t> uses = graph.count_uses();
     for (TensorId id = 0; id < uses.size(); ++id) uses_[owners_[id]] += uses[id];
   }
 
   // How many more bytes are alive after the node than before it.
   std::int64_t growth(const Node& node) const {
-    std::int64_t bytes = size_of(node.output);
+    std::int64_t bytes = output_size(node);
     std::multiset<TensorId> read;
     for (const TensorId id : node.inputs) {
       read.insert(owners_[id]);
@@ -30,7 +28,7 @@ class Lifetimes {
   }
 
   void run(const Node& node) {
-    peak_ = std::max(peak_, alive_ + size_of(node.output));
+    peak_ = std::max(peak_, alive_ + output_size(node));
     alive_ += growth(node);
     for (const TensorId id : node.inputs) --uses_[owners_[id]];
   }
@@ -40,14 +38,20 @@ class Lifetimes {
  private:
   std::int64_t size_of(TensorId id) const {
     const Tensor& tensor = graph_.tensors[id];
-    return tensor.is_constant() || owners_[id] != id ? 0
-                                                     : static_cast<std::int64_t>(tensor.bytes());
+    if (tensor.is_constant() || owners_[id] != id) return 0;
+    return static_cast<std::int64_t>(tensor.bytes());
+  }
+
+  std::int64_t output_size(const Node& node) const {
+    std::int64_t bytes = size_of(node.output);
+    for (const TensorId id : node.other_outputs) bytes += size_of(id);
+    return bytes;
   }
 
   const Graph& graph_;
   std::vector<TensorId> owners_;
   std::vector<std::size_t> uses_;
-  std::int64_t alive_;
+  std::int64_t alive_ = 0;
   std::int64_t peak_ = 0;
 };
 
@@ -61,12 +65,18 @@ void order_layers(Compilation& compilation) {
   std::vector<std::vector<std::size_t>> readers(graph.tensors.size());
   std::vector<std::size_t> missing(graph.nodes.size());
   std::set<std::size_t> ready;
-  for (std::size_t i = 0; i < graph.nodes.size(); ++i) {
+  std::vector<bool> computed(graph.tensors.size());
+  // The stores of states stay last, after all that read the old values.
+  const auto stores = std::count_if(graph.states.begin(), graph.states.end(),
+                                    [](const State& state) { return state.stored; });
+  const std::size_t movable = graph.nodes.size() - stores;
+  for (std::size_t i = 0; i < movable; ++i) {
     given.run(graph.nodes[i]);
     for (const TensorId id : graph.nodes[i].inputs) {
       readers[id].push_back(i);
-      missing[i] += id != graph.input.tensor && !graph.tensors[id].is_constant();
+      if (computed[id]) ++missing[i];
     }
+    for (const TensorId id : graph.nodes[i].outputs()) computed[id] = true;
     if (missing[i] == 0) ready.insert(i);
   }
 
@@ -80,10 +90,14 @@ void order_layers(Compilation& compilation) {
     const Node& node = order.emplace_back(graph.nodes[*best]);
     ready.erase(best);
     greedy.run(node);
-    for (const std::size_t reader : readers[node.output]) {
-      if (--missing[reader] == 0) ready.insert(reader);
+    for (const TensorId id : node.outputs()) {
+      for (const std::size_t reader : readers[id]) {
+        --missing[reader];
+        if (missing[reader] == 0) ready.insert(reader);
+      }
     }
   }
+  order.insert(order.end(), graph.nodes.end() - stores, graph.nodes.end());
   if (greedy.peak() < given.peak()) graph.nodes = std::move(order);
 }
 

@@ -16,10 +16,13 @@ void fuse_activations(Compilation& compilation);
 
 // Select, from real numbers to integers.
 void calibrate(Compilation& compilation);
+void find_wide_tensors(Compilation& compilation);
 void choose_formats(Compilation& compilation);
+void store_states(Compilation& compilation);
 void lower_means(Compilation& compilation);
 void approximate_lrn(Compilation& compilation);
 void quantise_constants(Compilation& compilation);
+void tabulate_functions(Compilation& compilation);
 
 // Schedule.
 void order_layers(Compilation& compilation);

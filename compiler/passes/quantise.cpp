@@ -1,19 +1,14 @@
 // Constants, from real numbers to elements.
 
+#include <map>
+#include <tuple>
+
 #include "compiler/passes/choosing.hpp"
 #include "compiler/passes/passes.hpp"
-#include "models/dla/timing/geometry.hpp"
 #include "support/bytes.hpp"
 
 namespace rvdla::compiler {
 namespace {
-
-TensorId add_scales(Graph& graph, const std::vector<rvdla_scale>& scales) {
-  const TensorId id =
-      graph.add_tensor({static_cast<std::uint32_t>(scales.size()), 1, 1, 2}, Format::int32());
-  graph.tensors[id].elements = bytes_of(scales);
-  return id;
-}
 
 class Quantiser {
  public:
@@ -22,77 +17,90 @@ class Quantiser {
 
   void run() {
     for (Node& node : graph_.nodes) {
-      if (auto* conv = node.as<Convolution>()) {
-        if (node.inputs.size() <= Convolution::kScales) quantise_convolution(node, *conv);
+      auto* conv = node.as<Convolution>();
+      if (conv != nullptr && node.inputs.size() > Convolution::kScales) continue;
+      if (conv != nullptr && !graph_.format_of(node.output).is_f32()) {
+        quantise_convolution(node, *conv);
         continue;
       }
-      for (std::size_t i = 0; i < node.inputs.size(); ++i) {
-        quantise_operand(node, i,
-                         node.as<Pad>() != nullptr ? graph_.tensors[node.output].format
-                                                   : graph_.input_of(node, i).format);
-      }
+      for (std::size_t i = 0; i < node.inputs.size(); ++i) quantise_operand(node, i);
     }
   }
 
  private:
-  // Replaces an input by its elements. Each user of a constant gets its own, since their formats
-  // may differ. With `steps`, each position along the first dimension has one.
+  // Replaces an input by its elements. Users of a constant share those only if they want the same
+  // format. With `steps`, each position along the first dimension has one.
   void replace(Node& node, std::size_t input, const Format& format,
                const std::vector<double>& steps = {}) {
-    Tensor& source = graph_.tensors[node.inputs[input]];
+    const TensorId source = node.inputs[input];
+    const auto [entry, is_new] =
+        made_.try_emplace({source, format.type, format.step(), format.zero_point, steps});
+    if (is_new) entry->second = add_elements(node, graph_.tensors[source], format, steps);
+    if (--uses_[source] == 0) graph_.tensors[source].real = Reals();
+    node.inputs[input] = entry->second;
+  }
+
+  TensorId add_elements(const Node& node, const Tensor& source, const Format& format,
+                        const std::vector<double>& steps) {
     const TensorId id = graph_.add_tensor(source.shape, format);
     std::string& elements = graph_.tensors[id].elements;
+    // With steps, the model's own elements are a bias in the sums' units.
+    const bool is_stated = source.format == format || (!steps.empty() && format == Format::int32());
+    if (is_stated && source.elements.size() == graph_.tensors[id].bytes()) {
+      elements = source.elements;
+      return id;
+    }
     const std::size_t each = source.real.size() / std::max<std::size_t>(steps.size(), 1);
     std::uint64_t saturated = 0;
-    elements = source.elements;
-    for (std::size_t at = 0; source.elements.empty() && at < source.real.size(); at += each) {
-      saturated += quantise(&source.real[at], each, format,
-                            steps.empty() ? format.step() : steps[at / each], elements);
+    for (std::size_t at = 0; at < source.real.size(); at += each) {
+      const double step = steps.empty() ? format.step() : steps[at / each];
+      if (graph_.ties == Ties::ToEven && steps.empty() && format.has_scale()) {
+        saturated += quantise(&source.real[at], each, format, graph_.ties, elements);
+      } else {
+        saturated += quantise(&source.real[at], each, format, step, elements);
+      }
     }
-    if (saturated != 0) {
+    // A quantised model's own padding saturates by design.
+    if (saturated != 0 && !(node.as<Pad>() != nullptr && format.has_scale())) {
       warn_(
           fmt::format("{}: {} of {} values saturate at +-{}; the precision needs more integer bits",
                       source.origin.empty() ? node.place : source.origin, saturated,
                       source.real.size(), -format.step() * format.min()));
     }
-    if (--uses_[node.inputs[input]] == 0) source.real = Reals();
-    node.inputs[input] = id;
+    return id;
   }
 
-  void quantise_operand(Node& node, std::size_t input, const std::optional<Format>& stated) {
-    const Reals& values = graph_.input_of(node, input).real;
-    if (values.empty()) return;
-    const std::uint32_t type = graph_.format_of(node.output).type;
-    replace(node, input,
-            stated && stated->type == type
-                ? *stated
-                : format_for(covering(values.data(), values.size()), type));
+  Format format_for_operand(const Node& node, std::size_t input) const {
+    const Tensor& constant = graph_.input_of(node, input);
+    const Format& output = graph_.format_of(node.output);
+    if (takes_indices(node, input)) return Format::int32();
+    if (has_given_formats(node)) return constant.format.value_or(Format::f32());
+    if (keeps_format(node) || output.is_f32()) return output;
+    if (constant.format && constant.format->type == output.type) return *constant.format;
+    if (node.as<Concatenate>() != nullptr || is_conversion(node)) return output;
+    return format_for(covering(constant.real), output.type);
+  }
+
+  void quantise_operand(Node& node, std::size_t input) {
+    if (!graph_.input_of(node, input).real.empty())
+      replace(node, input, format_for_operand(node, input));
   }
 
   void quantise_convolution(Node& node, Convolution& conv) {
-    quantise_operand(node, Convolution::kImage, graph_.input_of(node).format);
+    quantise_operand(node, Convolution::kImage);
     const Format in = graph_.format_of(node.inputs[Convolution::kImage]);
-    if (in.is_sa8()) return quantise_sa8(node, conv, in);
+    if (in.has_scale()) return quantise_with_scales(node, conv, in);
 
-    const Tensor& weights = graph_.input_of(node, Convolution::kWeights);
-    const Reals& bias = graph_.input_of(node, Convolution::kBias).real;
-    const std::int32_t out_bits = graph_.format_of(node.output).fractional_bits;
-    // The sums' fractional bits must hold the bias, and be from 0 to 47 more than the output's.
-    Format format = weights.format.value_or(Format::int32());
-    if (format.type != RVDLA_TYPE_FX16) {
-      format = format_for(covering(weights.real.data(), weights.real.size()), RVDLA_TYPE_FX16);
-      const std::int32_t sum_bits = std::min(
-          fractional_bits_for(magnitude_of(covering(bias.data(), bias.size())), 32), out_bits + 47);
-      format.fractional_bits =
-          std::max(std::min(format.fractional_bits, sum_bits - in.fractional_bits), -16);
-    }
-    const std::int32_t sum_bits = in.fractional_bits + format.fractional_bits;
-    if (sum_bits < out_bits) coarsen(node.output, sum_bits);
-    if (sum_bits < -16 || sum_bits > out_bits + 47) {
+    const Format out = graph_.format_of(node.output);
+    const std::optional<Format> format = fx16_weight_format(graph_, node, in, out);
+    if (!format) {
       throw InputError("{}: its inputs, weights and outputs are too far apart in size for fx16",
                        node.place);
     }
-    if (weights.is_constant()) replace(node, Convolution::kWeights, format);
+    const std::int32_t sum_bits = in.fractional_bits + format->fractional_bits;
+    if (sum_bits < out.fractional_bits) coarsen(node.output, sum_bits);
+    if (graph_.input_of(node, Convolution::kWeights).is_constant())
+      replace(node, Convolution::kWeights, *format);
     replace(node, Convolution::kBias, Format::int32(sum_bits));
   }
 
@@ -117,11 +125,12 @@ class Quantiser {
     return scales;
   }
 
-  void quantise_sa8(Node& node, Convolution& conv, const Format& in) {
+  void quantise_with_scales(Node& node, Convolution& conv, const Format& in) {
     const Tensor& weights = graph_.input_of(node, Convolution::kWeights);
     const Reals& bias = graph_.input_of(node, Convolution::kBias).real;
-    if (!weights.format) conv.weight_scales = weight_scales_for(weights, bias, in);
-    const Format format = weights.format.value_or(Format::sa8(1, 0));
+    const bool is_stated = weights.format && weights.format->is_sa8();
+    if (!is_stated) conv.weight_scales = weight_scales_for(weights, bias, in);
+    const Format format = is_stated ? *weights.format : Format::sa8(1, 0);
     conv.weight_scales.resize(bias.size(), format.scale);
 
     std::vector<double> sum_steps;
@@ -133,54 +142,42 @@ class Quantiser {
     if (weights.is_constant())
       replace(node, Convolution::kWeights, format,
               {conv.weight_scales.begin(), conv.weight_scales.end()});
-    replace(node, Convolution::kBias, Format::int32(), sum_steps);
+    if (in.is_sa8()) {
+      replace(node, Convolution::kBias, Format::int32(), sum_steps);
+    } else {
+      replace_by_long_bias(node, sum_steps);
+    }
     node.inputs.push_back(add_scales(graph_, scales));
   }
+
+  // That of sa16 has 64 bits for each output.
+  void replace_by_long_bias(Node& node, const std::vector<double>& sum_steps) {
+    const Tensor& bias = graph_.input_of(node, Convolution::kBias);
+    std::vector<std::int64_t> values(sum_steps.size());
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      if (bias.elements.size() == values.size() * sizeof(std::int64_t)) {
+        values[i] = record_at<std::int64_t>(bias.elements, i * sizeof(std::int64_t));
+      } else if (bias.elements.size() == values.size() * sizeof(std::int32_t)) {
+        values[i] = Format::int32().element(bias.elements, i);
+      } else {
+        values[i] = std::llround(std::clamp(bias.real[i] / sum_steps[i], -0x1p47, 0x1p47));
+      }
+    }
+    node.inputs[Convolution::kBias] =
+        graph_.add_tensor({static_cast<std::uint32_t>(values.size()), 1, 1, 2}, Format::int32());
+    graph_.tensors.back().elements = bytes_of(values);
+  }
+
+  // A constant, its format's type, step and zero point, and its steps.
+  using Wanted = std::tuple<TensorId, std::uint32_t, double, std::int32_t, std::vector<double>>;
 
   Graph& graph_;
   const Warn& warn_;
   std::vector<std::size_t> uses_;
+  std::map<Wanted, TensorId> made_;
 };
 
-// TensorFlow Lite divides the multiplier itself by the count, keeping what bits it can.
-rvdla_scale divided(rvdla_scale scale, std::uint64_t count) {
-  const int shift = std::min(63 - __builtin_clzll(count), 31 + scale.exponent);
-  return {static_cast<std::int32_t>(
-              (std::uint64_t{static_cast<std::uint32_t>(scale.multiplier)} << shift) / count),
-          scale.exponent - shift};
-}
-
 }  // namespace
-
-// A mean is a depthwise convolution whose weights are all the same.
-void lower_means(Compilation& compilation) {
-  Graph& graph = compilation.graph;
-  for (Node& node : graph.nodes) {
-    if (node.as<Mean>() == nullptr) continue;
-    const Shape from = graph.input_of(node).shape;
-    const std::uint32_t channels = from[kChannels];
-    const std::uint64_t count = std::uint64_t{from[kHeight]} * from[kWidth];
-    const Shape weights{channels, from[kHeight], from[kWidth], 1};
-    Convolution conv;
-    conv.window = dla::window_of({from[kHeight], from[kHeight]}, {from[kWidth], from[kWidth]});
-    conv.groups = channels;
-    node.operation = conv;
-    const Format in = graph.format_of(node.inputs[0]);
-    if (!in.is_sa8()) {
-      node.inputs.push_back(
-          graph.add_constant(weights, Reals(weights.elements(), 1 / static_cast<float>(count))));
-      node.inputs.push_back(graph.add_constant({channels, 1, 1, 1}, Reals(channels)));
-      continue;
-    }
-    node.inputs.push_back(graph.add_tensor(weights, Format::sa8(1, 0)));
-    graph.tensors.back().elements.assign(weights.elements(), 1);
-    node.inputs.push_back(graph.add_tensor({channels, 1, 1, 1}, Format::int32()));
-    graph.tensors.back().elements.assign(graph.tensors.back().bytes(), 0);
-    const rvdla_scale scale =
-        divided(scale_of(in.step() / graph.format_of(node.output).step()), count);
-    node.inputs.push_back(add_scales(graph, std::vector(channels, scale)));
-  }
-}
 
 void quantise_constants(Compilation& compilation) { Quantiser(compilation).run(); }
 

@@ -4,6 +4,7 @@
 
 #include "compiler/target/fpga.hpp"
 #include "models/dla/timing/equations.hpp"
+#include "spec/loadable.h"
 
 namespace rvdla::compiler {
 
@@ -42,6 +43,9 @@ struct Target {
   memory::PortTiming loadable_memory;
   memory::PortTiming arena_memory;
   memory::PortTiming link;
+
+  // The newest version of the loadable that the firmware can run.
+  std::uint32_t newest_loadable = RVDLA_LOADABLE_VERSION;
 };
 
 }  // namespace rvdla::compiler

@@ -1,5 +1,5 @@
-/* The firmware behind `rvdla infer`: classifies each input of the host's job, and prints the label
- * and the cycles of each phase. */
+/* The firmware behind `rvdla infer`: runs the network on each input of the host's job, and prints
+ * the cycles of each phase, and a classifier's label. */
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -10,11 +10,21 @@
 #include "drivers/dma.h"
 #include "drivers/interrupts.h"
 #include "drivers/marker.h"
+#include "kernels/dispatch.h"
 #include "runtime/network.h"
 #include "runtime/preprocess.h"
 #include "spec/job.h"
 
 __attribute__((section(".noinit"), used)) struct rvdla_job job __asm__("rvdla_job");
+
+#ifdef ONLY_VERSION_1
+/* Leaving out the later kernels saves RAM. */
+rvdla_status rvdla_krn_call_version_2(uint32_t kernel, const rvdla_tensor* operands, uint32_t count,
+                                      const void* config) {
+  (void)kernel, (void)operands, (void)count, (void)config;
+  return RVDLA_BAD_LOADABLE;
+}
+#endif
 
 /* The phases since the last report. */
 enum { MAX_PHASES = 8 };
@@ -48,6 +58,7 @@ static const char* explain(rvdla_status status) {
     case RVDLA_BAD_WIRING:
       return "the data pins are more than two runs, so one read cannot take them; change "
              "camera.strategy";
+    case RVDLA_BAD_INDEX: return "the network computed an index that is out of range";
     case RVDLA_TIMED_OUT: return "timed out";
     default: return "a kernel refused its arguments";
   }
@@ -69,14 +80,46 @@ static void require(rvdla_status status) {
   exit(EXIT_FAILURE);
 }
 
-/* The address of a tensor within a batch. */
-static void* in_batch(uint32_t batch, uint32_t index, const rvdla_tensor* tensor) {
-  return (char*)batch + index * rvdla_hlp_dense_bytes(tensor);
+/* The network's inputs or its outputs, and where the host has those of the whole batch. */
+typedef struct {
+  rvdla_tensor (*tensor)(const rvdla_network* network, uint32_t index);
+  uint32_t count;
+  uint32_t batch;
+  uint32_t stride; /* The bytes of one inference. */
+} ports;
+static ports inputs;
+static ports outputs;
+
+static uint32_t slot_bytes(const ports* group, const rvdla_tensor* tensor) {
+  const uint32_t bytes = rvdla_hlp_dense_bytes(tensor);
+  return group->count == 1 ? bytes : (bytes + 3) & ~3U;
 }
 
-static void copy(void* to, const void* from, const rvdla_tensor* tensor) {
-  rvdla_dma_start(to, from, rvdla_hlp_dense_bytes(tensor));
-  require(rvdla_dma_wait());
+static ports with_stride(ports group) {
+  for (uint32_t i = 0; i < group.count; ++i) {
+    const rvdla_tensor tensor = group.tensor(&network, i);
+    group.stride += slot_bytes(&group, &tensor);
+  }
+  return group;
+}
+
+static char* in_batch(const ports* group, uint32_t index) {
+  return (char*)group->batch + index * group->stride;
+}
+
+/* From the batch to the arena for inputs, and the other way for outputs. */
+static void copy_ports(const ports* group, uint32_t index) {
+  char* slot = in_batch(group, index);
+  for (uint32_t i = 0; i < group->count; ++i) {
+    const rvdla_tensor tensor = group->tensor(&network, i);
+    if (group == &inputs) {
+      rvdla_dma_start(tensor.data, slot, rvdla_hlp_dense_bytes(&tensor));
+    } else {
+      rvdla_dma_start(slot, tensor.data, rvdla_hlp_dense_bytes(&tensor));
+    }
+    require(rvdla_dma_wait());
+    slot += slot_bytes(group, &tensor);
+  }
 }
 
 static bool has_input(uint32_t index) {
@@ -108,6 +151,22 @@ static bool capture(uint32_t index, void* input) {
   return more;
 }
 
+static uint32_t position_of_largest(const rvdla_tensor* scores) {
+  uint32_t position = 0;
+  if (scores->element_type == RVDLA_TYPE_SA8) {
+    require(rvdla_krn_argmax_sa8(scores, &position));
+  } else if (scores->element_type == RVDLA_TYPE_FX16) {
+    require(rvdla_krn_argmax_fx16(scores, &position));
+  } else {
+    const rvdla_tensor operands[] = {
+        {scores->data, 4, {1, 1, scores->shape[0], 1}, {0, 0, 1, 0}, scores->element_type, 0, 0, 0},
+        {&position, 4, {1, 1, 1, 1}, {0}, RVDLA_TYPE_INT32, 0, 0, 0}};
+    require(rvdla_krn_call(RVDLA_KERNEL_ARG_EXTREME, operands, 2,
+                           &(rvdla_reduce_config){RVDLA_REDUCTION_MAX, 0}));
+  }
+  return position;
+}
+
 /* Returns the predictions, one for each row of the output. */
 static const uint32_t* classify(uint32_t index, void* output) {
   begin_phase("argmax");
@@ -119,24 +178,32 @@ static const uint32_t* classify(uint32_t index, void* output) {
   scores.shape[0] = rvdla_hlp_elements(&network.output) / rows;
   scores.mem_stride[0] = 1;
   for (uint32_t row = 0; row < rows; ++row) {
-    require((scores.element_type == RVDLA_TYPE_SA8 ? rvdla_krn_argmax_sa8 : rvdla_krn_argmax_fx16)(
-        &scores, &predictions[row]));
+    predictions[row] = position_of_largest(&scores);
     scores.data = (char*)scores.data + rvdla_hlp_dense_bytes(&scores);
   }
   return predictions;
 }
 
-static void report(uint32_t index, void* output) {
-  const uint32_t* predictions = classify(index, output);
-  begin_phase("report");
-  void* stored = in_batch(job.outputs, index, &network.output);
-  if (output != stored) copy(stored, output, &network.output);
-
-  printf("input %" PRIu32 ": class", index);
+static void print_classes(const uint32_t* predictions) {
+  printf("class");
   for (uint32_t row = 0; row < network.loadable->rows; ++row) {
     printf(" %" PRIu32, predictions[row]);
     const char* label = rvdla_network_class_name(&network, predictions[row]);
     if (label != NULL) printf(" (%s)", label);
+  }
+}
+
+static void report(uint32_t index, void* output) {
+  const bool is_classifier = (network.loadable->flags & RVDLA_LOADABLE_FLAG_NO_CLASSES) == 0;
+  const uint32_t* predictions = is_classifier ? classify(index, output) : NULL;
+  begin_phase("report");
+  if (output != in_batch(&outputs, index)) copy_ports(&outputs, index);
+
+  printf("input %" PRIu32 ": ", index);
+  if (is_classifier) {
+    print_classes(predictions);
+  } else {
+    printf("done");
   }
   printf("; mcycle:");
   for (uint32_t i = 0; i + 1 < phase_count; ++i) {
@@ -154,7 +221,7 @@ static bool run_one(uint32_t index) {
     more = capture(index, network.input.data);
   } else {
     begin_phase("input");
-    copy(network.input.data, in_batch(job.inputs, index, &network.input), &network.input);
+    copy_ports(&inputs, index);
   }
   require(rvdla_network_run(&network, begin_phase("inference")));
   report(index, network.output.data);
@@ -165,11 +232,11 @@ static bool run_one(uint32_t index) {
 static void run_batch(uint32_t first, uint32_t end) {
   for (uint32_t i = first; i < end && job.source == RVDLA_SOURCE_CAMERA; ++i) {
     phase_count = 0;
-    capture(i, in_batch(job.inputs, i, &network.input));
+    capture(i, in_batch(&inputs, i));
   }
   note_phase("batch");
   require(rvdla_network_run_batch(&network, (const rvdla_stage_memory*)job.stages, first, end));
-  for (uint32_t i = first; i < end; ++i) report(i, in_batch(job.outputs, i, &network.output));
+  for (uint32_t i = first; i < end; ++i) report(i, in_batch(&outputs, i));
 }
 
 int main(void) {
@@ -179,6 +246,10 @@ int main(void) {
   }
   require(rvdla_network_open((const void*)job.loadable,
                              (void*)((const rvdla_stage_memory*)job.stages)->arena, &network));
+  inputs =
+      with_stride((ports){rvdla_network_input, rvdla_network_input_count(&network), job.inputs, 0});
+  outputs = with_stride(
+      (ports){rvdla_network_output, rvdla_network_output_count(&network), job.outputs, 0});
   network.buffer = (void*)job.buffer;
   network.buffer_bytes = job.buffer_bytes;
   if (job.timeout_ticks != 0) rvdla_timeout_ticks = job.timeout_ticks;

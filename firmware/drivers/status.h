@@ -16,4 +16,5 @@ typedef enum {
   RVDLA_NO_ROOM,         /* No slice fits the buffer. */
   RVDLA_TIMED_OUT,
   RVDLA_BAD_WIRING, /* For a port-wide read, the data pins must be at most two runs. */
+  RVDLA_BAD_INDEX,  /* An index that the network computed lies outside its tensor. */
 } rvdla_status;

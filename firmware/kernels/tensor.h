@@ -14,7 +14,7 @@
 #endif
 
 /* A view of memory. The real value of an fx16 or int32 element is element / 2^fractional_bits, and
- * that of an sa8 element is (element - zero_point) * scale. */
+ * that of an sa8 or sa16 element is (element - zero_point) * scale. */
 typedef struct {
   void* data;
   uint32_t rank;
@@ -35,9 +35,9 @@ typedef struct {
 RVDLA_LIBRARY extern uint32_t rvdla_saturations;
 
 static inline uint32_t rvdla_hlp_element_bytes(const rvdla_tensor* tensor) {
-  return tensor->element_type == RVDLA_TYPE_SA8    ? 1
-         : tensor->element_type == RVDLA_TYPE_FX16 ? 2
-                                                   : 4;
+  if (tensor->element_type == RVDLA_TYPE_SA8) return 1;
+  if (tensor->element_type == RVDLA_TYPE_FX16 || tensor->element_type == RVDLA_TYPE_SA16) return 2;
+  return 4;
 }
 
 static inline uint32_t rvdla_hlp_elements(const rvdla_tensor* tensor) {

@@ -2,11 +2,13 @@
 
 #include "drivers/hardware.h"
 #include "kernels/common.h"
+#include "kernels/dispatch.h"
 #include "movement/move.h"
 #include "movement/slices.h"
 #include "runtime/layers.h"
 
 /* A kernel with a window. Its constants are a convolution's weights, bias and scales. */
+enum { MAX_CONSTANTS = 3 };
 typedef struct {
   uint32_t kernel;
   const rvdla_tensor* constants;
@@ -70,7 +72,7 @@ static rvdla_status call_in_slices(const rvdla_network* network, const window_ca
 
   for (uint32_t first = 0; first < outputs; first += at_once) {
     const uint32_t count = at_once < outputs - first ? at_once : outputs - first;
-    rvdla_tensor near[RVDLA_LOADABLE_MAX_OPERANDS];
+    rvdla_tensor near[MAX_CONSTANTS];
     char* unused = buffer;
     for (uint32_t i = 0; i < call->constant_count; ++i) {
       const rvdla_tensor far = rvdla_hlp_slice(&call->constants[i], 0, first, count);
@@ -86,6 +88,13 @@ static rvdla_status call_in_slices(const rvdla_network* network, const window_ca
   return RVDLA_OK;
 }
 
+/* These can work on slices of their operands. */
+static bool has_window(uint32_t kernel) {
+  return kernel == RVDLA_KERNEL_CONV2D || kernel == RVDLA_KERNEL_DEPTHWISE_CONV2D ||
+         kernel == RVDLA_KERNEL_GROUP_CONV2D || kernel == RVDLA_KERNEL_MAXPOOL ||
+         kernel == RVDLA_KERNEL_AVEPOOL;
+}
+
 rvdla_status rvdla_call_kernel(const rvdla_stage_run* run, const rvdla_loadable_call* call) {
   RVDLA_CHECK(call->operand_count >= 2 && call->operand_count <= RVDLA_LOADABLE_MAX_OPERANDS,
               RVDLA_BAD_LOADABLE);
@@ -95,32 +104,10 @@ rvdla_status rvdla_call_kernel(const rvdla_stage_run* run, const rvdla_loadable_
   for (uint32_t i = 0; i < call->operand_count; ++i)
     in[i] = rvdla_place_tensor(&records[i], run->regions);
   const rvdla_tensor* out = &in[call->operand_count - 1];
-  const bool narrow = in->element_type == RVDLA_TYPE_SA8;
-  switch (call->kernel) {
-    case RVDLA_KERNEL_CONV2D:
-    case RVDLA_KERNEL_DEPTHWISE_CONV2D:
-    case RVDLA_KERNEL_GROUP_CONV2D:
-    case RVDLA_KERNEL_MAXPOOL:
-    case RVDLA_KERNEL_AVEPOOL: {
-      const rvdla_window_config near = *(const rvdla_window_config*)config;
-      return call_in_slices(run->network,
-                            &(window_call){call->kernel, in + 1, call->operand_count - 2}, in,
-                            &near, out);
-    }
-    case RVDLA_KERNEL_LRN: return rvdla_krn_lrn_nhwc_fx16(in, in + 1, config, out);
-    case RVDLA_KERNEL_PERMUTE: return IN_FORMAT(permute)(in, config, out);
-    case RVDLA_KERNEL_CONVERT: return IN_FORMAT(convert)(in, config, out);
-    case RVDLA_KERNEL_LEAKY_RELU: return IN_FORMAT(leaky_relu)(in, config, out);
-    case RVDLA_KERNEL_PRELU: return IN_FORMAT(prelu)(in, in + 1, out);
-    case RVDLA_KERNEL_SIGM: return IN_FORMAT(sigm)(in, out);
-    case RVDLA_KERNEL_TANH: return IN_FORMAT(tanh)(in, out);
-    case RVDLA_KERNEL_SOFTMAX: return IN_FORMAT(softmax)(in, config, out);
-    case RVDLA_KERNEL_L2_NORMALIZE: return IN_FORMAT(l2_normalize)(in, out);
-    case RVDLA_KERNEL_ELTWISE_ADD: return IN_FORMAT(eltwise_add)(in, in + 1, config, out);
-    case RVDLA_KERNEL_ELTWISE_SUB: return IN_FORMAT(eltwise_sub)(in, in + 1, config, out);
-    case RVDLA_KERNEL_ELTWISE_MUL: return IN_FORMAT(eltwise_mul)(in, in + 1, config, out);
-    case RVDLA_KERNEL_ELTWISE_MIN: return IN_FORMAT(eltwise_min)(in, in + 1, config, out);
-    case RVDLA_KERNEL_ELTWISE_MAX: return IN_FORMAT(eltwise_max)(in, in + 1, config, out);
-    default: return RVDLA_BAD_LOADABLE;
-  }
+  if (!has_window(call->kernel))
+    return rvdla_krn_call(call->kernel, in, call->operand_count, config);
+  RVDLA_CHECK(call->operand_count <= MAX_CONSTANTS + 2, RVDLA_BAD_LOADABLE);
+  const rvdla_window_config near = *(const rvdla_window_config*)config;
+  return call_in_slices(run->network, &(window_call){call->kernel, in + 1, call->operand_count - 2},
+                        in, &near, out);
 }

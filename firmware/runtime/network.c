@@ -73,6 +73,7 @@ rvdla_status rvdla_network_open(const void* loadable, void* arena, rvdla_network
   for (uint32_t i = 0; i < (header->reconfigured ? 1 : header->stage_count); ++i) {
     RVDLA_CHECK(rvdla_suits_stage(network, i, i), RVDLA_WRONG_ACCELERATOR);
   }
+  rvdla_network_reset(network);
   return RVDLA_OK;
 }
 

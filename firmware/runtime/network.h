@@ -26,6 +26,17 @@ typedef struct {
  * arena_bytes. */
 rvdla_status rvdla_network_open(const void* loadable, void* arena, rvdla_network* network);
 
+/* The network's inputs and outputs, in the model's order. Number 0 is also `input` or `output`
+ * above. An index that is too large gives a tensor with no data. */
+uint32_t rvdla_network_input_count(const rvdla_network* network);
+uint32_t rvdla_network_output_count(const rvdla_network* network);
+rvdla_tensor rvdla_network_input(const rvdla_network* network, uint32_t index);
+rvdla_tensor rvdla_network_output(const rvdla_network* network, uint32_t index);
+
+/* A network may keep a state in its arena from one run to the next. This gives it its first value
+ * again, as opening the network does. */
+void rvdla_network_reset(rvdla_network* network);
+
 /* Runs and marks every layer of a network that has one stage. The first is marked as starting at
  * `start`, so that together they fill a phase that started then. */
 rvdla_status rvdla_network_run(rvdla_network* network, uint64_t start);

@@ -63,13 +63,19 @@ static inline uint32_t take(axis* along, uint32_t wanted) {
   return taken;
 }
 
+static bool can_hold_levels(const rvdla_tensor* out) {
+  if (out->element_type == RVDLA_TYPE_F32) return out->data != NULL;
+  if (out->element_type == RVDLA_TYPE_SA16) return out->data != NULL && out->scale > 0;
+  return is_valid(out, RVDLA_TYPE_FX16) || is_valid(out, RVDLA_TYPE_SA8);
+}
+
 rvdla_status rvdla_preprocess(const rvdla_frame* frame, const rvdla_levels* levels,
                               const rvdla_tensor* out) {
   const uint32_t height = out->shape[0];
   const uint32_t width = out->shape[1];
   const uint32_t channels = out->shape[2];
-  if (!(is_valid(out, RVDLA_TYPE_FX16) || is_valid(out, RVDLA_TYPE_SA8)) || out->rank != 3 ||
-      height == 0 || width == 0 || (channels != 1 && channels != 3)) {
+  if (!can_hold_levels(out) || out->rank != 3 || height == 0 || width == 0 ||
+      (channels != 1 && channels != 3)) {
     return RVDLA_BAD_TENSOR;
   }
   const uint32_t format = frame->pixel_format;
@@ -81,7 +87,9 @@ rvdla_status rvdla_preprocess(const rvdla_frame* frame, const rvdla_levels* leve
   const uint32_t crop_height =
       smaller(frame->height, (frame->height * down_view + across_view - 1) / across_view);
   /* With 32 fractional bits. */
-  const double steps = 0x1p32 / step_of(out);
+  const double steps = 0x1p32 / (out->element_type == RVDLA_TYPE_SA16 ? out->scale : step_of(out));
+  const bool is_real = out->element_type == RVDLA_TYPE_F32;
+  const float real_gain = is_real ? levels->gain / (float)(crop_width * crop_height) : 0;
   const int64_t scale = (int64_t)(levels->gain * steps / (crop_width * crop_height) + 0.5);
   const int64_t offset = (int64_t)(levels->offset * steps) + (1U << 31);
   bounds within = bounds_of(out, whole_range(out->element_type));
@@ -111,9 +119,13 @@ rvdla_status rvdla_preprocess(const rvdla_frame* frame, const rvdla_levels* leve
       left = across;
       if (format == RVDLA_PIXEL_FORMAT_GREY) sums[1] = sums[2] = sums[0];
       for (uint32_t c = 0; c < channels; ++c) {
-        store_element(advanced(out, result, (int32_t)c * out->mem_stride[2]),
-                      bounded((int32_t)((sums[c] * scale + offset) >> 32), &within),
-                      out->element_type);
+        void* place = advanced(out, result, (int32_t)c * out->mem_stride[2]);
+        if (is_real) {
+          *(float*)place = (float)sums[c] * real_gain + levels->offset;
+        } else {
+          store_element(place, bounded((int32_t)((sums[c] * scale + offset) >> 32), &within),
+                        out->element_type);
+        }
       }
     }
     top = down;

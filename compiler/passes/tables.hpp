@@ -1,0 +1,12 @@
+#pragma once
+
+#include "compiler/graph/format.hpp"
+
+namespace rvdla::compiler {
+
+// Whether the straight lines of a table follow the function closely over the inputs in `range`.
+// Both formats are fx16.
+bool is_smooth_enough(const rvdla_function_config& function, const Format& in, const Range& range,
+                      const Format& out);
+
+}  // namespace rvdla::compiler
