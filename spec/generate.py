@@ -38,7 +38,8 @@ def numbers(contract: Table) -> Iterator[tuple[str, int, str]]:
         for index, (key, value) in enumerate(group["values"].items()):
             yield f"{name}_{key}", value, group["doc"] if index == 0 else ""
     for index, (name, row) in enumerate(contract.get("kernel", {}).items()):
-        yield f"kernel_{name}", row["number"], "How a loadable names a kernel." if index == 0 else ""
+        doc = "How a loadable names a kernel." if index == 0 else ""
+        yield f"kernel_{name}", row["number"], doc
     for name, device in contract.get("device", {}).items():
         for key in ("base", "size", "interrupt"):
             if key in device:

@@ -31,7 +31,7 @@ class ProblemBuilder {
         fold(folding_.convolvers, problem.outputs, build_.convolvers, "convolvers");
     command.multipliers = fold(folding_.multipliers, problem.y.kernel * problem.x.kernel,
                                build_.multipliers, "multipliers");
-    if (weights.format.value().zero_point != 0) return "its weights have a zero point";
+    command.weight_zero_point = static_cast<std::int16_t>(weights.format.value().zero_point);
 
     const std::uint32_t lanes = std::min(build_.workers, build_.convolvers);
     if (problem.inputs == 1 && problem.outputs == 1 && lanes > 1 && !folding_.workers.value &&

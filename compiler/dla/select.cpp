@@ -1,6 +1,7 @@
 #include "compiler/dla/plan.hpp"
 #include "compiler/dla/sizing.hpp"
 #include "compiler/dla/tiling_search.hpp"
+#include "compiler/loadable/file.hpp"
 
 namespace rvdla::compiler {
 namespace {
@@ -91,7 +92,7 @@ void assign_units(const Compilation& compilation, Plan& plan) {
   for (const Node& node : graph.nodes) {
     LayerPlan& layer = plan.layers[node.output];
     if (compilation.target.preferred_unit == Unit::Cpu) {
-      layer.reason = "the backend is cpu";
+      layer.reason = kBackendIsCpu;
       continue;
     }
     if (const auto reason = beyond_the_accelerator(compilation, node)) {

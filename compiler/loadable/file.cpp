@@ -200,6 +200,19 @@ class Reader {
 
 }  // namespace
 
+std::string_view LoadablePort::type() const {
+  switch (record.host_type) {
+    case RVDLA_HOST_TYPE_INT8: return "int8";
+    case RVDLA_HOST_TYPE_UINT8: return "uint8";
+    case RVDLA_HOST_TYPE_INT16: return "int16";
+    case RVDLA_HOST_TYPE_UINT16: return "uint16";
+    case RVDLA_HOST_TYPE_INT32: return "int32";
+    case RVDLA_HOST_TYPE_INT64: return "int64";
+    case RVDLA_HOST_TYPE_BOOL: return "bool";
+    default: return "float32";
+  }
+}
+
 const LoadableLayer* Loadable::find_layer(std::string_view name) const {
   const auto found = std::find_if(layers.begin(), layers.end(), [name](const LoadableLayer& layer) {
     return layer.name == name;

@@ -8,6 +8,9 @@
 
 namespace rvdla::compiler {
 
+// The reason of a layer that is on the core because the user asked for that.
+inline constexpr std::string_view kBackendIsCpu = "the backend is cpu";
+
 struct LoadableLayer {
   std::string name;
   std::string reason;  // Why it runs on the core.
@@ -20,6 +23,10 @@ struct LoadableLayer {
 struct LoadablePort {
   std::string name;  // Empty if the model gave none.
   rvdla_loadable_port record;
+
+  // As the model has them, such as "uint8".
+  std::vector<std::uint32_t> shape() const { return {record.shape, record.shape + record.rank}; }
+  std::string_view type() const;
 };
 
 // A loadable whose structure has been checked.

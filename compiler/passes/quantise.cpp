@@ -46,7 +46,8 @@ class Quantiser {
     std::string& elements = graph_.tensors[id].elements;
     // With steps, the model's own elements are a bias in the sums' units.
     const bool is_stated = source.format == format || (!steps.empty() && format == Format::int32());
-    if (is_stated && source.elements.size() == graph_.tensors[id].bytes()) {
+    if (source.real.empty() ||
+        (is_stated && source.elements.size() == graph_.tensors[id].bytes())) {
       elements = source.elements;
       return id;
     }

@@ -8,7 +8,7 @@
     libboost-iostreams1.81-dev libboost-json1.81-dev libboost-locale1.81-dev
     libboost-program-options1.81-dev libdw-dev libelf-dev libexif-dev libflatbuffers-dev libfmt-dev
     libhwy-dev libicu-dev libjpeg62-turbo-dev libonnx-dev libpng-dev libprotobuf-dev libsqlite3-dev
-    libsystemc-dev make nettle-dev ninja-build picolibc-riscv64-unknown-elf pkgconf
+    libsystemc-dev libzip-dev make nettle-dev ninja-build picolibc-riscv64-unknown-elf pkgconf
     protobuf-compiler python3 verilator zlib1g-dev
   )
   test_packages=(

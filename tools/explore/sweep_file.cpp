@@ -160,8 +160,8 @@ class Reader {
 
   void add_network(const sweep::Network& network, SweepAxis& networks) {
     if (network.path().empty()) throw InputError("a network needs a path");
-    const bool is_random = !network.has_input() && network.camera().empty();
-    if (network.has_input() + !network.camera().empty() + network.has_count() > 1)
+    const bool is_random = network.input().empty() && network.camera().empty();
+    if (!network.input().empty() + !network.camera().empty() + network.has_count() > 1)
       throw InputError("a network takes only one of input, camera and count");
     Choice choice{json::value(network.has_name() ? network.name() : network.path()), {}, {}};
     for (const Choice& other : networks.choices) {
@@ -170,8 +170,11 @@ class Reader {
     }
     add_file(choice, "", network.path());
     add_weights(choice, network);
-    if (network.has_input()) add_file(choice, "input", network.input());
-    if (network.has_calibrate()) add_file(choice, "calibrate", network.calibrate());
+    for (const std::string& path : network.input()) add_file(choice, "input", path);
+    for (const std::string& path : network.calibrate()) add_file(choice, "calibrate", path);
+    for (const std::string& shape : network.input_shape())
+      add_words(choice, {"--input-shape", shape});
+    for (const std::string& feed : network.feed()) add_words(choice, {"--feed", feed});
     for (const std::string& path : network.camera()) {
       for (const std::string& picture : list_pictures({resolve(path)}))
         add_file(choice, "camera", picture);

@@ -41,7 +41,7 @@ double Array::at(std::uint64_t index) const {
   std::memcpy(&bits, &data[index * type.bytes], type.bytes);
   const unsigned unused = (64 - 8 * type.bytes) % 64;
   if (type.big_endian) bits = __builtin_bswap64(bits) >> unused;
-  if (type.kind == 'u') return static_cast<double>(bits);
+  if (type.kind == 'u' || type.kind == 'b') return static_cast<double>(bits);
   if (type.kind == 'i')
     return static_cast<double>(static_cast<std::int64_t>(bits << unused) >> unused);
   if (type.bytes == 2) return from_half(bits);

@@ -1,6 +1,6 @@
 #pragma once
 
-// Arrays of numbers in files: NumPy's .npy, and the IDX files of MNIST.
+// Arrays of numbers in files: NumPy's .npy and .npz, and the IDX files of MNIST.
 
 #include <cstdint>
 #include <optional>
@@ -11,7 +11,7 @@
 namespace rvdla::tools {
 
 struct ElementType {
-  char kind;  // As in NumPy: f, i or u.
+  char kind;  // As in NumPy: f, i, u or b.
   unsigned bytes;
   bool big_endian;
 };
@@ -34,6 +34,16 @@ bool is_npy(std::string_view bytes);
 Array parse_npy(std::string_view bytes, const std::string& path);
 std::string format_npy(const std::vector<std::uint64_t>& shape, const ElementType& type,
                        std::string_view data);
+
+// An array of an .npz file, as the bytes of an .npy file.
+struct NamedArray {
+  std::string name;
+  std::string npy;
+};
+
+bool is_npz(std::string_view bytes);
+std::vector<NamedArray> parse_npz(std::string_view bytes, const std::string& path);
+std::string format_npz(const std::vector<NamedArray>& arrays);
 
 // IDX has a weak signature, so the caller also checks is_whole().
 std::optional<Array> parse_idx(std::string_view bytes);

@@ -21,7 +21,7 @@ std::string_view after_key(std::string_view header, std::string_view key) {
 ElementType parse_type(std::string_view text, const std::string& path) {
   const std::string_view name = text.substr(0, text.find(','));
   for (const std::string_view known :
-       {"f2", "f4", "f8", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8"}) {
+       {"b1", "f2", "f4", "f8", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8"}) {
     if (name.size() == 5 && name.substr(2, 2) == known) {
       return {known[0], static_cast<unsigned>(known[1] - '0'), name[1] == '>'};
     }

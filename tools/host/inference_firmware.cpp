@@ -1,26 +1,31 @@
 #include "tools/host/inference_firmware.hpp"
 
+#include <fmt/core.h>
+
 #include "support/files.hpp"
 
 namespace rvdla::tools {
 namespace {
 
-std::string path_for(bool multiplies, bool compressed) {
-  std::string isa = "rv32i";
-  if (multiplies) isa += 'm';
-  if (compressed) isa += 'c';
-  return installed_path("firmware/infer-" + isa + ".elf");
+std::string path_for(std::string_view isa, std::uint32_t loadable_version) {
+  return installed_path(
+      fmt::format("firmware/infer-{}{}.elf", isa, loadable_version > 1 ? "" : "-v1"));
 }
 
 }  // namespace
 
-std::string inference_firmware_for(const core::Isa& isa) {
-  return path_for(isa.has(core::Extension::M), isa.has(core::Extension::C));
+std::string inference_firmware_for(const core::Isa& isa, std::uint32_t loadable_version) {
+  std::string name = "rv32i";
+  if (isa.has(core::Extension::M)) name += 'm';
+  if (isa.has(core::Extension::C)) name += 'c';
+  return path_for(name, loadable_version);
 }
 
 std::vector<std::string> all_inference_firmware() {
-  return {path_for(false, false), path_for(false, true), path_for(true, false),
-          path_for(true, true)};
+  std::vector<std::string> paths;
+  for (const char* isa : {"rv32i", "rv32ic", "rv32im", "rv32imc"})
+    paths.insert(paths.end(), {path_for(isa, 1), path_for(isa, 2)});
+  return paths;
 }
 
 }  // namespace rvdla::tools

@@ -21,10 +21,10 @@ class RunSections {
 
   Html all() const {
     Html html;
-    for (const auto part :
-         {&RunSections::headline, &RunSections::phases, &RunSections::layers,
-          &RunSections::timeline, &RunSections::roofline, &RunSections::memory,
-          &RunSections::functions, &RunSections::estimates, &RunSections::provenance})
+    for (const auto part : {&RunSections::headline, &RunSections::phases, &RunSections::layers,
+                            &RunSections::core_reasons, &RunSections::ports, &RunSections::timeline,
+                            &RunSections::roofline, &RunSections::memory, &RunSections::functions,
+                            &RunSections::estimates, &RunSections::provenance})
       html += (this->*part)();
     return html;
   }
@@ -73,6 +73,8 @@ class RunSections {
                     predictions.size() == 1
                         ? "the answer"
                         : fmt::format("the first of {} answers", predictions.size()));
+    }
+    if (!predictions.empty() || at("ports").is_object()) {
       cards += card(grouped(inference_cycles(run_)),
                     "cycles of inference, " + milliseconds(inference_cycles(run_)) + " ms");
     }
@@ -90,6 +92,35 @@ class RunSections {
                      count(field(camera, "missed_bytes")), count(field(camera, "repeated_bytes")));
     }
     return html;
+  }
+
+  // Of a run that has them.
+  Html ports() const {
+    if (!at("ports").is_object()) return {};
+    Table table({"port", "name", "shape", "type", "on the target"});
+    for (const auto& [kind, key] : {std::pair("input", "inputs"), {"output", "outputs"}}) {
+      for (const json::value& port : list_of(field(at("ports"), key))) {
+        table.add({kind, text_of(field(port, "name")), text_of(field(port, "shape")),
+                   text_of(field(port, "type")), text_of(field(port, "format"))});
+      }
+    }
+    if (const json::value& bytes = field(at("ports"), "state_bytes"); number_of(bytes) > 0)
+      table.add({"state", "", grouped(number_of(bytes)) + " bytes", "", ""});
+    return section("Inputs and outputs", table.html());
+  }
+
+  Html core_reasons() const {
+    if (list_of(at("core_cycles_by_reason")).empty()) return {};
+    Table table({"on the core because", "layers#", "cycles#", "share of inference#"});
+    double inference = 0;
+    for (const json::value& layer : list_of(at("layers")))
+      inference += number_of(field(layer, "cycles"));
+    for (const json::value& each : list_of(at("core_cycles_by_reason"))) {
+      table.add({text_of(field(each, "reason")), count(field(each, "layers")),
+                 count(field(each, "cycles")),
+                 percent(number_of(field(each, "cycles")), inference)});
+    }
+    return section("Work on the core", table.html());
   }
 
   Html phases() const {

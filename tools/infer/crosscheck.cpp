@@ -29,6 +29,12 @@ std::string counts_of(const LayerRecord& layer) {
                      c.input_bytes, c.weight_bytes, c.channel_bytes, c.output_bytes);
 }
 
+std::string all_output_bytes(const InferenceResult& result) {
+  std::string bytes = result.outputs;
+  for (const OutputArray& other : result.other_outputs) bytes += other.data;
+  return bytes;
+}
+
 // Writes each layer's name and output, an empty name, and then the results.
 void run_model(Inference& inference, MessageFile& messages) {
   const InferenceResult result =
@@ -39,7 +45,7 @@ void run_model(Inference& inference, MessageFile& messages) {
                       messages.put(data);
                     });
   messages.put({});
-  messages.put(result.outputs);
+  messages.put(all_output_bytes(result));
   messages.put(bytes_of(result.record.predictions));
   for (const LayerRecord& layer : result.record.layers) messages.put(counts_of(layer));
   for (const Comparison& row : rows_of(result.record)) {
@@ -103,7 +109,7 @@ InferenceResult crosscheck(Inference& inference, const sim::RtlConfig& rtl,
         if (model != data) differs(describe_difference(layer, input, model, data));
       });
   results.seek(after_layers);
-  if (results.get() != result.outputs) differs("the outputs that the firmware stored");
+  if (results.get() != all_output_bytes(result)) differs("the outputs that the firmware stored");
   if (results.get() != bytes_of(result.record.predictions)) differs("the predictions");
   for (const LayerRecord& layer : result.record.layers) {
     if (const std::string model = results.get(); model != counts_of(layer)) {

@@ -5,7 +5,9 @@ namespace rvdla::tools {
 void ErrorMeter::observe(const compiler::LoadableLayer& layer, std::uint64_t input,
                          std::string_view output) {
   if (!network_.reference || input >= std::min<std::uint64_t>(kInputs, inputs_.count)) return;
-  if (evaluated_ != input) values_ = evaluate(*network_.reference, inputs_.get(input));
+  if (!evaluation_) evaluation_.emplace(*network_.reference);
+  // A network with a state has one stage, so its inputs come here in order.
+  if (evaluated_ != input) values_ = evaluation_->step(inputs_.get(input));
   evaluated_ = input;
   // Conversions that quantising added have no counterpart.
   const compiler::TensorId id = network_.outputs.at(layer.name);
@@ -14,6 +16,7 @@ void ErrorMeter::observe(const compiler::LoadableLayer& layer, std::uint64_t inp
   LayerError& error = errors_[layer.name];
   for (std::size_t i = 0; i < values_[id].size(); ++i) {
     const double expected = values_[id][i];
+    if (!std::isfinite(expected)) continue;
     const double difference = std::abs(format.real(output, i) - expected);
     error.largest = std::max(error.largest, difference);
     error.error_energy += difference * difference;

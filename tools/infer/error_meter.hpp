@@ -20,6 +20,7 @@ class ErrorMeter {
  private:
   const PlacedNetwork& network_;
   const compiler::Samples& inputs_;
+  std::optional<compiler::Evaluation> evaluation_;
   std::optional<std::uint64_t> evaluated_;
   std::vector<compiler::Reals> values_;
   std::map<std::string, LayerError> errors_;

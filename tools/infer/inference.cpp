@@ -8,13 +8,13 @@
 #include "tools/host/inference_firmware.hpp"
 #include "tools/host/scenes.hpp"
 #include "tools/infer/error_meter.hpp"
+#include "tools/record/core_share.hpp"
 #include "tools/record/ending.hpp"
 
 namespace rvdla::tools {
 namespace {
 
-ElfFile read_firmware(std::string path, const core::Isa& isa) {
-  if (path.empty()) path = inference_firmware_for(isa);
+ElfFile read_firmware(const std::string& path) {
   ElfFile elf = read_elf(path);
   const auto end = elf.find("_end");
   if (!elf.find("rvdla_job") || !end || *end < RVDLA_RAM_BASE || *end >= RVDLA_EXTERNAL_BASE) {
@@ -27,33 +27,13 @@ Bytes ram_bytes_of(const ElfFile& firmware) {
   return firmware.find("_end").value() - RVDLA_RAM_BASE;
 }
 
-// The inputs make the first dimension longer if it is a batch, and otherwise add one.
-std::vector<std::uint64_t> output_shape(const rvdla_loadable& header, std::uint64_t inputs) {
-  std::vector<std::uint64_t> shape(header.output.shape, header.output.shape + header.output.rank);
-  if (header.input.rank > 1 && !shape.empty() && shape[0] == header.input.shape[0]) {
-    shape[0] *= inputs;
-  } else if (inputs > 1) {
-    shape.insert(shape.begin(), inputs);
-  }
-  return shape;
+ElfFile our_firmware(const Settings& settings, const compiler::Loadable& loadable) {
+  return read_firmware(inference_firmware_for(settings.platform.core.isa, loadable.header.version));
 }
 
-void set_outputs(const rvdla_loadable_port& port, std::string_view elements,
-                 InferenceResult& result) {
-  const bool is_unsigned = port.host_type == RVDLA_HOST_TYPE_UINT8;
-  if (is_unsigned || port.host_type == RVDLA_HOST_TYPE_INT8) {
-    result.output_type = {is_unsigned ? 'u' : 'i', 1, false};
-    for (const char element : elements)
-      result.outputs += static_cast<char>(element - is_unsigned * INT8_MIN);
-    return;
-  }
-  const compiler::Format format = compiler::format_of(port.tensor);
-  result.output_type = {'f', sizeof(float), false};
-  result.outputs.resize(elements.size() / format.bytes() * sizeof(float));
-  for (std::size_t i = 0; i < result.outputs.size() / sizeof(float); ++i) {
-    const auto real = static_cast<float>(format.real(elements, i));
-    std::memcpy(&result.outputs[i * sizeof real], &real, sizeof real);
-  }
+// Only firmware for version 2 links that version's kernels.
+std::uint32_t newest_loadable_of(const ElfFile& firmware) {
+  return firmware.find("rvdla_krn_cast") ? 2 : 1;
 }
 
 void collect(const sim::Platform& platform, const rvdla_job& job,
@@ -68,55 +48,85 @@ void collect(const sim::Platform& platform, const rvdla_job& job,
   record.inputs = std::clamp<std::uint64_t>(record.inputs, 1, job.input_count);
   record.throughput = measure_throughput(record);
   record.class_names = loadable.class_names;
-  record.predictions = values_of<std::uint32_t>(
-      platform.read(job.predictions, record.inputs * loadable.header.rows * sizeof(std::uint32_t))
-          .value());
-  result.output_shape = output_shape(loadable.header, record.inputs);
-  set_outputs(
-      loadable.header.output,
-      platform.read(job.outputs, record.inputs * compiler::size_of(loadable.header.output.tensor))
-          .value(),
-      result);
+  record.ports = {loadable.inputs, loadable.outputs, loadable.states};
+  if (loadable.is_classifier()) {
+    record.predictions = values_of<std::uint32_t>(
+        platform.read(job.predictions, record.inputs * loadable.header.rows * sizeof(std::uint32_t))
+            .value());
+  }
+  std::vector<OutputArray> arrays = unpack_outputs(
+      platform.read(job.outputs, record.inputs * batch_stride(loadable.outputs)).value(), loadable);
+  result.output_shape = std::move(arrays[0].shape);
+  result.output_type = arrays[0].type;
+  result.outputs = std::move(arrays[0].data);
+  result.other_outputs.assign(arrays.begin() + 1, arrays.end());
 }
 
 }  // namespace
 
+std::vector<OutputArray> InferenceResult::all_outputs() const {
+  std::vector<OutputArray> all{
+      {record.ports.outputs.at(0).name, output_shape, output_type, outputs}};
+  all.insert(all.end(), other_outputs.begin(), other_outputs.end());
+  return all;
+}
+
 Inference::Inference(const InferenceOptions& options, Settings settings, const Warn& warn)
-    : settings_(std::move(settings)),
-      warn_(warn),
-      firmware_(read_firmware(options.firmware, settings_.platform.core.isa)) {
+    : settings_(std::move(settings)), warn_(warn) {
   const bool from_camera = !options.camera.empty();
   run_.max_cycles = options.max_cycles;
   run_.timeline = options.timeline;
   run_.debug = options.debug;
   run_.frames_folder = options.frames_folder;
-  const auto open_inputs = [&](const InputSpec& spec) {
-    if (from_camera) check_takes_pictures(spec, options.camera[0]);
-    run_.scenes = read_scenes(options.camera, settings_.camera.scene_fps);
-    if (from_camera) {
-      inputs_ = inputs_from(run_.scenes, spec);
-    } else if (options.input.empty()) {
-      inputs_ = random_inputs(options.random_inputs, spec);
-    } else {
-      inputs_ = read_inputs(options.input, spec);
-    }
+  NetworkOptions network = options.network;
+  if (!options.firmware.empty()) {
+    firmware_ = read_firmware(options.firmware);
+    network.newest_loadable = newest_loadable_of(firmware_);
+  }
+  std::vector<std::string> origins = all_paths(options.input, options.other_inputs);
+  if (!from_camera && !origins.empty())
+    network.input_files = std::make_shared<const InputFiles>("--input", origins);
+
+  NetworkUse use;
+  use.open_inputs = [&](const InputSpec& spec) {
+    inputs_ = open_inputs(options, network, spec);
     return inputs_;
   };
-  const auto reserved_ram = [&](const InputSpec& spec) {
+  use.on_loadable = [&](const compiler::Loadable& loadable) {
+    if (options.firmware.empty()) firmware_ = our_firmware(settings_, loadable);
+    if (loadable.header.version <= network.newest_loadable) return;
+    throw InputError("{}: the loadable is version {}, and {} runs only version {}", network.path,
+                     loadable.header.version, options.firmware, network.newest_loadable);
+  };
+  use.reserved_ram = [&](const InputSpec& spec) {
     Bytes bytes = MemoryPlan::block_bytes(ram_bytes_of(firmware_));
     if (from_camera) bytes += frame_bytes(settings_, spec);
     return bytes;
   };
-  network_ = load_network(options.network, {open_inputs, reserved_ram}, settings_, warn);
+  network_ = load_network(network, use, settings_, warn);
   job_ = plan_job(network_, from_camera, inputs_.count, ram_bytes_of(firmware_), settings_, warn);
   // What a timed stream or a test pattern gives the network is known only to the firmware.
   if (job_.record.stream_cycles != 0 || job_.record.test_pattern != RVDLA_PATTERN_NONE)
     inputs_ = {};
   if (from_camera) return;
-  batch_ = quantise_inputs(inputs_, compiler::format_of(network_.loadable.header.input.tensor),
-                           options.input.empty() ? "--random-input" : options.input, warn);
+  if (origins.empty()) origins.emplace_back("--random-input");
+  batch_ = pack_inputs(inputs_, network_.loadable, origins, warn);
   // Only the reference needs the file again.
   if (!network_.reference) inputs_ = {};
+}
+
+compiler::Samples Inference::open_inputs(const InferenceOptions& options,
+                                         const NetworkOptions& network, const InputSpec& spec) {
+  if (network.input_files) return read_inputs(*network.input_files, spec);
+  if (options.camera.empty()) return random_inputs(options.random_inputs, spec);
+  if (!spec.others.empty()) {
+    throw InputError(
+        "{}: it has {} inputs, and the camera gives one; --feed can make states of others",
+        network.path, spec.all().size());
+  }
+  check_takes_pictures(spec, options.camera[0]);
+  run_.scenes = read_scenes(options.camera, settings_.camera.scene_fps);
+  return inputs_from(run_.scenes, spec);
 }
 
 InferenceResult Inference::run(const sim::RtlConfig& rtl, bool show_console,
@@ -154,14 +164,19 @@ InferenceResult Inference::run(const sim::RtlConfig& rtl, bool show_console,
   }
   result.record.memory_plan = job_.blocks;
   collect(platform, job, network_.loadable, meter, result);
+  if (const std::optional<std::string> idle = explain_idle_accelerator(result.record)) warn_(*idle);
   return result;
 }
 
 compiler::Loadable compile_network(const NetworkOptions& options, Settings settings,
                                    const Warn& warn) {
-  const Bytes firmware_bytes = ram_bytes_of(read_firmware({}, settings.platform.core.isa));
-  const NetworkUse use{[](const InputSpec&) { return compiler::Samples(); },
-                       [firmware_bytes](const InputSpec&) { return firmware_bytes; }};
+  Bytes firmware_bytes = 0;
+  NetworkUse use;
+  use.open_inputs = [](const InputSpec& /*spec*/) { return compiler::Samples(); };
+  use.on_loadable = [&](const compiler::Loadable& loadable) {
+    firmware_bytes = ram_bytes_of(our_firmware(settings, loadable));
+  };
+  use.reserved_ram = [&](const InputSpec& /*spec*/) { return firmware_bytes; };
   return load_network(options, use, settings, warn).loadable;
 }
 

@@ -6,6 +6,7 @@
 #include "tools/formats/array.hpp"
 #include "tools/formats/elf.hpp"
 #include "tools/host/simulation.hpp"
+#include "tools/infer/batch.hpp"
 #include "tools/infer/job.hpp"
 #include "tools/record/run_record.hpp"
 
@@ -22,13 +23,18 @@ struct InferenceOptions {
   Cycles max_cycles = kNever;
   DebugOptions debug;
   bool timeline = false;
+  std::vector<std::string> other_inputs{};  // The files of the inputs after the first.
 };
 
 struct InferenceResult {
   RunRecord record;
+  // The network's first output, and any more.
   std::vector<std::uint64_t> output_shape;
   ElementType output_type{};
   std::string outputs;
+  std::vector<OutputArray> other_outputs{};
+
+  std::vector<OutputArray> all_outputs() const;
 };
 
 // A network and its inputs, read, checked and given their places in the target's memory.
@@ -46,7 +52,15 @@ class Inference {
   InferenceResult run(const sim::RtlConfig& rtl, bool show_console,
                       const LayerObserver& observer = {});
 
+  // Without its bytes, once it has run.
+  const compiler::Loadable& loadable() const { return network_.loadable; }
+  const std::vector<MemoryBlock>& memory_plan() const { return job_.blocks; }
+  bool was_calibrated() const { return network_.reference.has_value(); }
+
  private:
+  compiler::Samples open_inputs(const InferenceOptions& options, const NetworkOptions& network,
+                                const InputSpec& spec);
+
   Settings settings_;
   Warn warn_;
   RunOptions run_;

@@ -7,14 +7,11 @@
 #include <memory>
 
 #include "compiler/importers/weights.hpp"
-#include "compiler/loadable/file.hpp"
 #include "spec/camera.h"
 #include "support/bytes.hpp"
-#include "support/files.hpp"
 #include "support/foreign.hpp"
 #include "support/text.hpp"
 #include "tools/formats/array.hpp"
-#include "tools/formats/gzip.hpp"
 #include "tools/formats/picture_file.hpp"
 
 namespace rvdla::tools {
@@ -68,6 +65,7 @@ void check_shape(const Array& array, const InputSpec& spec, const std::string& p
   // A model that has a batch of its own takes any multiple of it.
   const Shape row(spec.dims.begin() + (spec.dims.size() > 1), spec.dims.end());
   if (is_one_or_batch_of(squeezed(row), given) && array.size() % elements == 0) return;
+  if (spec.dims.size() == 1 && given.size() == 1 && array.size() % elements == 0) return;
   throw InputError("{}: its shape is ({}), but the network takes {}{}", path,
                    fmt::join(array.shape, ", "), describe(spec), explain_image_axes(given, spec));
 }
@@ -89,6 +87,11 @@ Reals from_picture(const camera::Picture& picture, const camera::Area& area,
   return values;
 }
 
+bool takes_integers(const InputSpec& spec) {
+  return spec.host_type == RVDLA_HOST_TYPE_INT32 || spec.host_type == RVDLA_HOST_TYPE_INT64 ||
+         spec.host_type == RVDLA_HOST_TYPE_BOOL;
+}
+
 // What turns a number in a file into a real input: a factor, and then an offset.
 std::pair<double, double> meaning_of(const ElementType& type, bool from_npy,
                                      const InputSpec& spec) {
@@ -96,11 +99,13 @@ std::pair<double, double> meaning_of(const ElementType& type, bool from_npy,
     return from_npy && type.kind == kind && type.bytes == bytes && spec.host_type == host_type;
   };
   if (is('i', 2, RVDLA_HOST_TYPE_FIXED) || is('i', 1, RVDLA_HOST_TYPE_INT8) ||
-      is('u', 1, RVDLA_HOST_TYPE_UINT8)) {
+      is('u', 1, RVDLA_HOST_TYPE_UINT8) || is('i', 2, RVDLA_HOST_TYPE_INT16) ||
+      is('u', 2, RVDLA_HOST_TYPE_UINT16)) {
     const compiler::Format& format = spec.format.value();
-    return {format.step(), format.step() * ((type.kind == 'u' ? INT8_MIN : 0) - format.zero_point)};
+    const std::int32_t least = type.kind == 'u' ? format.min() : 0;
+    return {format.step(), format.step() * (least - format.zero_point)};
   }
-  const bool holds_levels = type.kind == 'u' && type.bytes == 1;
+  const bool holds_levels = type.kind == 'u' && type.bytes == 1 && !takes_integers(spec);
   if (holds_levels) return {spec.gain, spec.offset};
   return {1.0, 0.0};
 }
@@ -132,40 +137,19 @@ Array find_array(std::string_view bytes, const InputSpec& spec, const std::strin
   return {{bytes.size() / each, elements}, {'f', sizeof(float), false}, false, bytes};
 }
 
-}  // namespace
-
-InputSpec::InputSpec(const compiler::Graph& graph, const PixelSettings& pixels)
-    : dims(graph.input.shape.begin(), graph.input.shape.end()),
-      shape(graph.tensors[graph.input.tensor].shape),
-      channels_first(graph.input.channels_first),
-      host_type(graph.input.host_type),
-      format(graph.tensors[graph.input.tensor].format) {
-  set_levels(pixels);
-}
-
-InputSpec::InputSpec(const rvdla_loadable_port& port, const PixelSettings& pixels)
-    : dims(port.shape, port.shape + port.rank),
-      shape(compiler::shape_of(port.tensor)),
-      channels_first(port.channels_first != 0),
-      host_type(port.host_type),
-      format(compiler::format_of(port.tensor)) {
-  set_levels(pixels);
-}
-
-void InputSpec::set_levels(const PixelSettings& pixels) {
-  const bool is_integer = host_type == RVDLA_HOST_TYPE_INT8 || host_type == RVDLA_HOST_TYPE_UINT8;
-  gain = 1.0 / kFullScale;
-  if (is_integer) {
-    gain = format.value().step();
-    offset = gain * (INT8_MIN - format.value().zero_point);
+// They pass through single precision, which must not change them.
+void check_integers(const Array& array, const std::string& path) {
+  for (std::uint64_t i = 0; i < array.size(); ++i) {
+    const double value = array.at(i);
+    if (value == std::trunc(value) && std::abs(value) <= 0x1p24) continue;
+    throw InputError("{}: value {} is {}, but the input takes whole numbers of up to 2^24", path,
+                     i + 1, value);
   }
-  gain = pixels.gain.value_or(gain);
-  offset = pixels.offset.value_or(offset);
 }
 
-compiler::Samples read_inputs(const std::string& path, const InputSpec& spec) {
-  const auto bytes =
-      std::make_shared<const std::string>(gunzip_if_needed(read_file(path, "input"), path));
+compiler::Samples samples_in(const InputFile& file, const InputSpec& spec) {
+  const std::string& path = file.place;
+  const std::shared_ptr<const std::string>& bytes = file.bytes;
   if (is_picture(*bytes)) {
     check_takes_pictures(spec, path);
     const camera::Picture picture = decode_picture(*bytes, path);
@@ -175,6 +159,7 @@ compiler::Samples read_inputs(const std::string& path, const InputSpec& spec) {
   }
   const Array array = find_array(*bytes, spec, path);
   check_shape(array, spec, path);
+  if (takes_integers(spec)) check_integers(array, path);
   const std::size_t elements = spec.shape.elements();
   return {array.size() / elements,
           [bytes, array, path, elements,
@@ -193,15 +178,100 @@ compiler::Samples read_inputs(const std::string& path, const InputSpec& spec) {
           }};
 }
 
-compiler::Samples random_inputs(std::size_t count, const InputSpec& spec) {
-  return {count, [spec](std::size_t index) {
-            std::mt19937_64 seeds(index);
-            compiler::RandomReals random(seeds());
-            Reals values(spec.shape.elements());
-            for (float& value : values)
-              value = static_cast<float>(random() * kFullScale * spec.gain + spec.offset);
-            return values;
+}  // namespace
+
+InputSpec::InputSpec(const compiler::Graph& graph, const PixelSettings& pixels)
+    : InputSpec(graph.input, graph.tensors[graph.input.tensor], pixels) {
+  for (const compiler::Port& port : graph.other_inputs)
+    others.emplace_back(port, graph.tensors[port.tensor], pixels);
+}
+
+InputSpec::InputSpec(const compiler::Loadable& loadable, const PixelSettings& pixels)
+    : InputSpec(loadable.header.input, pixels) {
+  name = loadable.inputs.at(0).name;
+  for (std::size_t i = 1; i < loadable.inputs.size(); ++i)
+    others.emplace_back(loadable.inputs[i].record, pixels).name = loadable.inputs[i].name;
+}
+
+InputSpec::InputSpec(const compiler::Port& port, const compiler::Tensor& tensor,
+                     const PixelSettings& pixels)
+    : dims(port.shape.begin(), port.shape.end()),
+      shape(tensor.shape),
+      channels_first(port.channels_first),
+      host_type(port.host_type),
+      format(tensor.format),
+      name(port.name) {
+  set_levels(pixels);
+}
+
+InputSpec::InputSpec(const rvdla_loadable_port& port, const PixelSettings& pixels)
+    : dims(port.shape, port.shape + port.rank),
+      shape(compiler::shape_of(port.tensor)),
+      channels_first(port.channels_first != 0),
+      host_type(port.host_type),
+      format(compiler::format_of(port.tensor)) {
+  set_levels(pixels);
+}
+
+std::vector<const InputSpec*> InputSpec::all() const {
+  std::vector<const InputSpec*> specs{this};
+  for (const InputSpec& other : others) specs.push_back(&other);
+  return specs;
+}
+
+void InputSpec::set_levels(const PixelSettings& pixels) {
+  const bool is_integer = host_type == RVDLA_HOST_TYPE_INT8 || host_type == RVDLA_HOST_TYPE_UINT8;
+  gain = 1.0 / kFullScale;
+  if (is_integer) {
+    gain = format.value().step();
+    offset = gain * (INT8_MIN - format.value().zero_point);
+  }
+  gain = pixels.gain.value_or(gain);
+  offset = pixels.offset.value_or(offset);
+}
+
+compiler::Samples read_inputs(const InputFiles& files, const InputSpec& spec) {
+  const std::vector<const InputSpec*> specs = spec.all();
+  std::vector<std::string> names;
+  names.reserve(specs.size());
+  for (const InputSpec* each : specs) names.push_back(each->name);
+  const std::vector<InputFile> matched = files.match(names);
+  std::vector<compiler::Samples> parts;
+  for (std::size_t i = 0; i < specs.size(); ++i) {
+    parts.push_back(samples_in(matched[i], *specs[i]));
+    if (parts[i].count == parts[0].count) continue;
+    throw InputError("{}: it holds {} inputs, but {} holds {}", matched[i].place, parts[i].count,
+                     matched[0].place, parts[0].count);
+  }
+  if (parts.size() == 1) return parts[0];
+  return {parts[0].count, [parts](std::size_t index) {
+            Reals all;
+            for (const compiler::Samples& part : parts) {
+              const Reals values = part.get(index);
+              all.insert(all.end(), values.begin(), values.end());
+            }
+            return all;
           }};
+}
+
+compiler::Samples read_inputs(const std::string& path, const InputSpec& spec) {
+  return read_inputs(InputFiles("--input", {path}), spec);
+}
+
+compiler::Samples random_inputs(std::size_t count, const InputSpec& spec) {
+  return {
+      count, [spec](std::size_t index) {
+        std::mt19937_64 seeds(index);
+        compiler::RandomReals random(seeds());
+        Reals values;
+        for (const InputSpec* each : spec.all()) {
+          for (std::uint64_t i = 0; i < each->shape.elements(); ++i) {
+            const double value = random() * kFullScale * each->gain + each->offset;
+            values.push_back(static_cast<float>(takes_integers(*each) ? std::round(value) : value));
+          }
+        }
+        return values;
+      }};
 }
 
 compiler::Samples inputs_from(const camera::Scenes& scenes, const InputSpec& spec) {
@@ -219,13 +289,13 @@ compiler::Samples inputs_from(const camera::Scenes& scenes, const InputSpec& spe
 }
 
 std::string quantise_inputs(const compiler::Samples& inputs, const compiler::Format& format,
-                            const std::string& origin, const Warn& warn) {
+                            const std::string& origin, const Warn& warn, compiler::Ties ties) {
   std::string elements;
   std::uint64_t saturated = 0;
   for (std::size_t i = 0; i < inputs.count; ++i) {
     const Reals values = inputs.get(i);
     if (i == 0) elements.reserve(inputs.count * values.size() * format.bytes());
-    saturated += quantise(values.data(), values.size(), format, format.step(), elements);
+    saturated += quantise(values.data(), values.size(), format, ties, elements);
   }
   if (saturated != 0) {
     warn(fmt::format("{}: {} of {} values saturate: the input's format holds {:g} to {:g}", origin,
@@ -237,6 +307,8 @@ std::string quantise_inputs(const compiler::Samples& inputs, const compiler::For
 }
 
 void check_takes_pictures(const InputSpec& spec, const std::string& path) {
+  if (takes_integers(spec))
+    throw InputError("{}: it is a picture, but the network takes plain integers", path);
   if ((spec.colours() == 1 || spec.colours() == 3) && spec.shape[compiler::kBatch] == 1) return;
   throw InputError("{}: a picture has 1 or 3 channels, but the network takes {}", path,
                    describe(spec));

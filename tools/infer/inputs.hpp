@@ -3,16 +3,25 @@
 #include <string>
 #include <vector>
 
+#include "compiler/loadable/file.hpp"
 #include "compiler/passes/compilation.hpp"
 #include "models/camera/picture.hpp"
+#include "tools/infer/input_files.hpp"
 #include "tools/settings/settings.hpp"
 
 namespace rvdla::tools {
 
-// What a network takes.
+// What a network takes: its first input, and in `others` any more.
 struct InputSpec {
   InputSpec(const compiler::Graph& graph, const PixelSettings& pixels);
+  InputSpec(const compiler::Loadable& loadable, const PixelSettings& pixels);
+  // Of one input alone.
+  InputSpec(const compiler::Port& port, const compiler::Tensor& tensor,
+            const PixelSettings& pixels);
   InputSpec(const rvdla_loadable_port& port, const PixelSettings& pixels);
+
+  // This one, and then the others.
+  std::vector<const InputSpec*> all() const;
 
   // As a picture.
   std::uint32_t height() const { return shape[channels_first ? 2 : 1]; }
@@ -27,12 +36,15 @@ struct InputSpec {
   // A level of a picture stands for level * gain + offset.
   double gain = 0;
   double offset = 0;
+  std::string name;
+  std::vector<InputSpec> others;
 
  private:
   void set_levels(const PixelSettings& pixels);
 };
 
 // docs/networks.md lists the formats.
+compiler::Samples read_inputs(const InputFiles& files, const InputSpec& spec);
 compiler::Samples read_inputs(const std::string& path, const InputSpec& spec);
 
 // Uniform over the levels of a picture, and the same on every run.
@@ -44,6 +56,7 @@ void check_takes_pictures(const InputSpec& spec, const std::string& path);
 
 // All the tensors, one after the other.
 std::string quantise_inputs(const compiler::Samples& inputs, const compiler::Format& format,
-                            const std::string& origin, const Warn& warn);
+                            const std::string& origin, const Warn& warn,
+                            compiler::Ties ties = compiler::Ties::AwayFromZero);
 
 }  // namespace rvdla::tools

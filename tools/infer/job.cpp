@@ -4,6 +4,7 @@
 
 #include "spec/frame_sizes.h"
 #include "spec/ov7670.h"
+#include "tools/infer/batch.hpp"
 
 namespace rvdla::tools {
 namespace {
@@ -65,16 +66,16 @@ class Planner {
 
     // One stage has each input brought to it from external memory. Several work on the batch in
     // place.
-    const auto batch_of = [&](const char* name, const rvdla_loadable_port& port, Address& address) {
-      const Bytes each = compiler::size_of(port.tensor);
+    const auto batch_of = [&](const char* name, Bytes each, Address& address) {
       address = plan_.allocate(name, staged ? memory_for(inputs_ * each) : MemoryKind::External,
                                inputs_ * each);
       return rvdla_ring{address, static_cast<std::uint32_t>(each),
                         static_cast<std::uint32_t>(inputs_)};
     };
     if (staged || !from_camera)
-      job_.stages.front().input = batch_of("inputs", loadable_.header.input, record.inputs);
-    job_.stages.back().output = batch_of("outputs", loadable_.header.output, record.outputs);
+      job_.stages.front().input = batch_of("inputs", batch_stride(loadable_.inputs), record.inputs);
+    job_.stages.back().output =
+        batch_of("outputs", batch_stride(loadable_.outputs), record.outputs);
     record.predictions = plan_.allocate("predictions", MemoryKind::External,
                                         inputs_ * loadable_.header.rows * sizeof(std::uint32_t));
     const Bytes table = job_.stages.size() * sizeof(rvdla_stage_memory);

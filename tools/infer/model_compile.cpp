@@ -11,8 +11,10 @@ namespace fs = std::filesystem;
 
 void run_passes(compiler::Backend& backend, compiler::Compilation& compilation,
                 const NetworkOptions& options, const Settings& settings) {
-  if (!options.calibrate.empty())
-    compilation.samples = read_inputs(options.calibrate, {compilation.graph, settings.pixels});
+  if (!options.calibrate.empty()) {
+    const InputFiles files("--calibrate", all_paths(options.calibrate, options.other_calibrate));
+    compilation.samples = read_inputs(files, {compilation.graph, settings.pixels});
+  }
   compiler::PassManager passes = backend.passes();
   for (const std::string& name : options.skipped_passes) passes.skip(name);
   int count = 0;
@@ -29,7 +31,8 @@ void run_passes(compiler::Backend& backend, compiler::Compilation& compilation,
   });
   if (!options.calibrate.empty() && !compilation.reference) {
     compilation.warn(fmt::format(
-        "{}: the network states all its formats, so --calibrate has no effect", options.path));
+        "{}: the network {}, so --calibrate has no effect", options.path,
+        options.element_type == RVDLA_TYPE_F32 ? "runs in f32" : "states all its formats"));
   }
 }
 

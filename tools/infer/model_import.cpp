@@ -10,6 +10,7 @@
 #include "support/foreign.hpp"
 #include "support/text.hpp"
 #include "tools/formats/class_names.hpp"
+#include "tools/infer/port_options.hpp"
 #include "tools/settings/layer_fields.hpp"
 
 namespace rvdla::tools {
@@ -69,9 +70,10 @@ compiler::Graph import_descriptor(const std::string& bytes, const NetworkOptions
 
 // The contents decide what a file is. The name only chooses the message for a damaged one.
 compiler::Graph import_graph(const std::string& bytes, const NetworkOptions& options,
-                             compiler::Fpga& fpga, const Warn& warn) {
-  if (compiler::is_tflite(bytes)) return compiler::import_tflite(bytes, options.path);
-  if (compiler::looks_like_onnx(bytes)) return compiler::import_onnx(bytes, options.path);
+                             const compiler::ImportOptions& how, compiler::Fpga& fpga,
+                             const Warn& warn) {
+  if (compiler::is_tflite(bytes)) return compiler::import_tflite(bytes, options.path, how);
+  if (compiler::looks_like_onnx(bytes)) return compiler::import_onnx(bytes, options.path, how);
   const fs::path ending = fs::path(options.path).extension();
   if (ending == ".onnx" || ending == ".tflite") {
     throw InputError("{}: it does not start as {} model does; is it truncated or damaged?",
@@ -138,14 +140,22 @@ compiler::Compilation import_model(const std::string& bytes, const NetworkOption
   compilation.element_type = options.element_type;
 
   compiler::Fpga fpga = settings.device;
-  compilation.graph = import_graph(bytes, options, fpga, warn);
+  PortOptions ports(options);
+  compilation.graph = import_graph(bytes, options, ports.import_options(), fpga, warn);
   compiler::Graph& graph = compilation.graph;
+  ports.apply(graph);
   if (!graph.is_descriptor) refuse_descriptor_options(options);
   const std::uint64_t classes = graph.tensors[graph.output.tensor].shape.elements() / graph.rows();
-  graph.class_names = class_names(options, classes, warn);
+  if (graph.other_outputs.empty()) {
+    graph.class_names = class_names(options, classes, warn);
+  } else if (!options.classes.empty()) {
+    throw InputError("{}: it has several outputs, so it is no classifier and takes no --classes",
+                     options.path);
+  }
 
   compilation.target = target_for(settings, graph.accelerator_hz, placement);
   compilation.target.device = fpga;
+  compilation.target.newest_loadable = options.newest_loadable;
   compilation.target.preferred_unit = options.backend.value_or(compiler::Unit::Dla);
   if (options.backend == compiler::Unit::Cpu && graph.stages() > 1) {
     warn(fmt::format("{}: on the core, fpga_id and bitstream_id have no effect", options.path));

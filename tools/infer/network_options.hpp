@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -8,6 +9,8 @@
 #include "compiler/target/target.hpp"
 
 namespace rvdla::tools {
+
+class InputFiles;
 
 // Which network the user named, and how it is to be compiled.
 struct NetworkOptions {
@@ -21,7 +24,13 @@ struct NetworkOptions {
   std::string calibrate;
   std::vector<std::string> skipped_passes;
   std::string dump_folder;
-  std::vector<std::string> layer_settings;  // Each LAYER.FIELD=VALUE, of a descriptor.
+  std::vector<std::string> layer_settings;     // Each LAYER.FIELD=VALUE, of a descriptor.
+  std::vector<std::string> other_calibrate{};  // For the inputs after the first.
+  std::vector<std::string> input_shapes{};     // Each [NAME=]SIZE,SIZE...
+  std::vector<std::string> feeds{};            // Each OUTPUT=INPUT.
+  // Those of the run, which fix the sizes that the model and input_shapes leave open.
+  std::shared_ptr<const InputFiles> input_files{};
+  std::uint32_t newest_loadable = RVDLA_LOADABLE_VERSION;
 };
 
 }  // namespace rvdla::tools

@@ -24,7 +24,7 @@ bool has_compiler_options(const NetworkOptions& options) {
   return !options.weights.empty() || options.random_weights || !options.classes.empty() ||
          options.backend || options.element_type || !options.calibrate.empty() ||
          !options.skipped_passes.empty() || !options.dump_folder.empty() ||
-         !options.layer_settings.empty();
+         !options.layer_settings.empty() || !options.input_shapes.empty() || !options.feeds.empty();
 }
 
 PlacedNetwork open_compiled(std::string bytes, const NetworkOptions& options, const NetworkUse& use,
@@ -37,8 +37,9 @@ PlacedNetwork open_compiled(std::string bytes, const NetworkOptions& options, co
         "to `rvdla compile`",
         options.path);
   }
-  const InputSpec spec(network.loadable.header.input, settings.pixels);
+  const InputSpec spec(network.loadable, settings.pixels);
   use.open_inputs(spec);
+  if (use.on_loadable) use.on_loadable(network.loadable);
   network.placement = choose_placement(settings, use.reserved_ram(spec), network.loadable, warn);
   return network;
 }
@@ -64,6 +65,7 @@ PlacedNetwork compile_model(const std::string& bytes, const NetworkOptions& opti
     network.reference = std::move(compilation.reference);
     for (const compiler::Node& node : compilation.graph.nodes)
       network.outputs[node.name] = node.output;
+    if (use.on_loadable) use.on_loadable(network.loadable);
     network.placement = choose_placement(settings, use.reserved_ram(spec), network.loadable, warn);
     const Placement chosen = network.placement;
     if (chosen.loadable == assumed.loadable && chosen.arena == assumed.arena) return network;

@@ -18,6 +18,8 @@ struct NetworkUse {
   std::function<compiler::Samples(const InputSpec&)> open_inputs;
   // What the firmware needs of RAM.
   std::function<Bytes(const InputSpec&)> reserved_ram;
+  // Optional. It is told of the loadable before reserved_ram is asked.
+  std::function<void(const compiler::Loadable&)> on_loadable{};
 };
 
 struct PlacedNetwork {

@@ -38,6 +38,19 @@ struct LayerRecord {
   std::optional<Cycles> exposed_moves;  // If there is a timeline, and the accelerator is the model.
 };
 
+// What a loadable takes, gives and keeps.
+struct NetworkPorts {
+  std::vector<compiler::LoadablePort> inputs;
+  std::vector<compiler::LoadablePort> outputs;
+  std::vector<rvdla_loadable_state> states;
+
+  Bytes state_bytes() const {
+    Bytes bytes = 0;
+    for (const rvdla_loadable_state& state : states) bytes += state.bytes;
+    return bytes;
+  }
+};
+
 // What a simulation found. Cycles and MACs are totals over all the inputs.
 struct RunRecord {
   Settings settings;
@@ -57,6 +70,7 @@ struct RunRecord {
   std::map<std::string, Track> timeline;
   std::string frame_png;  // The first that was captured.
   ResultMarks results;
+  NetworkPorts ports;  // Empty unless the run is an inference.
 
   template <typename Count>
   double seconds(Count cycles) const {

@@ -1,7 +1,9 @@
 #include <fmt/format.h>
 
 #include "models/dla/timing/geometry.hpp"
+#include "support/text.hpp"
 #include "tools/record/capture.hpp"
+#include "tools/record/core_share.hpp"
 #include "tools/record/ending.hpp"
 #include "tools/report/document.hpp"
 
@@ -132,6 +134,30 @@ json::object stalls(const core::Counters& counters) {
           {"system", counters.system_stalls}, {"sleep", counters.sleep}};
 }
 
+json::array ports_of(const std::vector<compiler::LoadablePort>& ports) {
+  json::array result;
+  for (const compiler::LoadablePort& port : ports) {
+    const std::vector<std::uint32_t> shape = port.shape();
+    result.push_back(json::object{{"name", as_utf8(port.name)},
+                                  {"shape", json::array(shape.begin(), shape.end())},
+                                  {"type", std::string(port.type())},
+                                  {"format", to_string(compiler::format_of(port.record.tensor))}});
+  }
+  return result;
+}
+
+void add_network(const RunRecord& record, json::object& top) {
+  if (record.ports.inputs.empty()) return;
+  top["ports"] = {{"inputs", ports_of(record.ports.inputs)},
+                  {"outputs", ports_of(record.ports.outputs)},
+                  {"state_bytes", record.ports.state_bytes()}};
+  json::array& reasons = top["core_cycles_by_reason"].emplace_array();
+  for (const CoreReason& each : core_cycles_by_reason(record)) {
+    reasons.push_back(
+        json::object{{"reason", each.reason}, {"layers", each.layers}, {"cycles", each.cycles}});
+  }
+}
+
 void add_debug(const DebugResults& debug, json::object& top) {
   if (debug.findings) top["check_findings"] = *debug.findings;
   if (debug.functions.empty()) return;
@@ -191,6 +217,7 @@ json::object to_document(const RunRecord& record) {
   if (timing || record.throughput) top["inputs_per_second"] = results_per_second(record);
   if (record.throughput) add_throughput(record, *record.throughput, top);
   if (record.capture) top["camera"] = capture_of(record, *record.capture);
+  add_network(record, top);
   add_debug(record.debug, top);
   if (record.crosscheck) {
     json::array& rows = top["crosscheck"].emplace_array();

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "tools/record/capture.hpp"
+#include "tools/record/core_share.hpp"
 
 namespace rvdla::tools {
 namespace {
@@ -73,6 +74,19 @@ std::string format_throughput(const RunRecord& record, const Throughput& through
   return text;
 }
 
+std::string format_core_share(const RunRecord& record) {
+  const double inference = std::max(static_cast<double>(record.phase("inference")), 1.0);
+  std::string text;
+  for (const CoreReason& each : core_cycles_by_reason(record)) {
+    if (each.reason == compiler::kBackendIsCpu) continue;
+    if (text.empty()) text = "On the core, for each input:\n";
+    text += fmt::format("  {:>12} cycles  {:>5.1f}%  {} layer{}: {}\n", each.cycles / record.inputs,
+                        100 * static_cast<double>(each.cycles) / inference, each.layers,
+                        each.layers == 1 ? "" : "s", each.reason);
+  }
+  return text;
+}
+
 std::string format_end_to_end(const RunRecord& record) {
   const std::optional<EndToEnd> timing = measure_end_to_end(record);
   if (!timing) return {};
@@ -122,6 +136,7 @@ std::string format_summary(const RunRecord& record) {
   if (record.inputs > 1) text += fmt::format(" (the mean of {} inputs)", record.inputs);
   text += ".\n";
   if (record.throughput) text += format_throughput(record, *record.throughput);
+  text += format_core_share(record);
   return text + format_capture(record) + format_end_to_end(record) + format_system(record);
 }
 

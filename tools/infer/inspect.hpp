@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+
+#include "support/error.hpp"
+#include "tools/infer/network_options.hpp"
+#include "tools/settings/settings.hpp"
+
+namespace rvdla::tools {
+
+struct Inspection {
+  std::string text;
+  std::size_t unsupported = 0;  // How many of the model's operators cannot run.
+};
+
+// What a network holds, where its layers would run and the memory that it needs. Nothing is
+// simulated.
+Inspection inspect_network(const NetworkOptions& options, Settings settings, const Warn& warn);
+
+}  // namespace rvdla::tools
