@@ -91,6 +91,10 @@ def infer(net, *arguments, **options):
     return result
 
 
+def repeated(option, values):
+    return [word for value in values for word in (option, value)]
+
+
 def crosscheck(net, *arguments, status=0, **options):
     result = rvdla("crosscheck", net, "--json", "run.json", *arguments, **options)
     assert result.status == status, result.out + result.err

@@ -30,6 +30,16 @@ class Model:
                                                          f"c{len(self.initializers)}"))
         return self.initializers[-1].name
 
+    def save_with(self, inputs, outputs, path="model.onnx"):
+        """`inputs` gives shapes by name, and `outputs` gives values by name."""
+        self.nodes += [helper.make_node("Identity", [value], [name])
+                       for name, value in outputs.items()]
+        ports = [[helper.make_tensor_value_info(name, TensorProto.FLOAT, shape)
+                  for name, shape in shapes.items()] for shapes in (inputs, dict.fromkeys(outputs))]
+        graph = helper.make_graph(self.nodes, "test", *ports, self.initializers)
+        onnx.save(helper.make_model(graph, opset_imports=[helper.make_opsetid("", 13)]), path)
+        return path
+
     def save(self, output, path="model.onnx"):
         ports = [[helper.make_tensor_value_info(name, TensorProto.FLOAT, shape)]
                  for name, shape in (("x", self.shape), (output, None))]
