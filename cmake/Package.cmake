@@ -17,5 +17,5 @@ set(CPACK_DEBIAN_PACKAGE_SUGGESTS
     "python3-distributed, libasmjit-dev, libboost-iostreams1.81-dev, libboost-json1.81-dev, \
 libboost-locale1.81-dev, libboost-program-options1.81-dev, libdw-dev, libelf-dev, libexif-dev, \
 libflatbuffers-dev, libfmt-dev, libhwy-dev, libicu-dev, libjpeg62-turbo-dev, libonnx-dev, \
-libpng-dev, libprotobuf-dev, libsqlite3-dev, libsystemc-dev, nettle-dev, pkgconf")
+libpng-dev, libprotobuf-dev, libsqlite3-dev, libsystemc-dev, libzip-dev, nettle-dev, pkgconf")
 include(CPack)

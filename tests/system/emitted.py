@@ -55,7 +55,7 @@ class Emitted:
             for kind in ("input", "output"))
 
     def run(self, inputs, dtypes):
-        """Takes a batch for each input, and returns one for each output, with a row for each call."""
+        """Takes a batch for each input. Returns one for each output, with a row for each call."""
         batches = [port.elements(batch).reshape(-1, port.count)
                    for port, batch in zip(self.inputs, inputs, strict=True)]
         results = [np.zeros((len(batches[0]), port.count), port.type) for port in self.outputs]

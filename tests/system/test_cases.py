@@ -48,8 +48,9 @@ def test_emitted_c_gives_the_outputs(row):
     check(row, network.run([np.load(path) for path in inputs], dtypes))
 
 
-@pytest.mark.parametrize("name", ["onnx_two_in_two_out", "tflite_two_inputs", "tflite_three_outputs",
-                                  "tflite_streaming_state", "tflite_fused_lstm"])
+@pytest.mark.parametrize("name", [
+    "onnx_two_in_two_out", "tflite_two_inputs", "tflite_three_outputs", "tflite_streaming_state",
+    "tflite_fused_lstm"])
 def test_ports_and_states_pass_the_crosscheck(name):
     [model] = (FOLDER / name).glob("model.*")
     result = crosscheck(model, *repeated("--input", files(name, "input")))

@@ -117,12 +117,14 @@ def test_the_inputs_fix_open_sizes(filtered):
     assert_close(infer("model.onnx", "--input", "x.npy").outputs, filtered(x))
     levels = np.uint8(x[0, 0] * 255)
     Image.fromarray(levels).save("x.png")
-    assert_close(infer("model.onnx", "--input", "x.png").outputs, filtered(levels[None, None] / 255))
+    expected = filtered(levels[None, None] / 255)
+    assert_close(infer("model.onnx", "--input", "x.png").outputs, expected)
 
 
 @pytest.mark.parametrize("shape", ["1,1,6,5", "1x1x6x5", "x=1,1,6,5", "(1, 1, 6, 5)", "1,6,5"])
 def test_an_option_fixes_open_sizes(filtered, shape):
-    assert infer("model.onnx", "--random-input", "--input-shape", shape).outputs.shape == (1, 2, 4, 3)
+    result = infer("model.onnx", "--random-input", "--input-shape", shape)
+    assert result.outputs.shape == (1, 2, 4, 3)
 
 
 def test_shapes_that_cannot_be(filtered):
@@ -140,8 +142,8 @@ def test_shapes_that_cannot_be(filtered):
 def recurrent():
     """Writes a model whose state passes through its ports, and inputs. Returns the outputs.
 
-    It gives out a state as it was, and hands that on to a second one, so a store that came too early
-    would show."""
+    It gives out a state as it was, and hands that on to a second one, so a store that came too
+    early would show."""
     m = Model(None)
     x, w = m.random(7, 4), m.random(4, 4)
     m.save_with({"last": [1, 4], "x": [1, 4], "earlier": [1, 4]},
@@ -183,7 +185,8 @@ def test_emitted_c_keeps_a_state_until_it_is_reset(recurrent):
 
 @pytest.mark.parametrize("feeds, cause", [
     (["new"], "must be OUTPUT=INPUT"), (["now=last"], 'no output "now"; it has "y", "new", "old"'),
-    (["new=last", "old=last"], "fed twice"), (["new=last", "old=earlier", "y=x"], "the last input")])
+    (["new=last", "old=last"], "fed twice"),
+    (["new=last", "old=earlier", "y=x"], "the last input")])
 def test_feeds_that_cannot_be(recurrent, feeds, cause):
     assert cause in refused("infer", "model.onnx", "--random-input",
                             *[f"--feed={feed}" for feed in feeds])

@@ -46,7 +46,8 @@ def test_only_what_16_bits_cannot_hold_stays_in_f32():
 
     result = infer("model.onnx", "--input", "x.npy")
     assert np.abs(result.outputs - expected).max() < 0.01 * np.ptp(expected)
-    assert [formats(result)[name] for name in ("conv0", "conv2", "conv6")] == ["fx16", "f32", "fx16"]
+    types = formats(result)
+    assert (types["conv0"], types["conv2"], types["conv6"]) == ("fx16", "f32", "fx16")
     assert re.search(r"fx16 cannot hold the values of these layers, which stay in f32: .*conv2",
                      result.err)
     narrow = infer("model.onnx", "--input", "x.npy", "--skip-pass", "find-wide-tensors")

@@ -41,6 +41,7 @@ void add_camera(Parser& parser, std::vector<std::string>& pictures, std::string&
 struct NetworkWords {
   std::string backend;
   std::string precision;
+  Words calibrate;
 };
 
 void add_weights(Parser& parser, NetworkOptions& network) {
@@ -56,10 +57,15 @@ void add_network(Parser& parser, NetworkOptions& network, NetworkWords& words) {
   parser.list("set-layer", "LAYER.FIELD=VALUE", "change a descriptor, as in conv0.worker_factor=2",
               network.layer_settings, false);
   parser.text("backend", "dla|cpu", "where layers run (default: dla)", words.backend);
-  parser.text("precision", "fx16|sa8", "what a float model is quantised to (default: fx16)",
+  parser.text("precision", "fx16|sa8|f32",
+              "the type for a model's floats (default: fx16, or f32 beside integers)",
               words.precision);
-  parser.text("calibrate", "FILE", "inputs that set a float model's ranges (default: the run's)",
-              network.calibrate);
+  parser.list("calibrate", "FILE", "inputs that set a float model's ranges (default: the run's)",
+              words.calibrate, false);
+  parser.list("input-shape", "[NAME=]SIZES", "fix an input's open sizes, as in 1,96,96,3",
+              network.input_shapes, false);
+  parser.list("feed", "OUTPUT=INPUT", "make an input a state that takes an output's last value",
+              network.feeds, false);
   parser.list("skip-pass", "NAME", "leave out an optional pass of the compiler",
               network.skipped_passes, false);
   parser.text("dump-passes", "DIR", "write the compiler's graph after each pass",
@@ -72,6 +78,22 @@ void check_choice(std::string_view option, const std::string& text, std::string_
     throw InputError("--{} is \"{}\", but must be {} or {}", option, text, first, second);
 }
 
+// The libraries' options have the first of several files apart from the others.
+void take_files(std::string_view option, const Words& files, std::string& first, Words& others) {
+  if (std::count(files.begin(), files.end(), "") != 0)
+    throw InputError("--{} was given an empty value", option);
+  if (files.empty()) return;
+  first = files.front();
+  others.assign(files.begin() + 1, files.end());
+}
+
+std::uint32_t parse_precision(const std::string& text) {
+  for (const std::uint32_t type : {RVDLA_TYPE_FX16, RVDLA_TYPE_SA8, RVDLA_TYPE_F32}) {
+    if (text == compiler::type_name(type)) return type;
+  }
+  throw InputError("--precision is \"{}\", but must be fx16, sa8 or f32", text);
+}
+
 void finish_network(NetworkOptions& network, const NetworkWords& words) {
   if (network.random_weights && !network.weights.empty()) {
     throw InputError("--weights and --random-weights exclude each other");
@@ -80,10 +102,8 @@ void finish_network(NetworkOptions& network, const NetworkWords& words) {
     check_choice("backend", words.backend, "dla", "cpu");
     network.backend = words.backend == "cpu" ? compiler::Unit::Cpu : compiler::Unit::Dla;
   }
-  if (!words.precision.empty()) {
-    check_choice("precision", words.precision, "fx16", "sa8");
-    network.element_type = words.precision == "sa8" ? RVDLA_TYPE_SA8 : RVDLA_TYPE_FX16;
-  }
+  if (!words.precision.empty()) network.element_type = parse_precision(words.precision);
+  take_files("calibrate", words.calibrate, network.calibrate, network.other_calibrate);
 }
 
 void parse_count(std::string_view option, std::string_view text, std::uint64_t& count) {
@@ -118,6 +138,8 @@ class InferWords : public CommandWords {
     InferenceOptions& inference = command_.inference;
     command_.arguments = typed;
     inference.network.path = operand;
+    take_files("input", inputs_, inference.input, inference.other_inputs);
+    take_files("output", outputs_, command_.output, command_.other_outputs);
     debug_.finish();
     inference.timeline = command_.reports.any();
     inference.debug.profile |= report_needs_profile(command_.reports, command_.rtl);
@@ -138,11 +160,12 @@ class InferWords : public CommandWords {
   // Those that crosscheck has too.
   void add_shared_options(Parser& parser) {
     InferenceOptions& inference = command_.inference;
-    parser.text("input", "FILE", "inputs: .npy, raw float32, IDX or a picture", inference.input);
+    parser.list("input", "FILE", ".npy, raw float32, IDX or a picture for each input, or one .npz",
+                inputs_, false);
     add_camera(parser, inference.camera, inference.frames_folder);
     parser.flag("random-input", "use a random input, the same every time", random_input_);
     parser.text("count", "N", "how many random inputs to use (default: 1)", count_);
-    parser.text("output", "FILE", "write the outputs as .npy", command_.output);
+    parser.list("output", "FILE", "write an .npy for each output, or one .npz", outputs_, false);
     add_network(parser, inference.network, network_);
     parser.text("firmware", "FILE", "run this build of the inference firmware", inference.firmware);
     add_platform(parser, command_.platform);
@@ -154,6 +177,8 @@ class InferWords : public CommandWords {
  private:
   DebugWords debug_{command_.inference.debug};
   NetworkWords network_;
+  Words inputs_;
+  Words outputs_;
   bool random_input_ = false;
   std::string count_;
   std::string max_cycles_;
@@ -241,6 +266,24 @@ class CompileWords final : public CommandWords {
 
  private:
   CompileCommand command_;
+  NetworkWords network_;
+};
+
+class InspectWords final : public CommandWords {
+ public:
+  void add_to(Parser& parser) override {
+    add_network(parser, command_.network, network_);
+    add_platform(parser, command_.platform);
+  }
+
+  Command finish(const std::string& operand, const Words& /*typed*/) override {
+    command_.network.path = operand;
+    finish_network(command_.network, network_);
+    return command_;
+  }
+
+ private:
+  InspectCommand command_;
   NetworkWords network_;
 };
 
@@ -356,6 +399,9 @@ const std::vector<Syntax>& command_table() {
       {"compile", "NET", "-o FILE [OPTION...]",
        "Writes a network as a loadable, as C source or as LLVM IR.",
        "examples/fashion/net.prototxt -o fashion.loadable", make<CompileWords>},
+      {"inspect", "NET", "[OPTION...]",
+       "Says what a network holds, where its layers would run, and what is unsupported.",
+       "examples/fashion/net.prototxt", make<InspectWords>},
       {"optimize", "NET", "-o FILE [--objective latency|throughput] [OPTION...]",
        "Chooses a descriptor's folding factors, on-chip weights and placement.",
        "examples/fashion/net.prototxt -o faster.prototxt", make<OptimizeWords>},

@@ -7,9 +7,10 @@
 #include "support/output.hpp"
 #include "support/text.hpp"
 #include "tools/cli/file_claims.hpp"
-#include "tools/formats/array.hpp"
 #include "tools/host/scenes.hpp"
 #include "tools/infer/emitted_code.hpp"
+#include "tools/infer/inspect.hpp"
+#include "tools/infer/output_files.hpp"
 #include "tools/record/ending.hpp"
 #include "tools/report/comparison.hpp"
 #include "tools/report/summary.hpp"
@@ -69,7 +70,8 @@ int execute(const PrintCommand& command, const Warn& /*warn*/) {
 int execute(const InferCommand& command, const Warn& warn) {
   const InferenceOptions& options = command.inference;
   FileClaims claims;
-  claims.reserve("--output", command.output);
+  const std::vector<std::string> outputs = all_paths(command.output, command.other_outputs);
+  for (const std::string& path : outputs) claims.reserve("--output", path);
   reserve_simulation(claims, command.reports, options.debug, command.rtl.waves,
                      options.frames_folder);
   reserve_dumps(claims, options.network);
@@ -78,15 +80,14 @@ int execute(const InferCommand& command, const Warn& warn) {
   const Settings settings = load_settings(command.platform.file, command.platform.overrides);
   const sim::RtlConfig rtl = rtl_config(command.rtl, settings, !options.camera.empty());
   Inference inference(options, settings, warn);
+  check_output_files(outputs, inference.loadable(), warn);
   const InferenceResult result = command.crosscheck
                                      ? crosscheck(inference, rtl, *command.crosscheck)
                                      : inference.run(rtl, true);
   const std::optional<CrosscheckRecord>& check = result.record.crosscheck;
   fmt::print("{}", check ? format_crosscheck(*check) : format_summary(result.record));
   std::fflush(stdout);
-  if (!command.output.empty()) {
-    write_file(command.output, format_npy(result.output_shape, result.output_type, result.outputs));
-  }
+  write_outputs(outputs, result.all_outputs());
   reporter.write(options.network.path, result.record);
   if (check && check->failure) throw Disagreement(*check->failure);
   require_clean(result.record.debug);
@@ -148,6 +149,17 @@ int execute(const CompileCommand& command, const Warn& warn) {
       fmt::print("  {} runs on the core: {}\n", layer.name, layer.reason);
   }
   return 0;
+}
+
+int execute(const InspectCommand& command, const Warn& warn) {
+  FileClaims claims;
+  reserve_dumps(claims, command.network);
+  const Inspection inspection = inspect_network(
+      command.network, load_settings(command.platform.file, command.platform.overrides), warn);
+  fmt::print("{}", inspection.text);
+  if (inspection.unsupported == 0) return 0;
+  throw InputError("{}: {} {} unsupported", command.network.path, inspection.unsupported,
+                   inspection.unsupported == 1 ? "operator is" : "operators are");
 }
 
 int execute(const OptimizeCommand& command, const Warn& warn) {

@@ -21,6 +21,7 @@ int execute(const PrintCommand& command, const Warn& warn);
 int execute(const InferCommand& command, const Warn& warn);
 int execute(const RunCommand& command, const Warn& warn);
 int execute(const CompileCommand& command, const Warn& warn);
+int execute(const InspectCommand& command, const Warn& warn);
 int execute(const OptimizeCommand& command, const Warn& warn);
 int execute(const SweepOptions& options, const Warn& warn);
 int execute(const ReportCommand& command, const Warn& warn);

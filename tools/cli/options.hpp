@@ -31,7 +31,8 @@ struct InferCommand {
   std::optional<Tolerances> crosscheck;  // Set for that command.
   std::string output;
   ReportFiles reports;
-  std::vector<std::string> arguments;  // All, as typed.
+  std::vector<std::string> arguments;        // All, as typed.
+  std::vector<std::string> other_outputs{};  // The files of the outputs after the first.
 };
 
 struct RunCommand {
@@ -53,6 +54,11 @@ struct CompileCommand {
   std::string target;
 };
 
+struct InspectCommand {
+  PlatformOptions platform;
+  NetworkOptions network;
+};
+
 struct OptimizeCommand {
   PlatformOptions platform;
   OptimizeOptions optimize;
@@ -67,7 +73,7 @@ struct ReportCommand {
 };
 
 using Command = std::variant<PrintCommand, InferCommand, RunCommand, CompileCommand,
-                             OptimizeCommand, SweepOptions, ReportCommand>;
+                             OptimizeCommand, SweepOptions, ReportCommand, InspectCommand>;
 
 // Without the program's name.
 Command parse_command_line(const std::vector<std::string>& arguments);
