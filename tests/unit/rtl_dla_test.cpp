@@ -6,6 +6,7 @@
 #include "tests/support/quantised_convolution.hpp"
 #include "tests/support/random_layer.hpp"
 #include "tlm/rtl/dla_pins.hpp"
+#include "tlm/rtl/rtl_failure.hpp"
 #include "tools/settings/rtl.hpp"
 
 namespace rvdla::test {
@@ -45,6 +46,12 @@ class RtlRig {
     }
     EXPECT_FALSE(pins_.busy());
     return now_ - start;
+  }
+
+  // Breaks the bus protocol: the answer is to a request that was never made.
+  void answer_unasked() {
+    pins_.refuse(now_ + 1);
+    pins_.tick(now_++);
   }
 
   rvdla_dla_counters counters() { return pins_.counters(); }
@@ -250,6 +257,18 @@ TEST_P(RtlDla, AgreesOnDamagedCommands) {
   }
   EXPECT_EQ(causes.size(), RVDLA_DLA_ERROR_CAUSE_BUS + 1) << "every cause should come up";
   EXPECT_GT(causes[RVDLA_DLA_ERROR_CAUSE_NONE], 300U);
+}
+
+TEST(RtlAssertions, CatchAGrantThatWasNotRequested) {
+  RtlRig rtl(kDefaultBuild, 0);
+  EXPECT_EQ(rtl.read(RVDLA_DLA_STATUS), 0U);
+  try {
+    rtl.answer_unasked();
+    ADD_FAILURE() << "no assertion fired";
+  } catch (const sim::RtlFailure& failure) {
+    const std::string message = failure.what();
+    EXPECT_NE(message.find("u_mover.GrantWasRequested"), std::string::npos) << message;
+  }
 }
 
 INSTANTIATE_TEST_SUITE_P(BusStallPercent, RtlDla, testing::Values(0, 40));
