@@ -4,6 +4,8 @@
 A pass is remembered in .ci/tidy-passes by a hash of the file, the headers of ours that it includes,
 its flags, the configuration and clang-tidy's major version. Commit that list, so that CI checks
 only what has changed; delete it to check everything.
+
+The list is not trusted entirely: each run checks a sample of it again, chosen by the commit's hash.
 """
 
 import hashlib
@@ -18,6 +20,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 PASSES = ROOT / ".ci/tidy-passes"
+SAMPLE_SIZE = 8
 GCC_ONLY = {"-fno-crossjumping", "-fno-gcse"}
 # All of our C is firmware.
 FIRMWARE_FLAGS = ["-std=gnu11", "-march=rv32imc", "-mabi=ilp32", "-DREPEAT=1", f"-I{ROOT}/firmware",
@@ -68,6 +71,31 @@ def passes(path: Path, flags: list[str]) -> bool:
     return tidy.returncode == 0
 
 
+def sample(records: set[str], commit: str) -> set[str]:
+    """The same for every run on one commit, and not to be known before that commit is made."""
+    def rank(record: str) -> bytes:
+        return hashlib.sha256(f"{commit} {record}".encode()).digest()
+
+    return set(sorted(records, key=rank)[:SAMPLE_SIZE])
+
+
+def current_commit() -> str:
+    git = subprocess.run(["git", "-C", str(ROOT), "rev-parse", "HEAD"], check=True, text=True,
+                         stdout=subprocess.PIPE)
+    return git.stdout.strip()
+
+
+def save(records: set[str]) -> None:
+    """One line for each file that still exists, in the order of their names."""
+    by_name = {name_in(record): record for record in records}
+    PASSES.write_text("".join(f"{by_name[name]}\n" for name in sorted(by_name)
+                              if (ROOT / name).exists()))
+
+
+def name_in(record: str) -> str:
+    return record.split(" ", 1)[1]
+
+
 def main() -> None:
     banner = subprocess.run(["clang-tidy", "--version"], check=True, text=True,
                             stdout=subprocess.PIPE).stdout
@@ -76,24 +104,35 @@ def main() -> None:
     PASSES.touch()
     known = set(PASSES.read_text().splitlines())
 
-    def check(path: Path) -> bool:
-        own_flags = flags.get(path, FIRMWARE_FLAGS)
-        record = identify(path, own_flags, version)
-        if record in known:
-            return True
-        if not passes(path, own_flags):
+    def flags_of(path: Path) -> list[str]:
+        return flags.get(path, FIRMWARE_FLAGS)
+
+    def check(record: str) -> bool:
+        if not passes(paths[record], flags_of(paths[record])):
             return False
+        # At once, so that a run that is cut short is not wasted.
         with PASSES.open("a") as file:
             print(record, file=file)
         return True
 
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        passed = list(pool.map(check, [Path(name).resolve() for name in sys.argv[1:]]))
-    latest = {line.split(" ", 1)[1]: line for line in PASSES.read_text().splitlines()}
-    PASSES.write_text("".join(f"{latest[name]}\n" for name in sorted(latest)
-                              if (ROOT / name).exists()))
-    print(f"clang-tidy: {sum(passed)} of {len(passed)} files are clean")
-    sys.exit(0 if all(passed) else 1)
+        files = [Path(name).resolve() for name in sys.argv[1:]]
+        records = pool.map(lambda path: identify(path, flags_of(path), version), files)
+        paths = dict(zip(records, files))
+        recorded = known & paths.keys()
+        again = sample(recorded, current_commit())
+        to_check = sorted((paths.keys() - recorded) | again)
+        failed = {record for record, clean in zip(to_check, pool.map(check, to_check)) if not clean}
+
+    names = {name_in(record) for record in paths}
+    others = {record for record in known if name_in(record) not in names}
+    save(others | (paths.keys() - failed))
+    for record in sorted(failed & again):
+        print(f"{name_in(record)} was recorded as clean, but is not. "
+              "Delete .ci/tidy-passes to check every file.")
+    print(f"clang-tidy: checked {len(to_check)} files, of which {len(failed)} failed; "
+          f"{len(recorded - again)} more are recorded as clean")
+    sys.exit(1 if failed else 0)
 
 
 if __name__ == "__main__":
