@@ -176,9 +176,12 @@ def main() -> None:
         "rtl": measure_rtl,
         "networks": lambda rounds: measure_demo() + measure_large_networks(rounds),
         "profiler": measure_profiler, "sweeps": measure_sweeps, "scaling": measure_scaling}
-    if unknown := set(args.parts) - set(parts):
+    unknown = set(args.parts) - set(parts)
+    if unknown:
         parser.error(f"there is no part {', '.join(unknown)}")
-    verdicts = [each for name in args.parts or parts for each in parts[name](args.rounds)]
+    verdicts = []
+    for name in args.parts or parts:
+        verdicts += parts[name](args.rounds)
     print()
     for name, value, met in verdicts:
         print(f"{name:<70}{value:8.2f}  {'met' if met else 'MISSED'}")

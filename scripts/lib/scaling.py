@@ -19,6 +19,7 @@ def tenfold(name: str, usual: Cost, large: Cost, data_megabytes: float) -> list[
           f"{usual.megabytes:8.0f}{large.megabytes:8.0f}", flush=True)
     ratio = large.seconds / usual.seconds
     growth = large.megabytes - usual.megabytes
+    # The larger run may hold its further data, and has a quarter of the smaller's peak to spare.
     allowed = data_megabytes + usual.megabytes / 4
     return [(f"{name}: time, at most 12", ratio, ratio <= 12),
             (f"{name}: more MB, at most {allowed:.0f}", growth, growth <= allowed)]
@@ -48,8 +49,12 @@ def measure_sweeps(rounds: int) -> list[Verdict]:
                                check=True, stdout=subprocess.DEVNULL)
             return time.perf_counter() - start
 
-        one, alone, two = (min(each) for each in zip(*(
-            (sweep(100, 1).seconds, one_by_one(), sweep(100, 2).seconds) for _ in range(rounds))))
+        # In turn, so that a slow spell of the host affects all three.
+        one = alone = two = float("inf")
+        for _ in range(rounds):
+            one = min(one, sweep(100, 1).seconds)
+            alone = min(alone, one_by_one())
+            two = min(two, sweep(100, 2).seconds)
         overhead = 100 * (one / alone - 1)
         heading()
         return [("a sweep's overhead in percent, under 10", overhead, overhead < 10),
