@@ -1,19 +1,25 @@
-"""The runs of scripts/accuracy. Exits with status 1 if any cross-check fails."""
+"""The runs of scripts/accuracy. Exits with status 1 if any cross-check fails, or if the
+table in docs/accuracy.md is not what the runs give."""
 
 import argparse
 import json
+import os
 import random
 import subprocess
 import sys
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
+
+from figures import UPDATE, hold
 
 ROOT = Path(__file__).resolve().parents[2]
 EXAMPLE = ROOT / "examples/fashion"
 PUBLISHED = ROOT.parent / "shared/data"
 EDGE256 = ROOT / "examples/platforms/edge256.txtpb"
 BUSY_CORE = ROOT / "build/firmware/tests/infer_busy.elf"
+COMBINATIONS = 240
 
 AXES = ("workers", "convolvers", "multipliers", "pool_lanes")
 SIZES = ("input_bytes", "weight_lines", "output_bytes", "sum_entries", "window_entries")
@@ -26,11 +32,18 @@ SHAPES = [((8, 8, 4, 8), (32768, 128, 16384, 2048, 256), 64),
           ((2, 3, 9, 16), (2048, 8, 1024, 100, 100), 32),
           ((16, 2, 3, 2), (8192, 300, 512, 7, 30), 256)]
 
-# The largest error in percent, in total and on a layer, and whether the check passed.
-Errors = tuple[float, float, bool]
+
+class Outcome(NamedTuple):
+    passed: bool
+    total_error: float = 0  # In percent.
+    layer_error: float = 0  # Of the worst layer.
+    core_was_rtl: bool = False
+
+    def is_exact(self) -> bool:
+        return self.passed and self.total_error == 0 and self.layer_error == 0
 
 
-def crosscheck(arguments: Sequence[object]) -> Errors:
+def crosscheck(arguments: Sequence[object]) -> Outcome:
     with tempfile.TemporaryDirectory() as folder:
         report = Path(folder, "run.json")
         command = [ROOT / "build/bin/rvdla", "crosscheck", *arguments, "--json", report]
@@ -38,11 +51,14 @@ def crosscheck(arguments: Sequence[object]) -> Errors:
         if done.returncode != 0:
             print(*command, "\n" + done.stdout + done.stderr, flush=True)
         if not report.exists():
-            return 0, 0, False
-        rows = json.loads(report.read_text())["crosscheck"]
-    total, layer = (max(100 * abs(row["model"] / row["rtl"] - 1) for row in rows
-                        if row["kind"] == kind) for kind in ("total", "layer"))
-    return total, layer, done.returncode == 0
+            return Outcome(passed=False)
+        run = json.loads(report.read_text())
+
+    def worst(kind: str) -> float:
+        rows = [row for row in run["crosscheck"] if row["kind"] == kind]
+        return float(max(100 * abs(row["model"] / row["rtl"] - 1) for row in rows))
+
+    return Outcome(done.returncode == 0, worst("total"), worst("layer"), "core" in run["rtl"])
 
 
 def random_descriptor(rng: random.Random, array: Sequence[int], own_clock: bool) -> str:
@@ -75,7 +91,7 @@ def random_descriptor(rng: random.Random, array: Sequence[int], own_clock: bool)
                          {factor("channel_folding", 3, outputs)} }} }}"""
 
 
-def random_combination(seed: int, shapes: int) -> Errors:
+def random_combination(seed: int, shapes: int) -> Outcome:
     rng = random.Random(seed)
     array, sizes, port_bits = SHAPES[seed % shapes]
     settings = [f"accelerator.{name}={value}" for name, value in zip(AXES + SIZES, array + sizes)]
@@ -98,36 +114,66 @@ def random_combination(seed: int, shapes: int) -> Errors:
         return crosscheck([net, *arguments, *(f"--set={setting}" for setting in settings)])
 
 
+def published_cases() -> list[Outcome]:
+    return [crosscheck([net, "--input", net.parent / "data_input.bin"])
+            for net in sorted(PUBLISHED.glob("fpgaconvnet/*/net.prototxt"))]
+
+
+def tflite_models() -> list[Outcome]:
+    outcomes = []
+    for net in sorted(PUBLISHED.glob("tflite/*.tflite")):
+        model = [net, "--input", net.with_suffix(".input.npy")]
+        outcomes += [crosscheck(model), crosscheck([*model, "--platform", EDGE256, "--rtl", "dla"])]
+    return outcomes
+
+
+def cells_of(outcomes: Sequence[Outcome]) -> list[str]:
+    """A row of the table."""
+    return [str(len(outcomes)),
+            str(sum(outcome.is_exact() for outcome in outcomes)),
+            str(sum(outcome.core_was_rtl for outcome in outcomes)),
+            f"{max(outcome.total_error for outcome in outcomes):.2g}%",
+            f"{max(outcome.layer_error for outcome in outcomes):.2g}%"]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(prog="scripts/accuracy", description=__doc__)
-    parser.add_argument("--combinations", type=int, default=240)
+    parser.add_argument("--combinations", type=int, default=COMBINATIONS)
     parser.add_argument("--quick", action="store_true", help="two shapes, and nothing but them")
+    parser.add_argument("--update", action="store_true", help="write the table in the docs")
     args = parser.parse_args()
-    passed: list[bool] = []
+    is_whole = not args.quick and args.combinations == COMBINATIONS
+    if args.update and not is_whole:
+        parser.error("--update needs the whole run")
+    if args.update:
+        os.environ[UPDATE] = "1"
+    table: dict[str, list[Outcome]] = {}
 
-    def report(name: str, results: list[Errors]) -> None:
-        totals, layers, verdicts = zip(*results)
-        exact = sum(errors == (0, 0, True) for errors in results)
-        print(f"{name:<22}{len(results):>6}{exact:>7}{max(totals):>13.4f}%{max(layers):>13.4f}%",
-              flush=True)
-        passed.extend(verdicts)
+    def show(name: str, cells: Sequence[str]) -> None:
+        print(f"{name:<28}" + "".join(f"{cell:>13}" for cell in cells), flush=True)
 
-    print(f"{'':<22}{'runs':>6}{'exact':>7}{'worst total':>14}{'worst layer':>14}")
+    def report(name: str, outcomes: list[Outcome]) -> None:
+        table[name] = outcomes
+        show(name, cells_of(outcomes))
+
+    show("", ["runs", "exact", "RTL core", "worst total", "worst layer"])
     if not args.quick:
-        report("the demo", [crosscheck([EXAMPLE / "net.prototxt", "--camera",
-                                        EXAMPLE / "pictures/ankle_boot.png"])])
-        if not PUBLISHED.is_dir():
-            print(f"{PUBLISHED} is absent, so the published cases are skipped.")
-        for net in sorted(PUBLISHED.glob("fpgaconvnet/*/net.prototxt")):
-            report(net.parent.name, [crosscheck([net, "--input", net.parent / "data_input.bin"])])
-        for net in sorted(PUBLISHED.glob("tflite/*.tflite")):
-            model = [net, "--input", net.with_suffix(".input.npy")]
-            report(net.stem, [crosscheck(model),
-                              crosscheck([*model, "--platform", EDGE256, "--rtl", "dla"])])
+        picture = EXAMPLE / "pictures/ankle_boot.png"
+        report("the camera demo", [crosscheck([EXAMPLE / "net.prototxt", "--camera", picture])])
+        if PUBLISHED.is_dir():
+            report("published cases", published_cases())
+            report("TensorFlow Lite models", tflite_models())
+        else:
+            print(f"{PUBLISHED} is absent, so the published cases and models are skipped.")
     shapes = 2 if args.quick else len(SHAPES)
-    report("random combinations",
+    report("seeded random combinations",
            [random_combination(seed, shapes) for seed in range(args.combinations)])
-    sys.exit(0 if all(passed) else 1)
+
+    if not all(outcome.passed for outcomes in table.values() for outcome in outcomes):
+        sys.exit(1)
+    if is_whole:
+        for name, outcomes in table.items():
+            hold("docs/accuracy.md", f"| {name} |" + " {} |" * 5, *cells_of(outcomes))
 
 
 if __name__ == "__main__":

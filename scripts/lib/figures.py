@@ -1,76 +1,76 @@
-"""The runs of scripts/figures."""
+"""Holds the figures in the docs to the runs that they come from.
 
-import itertools
-import json
+A test or script measures a figure, and gives it here with the words that stand around it:
+
+    hold("docs/networks.md", "it scores {} through the simulated firmware", f"{share:.2%}")
+
+That fails if the page has another figure there, or no longer has those words. Under
+`scripts/figures --update` it writes the figure into the page instead.
+"""
+
+import os
 import re
-import sys
-import tempfile
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
-from measuring import BIN, ROOT, run
-
-MANY = ["--random-input", "--count", "20"]
-
-
-def infer(folder: Path, *arguments: object) -> Any:
-    run(BIN / "rvdla", "infer", *arguments, "--json", folder / "run.json")
-    return json.loads((folder / "run.json").read_text())
+ROOT = Path(__file__).resolve().parents[2]
+UPDATE = "RVDLA_UPDATE_FIGURES"
+# A number as the docs write them, or nothing, as in a table's empty cell.
+FIGURE = r"((?:[+−]?\d(?:[\d,.]*\d)?%?)?)"
 
 
-def row(*cells: object) -> None:
-    print("| " + " | ".join(f"{cell:,.0f}" if isinstance(cell, (int, float)) else str(cell)
-                            for cell in cells) + " |", flush=True)
+class StaleFigure(AssertionError):
+    pass
 
 
-def tflite_models(data: Path, folder: Path) -> None:
-    for name in ("anomaly", "keywords", "person_detect", "resnet8", "wake_words"):
-        dla, cpu = (infer(folder, data / f"tflite/{name}.tflite", "--random-input", "--platform",
-                          ROOT / "examples/platforms/edge256.txtpb", "--backend", backend)
-                    for backend in ("dla", "cpu"))
-        macs = sum(layer["macs"] for layer in dla["layers"])
-        cycles = dla["latency_cycles"]
-        row(f"`{name}`", macs, cycles,
-            sum(layer["cycles"] for layer in dla["layers"] if layer["unit"] == "cpu") or "",
-            f"{macs / cycles / dla['accelerator']['multipliers']:.0%}", cpu["latency_cycles"])
+def signed_percent(fraction: float) -> str:
+    percent = round(100 * fraction)
+    return f"{percent:+}%".replace("-", "−") if percent != 0 else "0%"
 
 
-def pipelines(case: Path, folder: Path) -> None:
-    numbers = itertools.count()
-    text = re.sub(r"layer\s*{", lambda _: f"layer {{ fpga_id: {next(numbers)}",
-                  (case / "net.prototxt").read_text())
-    staged = folder / "staged.prototxt"
-    staged.write_text(re.sub(r"num_fpga_available: \d+", "", text) + "\nnum_fpga_available: 16")
-    wide = ["--set", "bus={ port_bits: 1024 burst_bytes: 4096 }",
-            "--set", "link={ bytes_per_cycle: 128 latency_cycles: 0 }"]
-    designs: list[tuple[str, Path, list[str]]] = [
-        ("one engine", case / "net.prototxt", []), ("an engine for each layer", staged, []),
-        ("wide", staged, wide)]
-    for name, net, settings in designs:
-        row(name, infer(folder, net, "--weights", case, *MANY, *settings)["interval_cycles"])
+def pattern_of(template: str) -> str:
+    """In a template, {} is a figure, ... is any part of a line, and a space is any white space.
+    One that starts with | is a row of a table, from its first cell."""
+    special = {"{}": FIGURE, "...": r"[^\n]*?", " ": r"\s*"}
+    pieces = re.split(r"(\{\}|\.\.\.| )", template)
+    pattern = "".join(special.get(piece, re.escape(piece)) for piece in pieces)
+    return f"^{pattern}" if template.startswith("|") else pattern
 
 
-def optima(case: Path, folder: Path) -> None:
-    for objective in ("published", "latency", "throughput"):
-        net = case / "net.prototxt"
-        if objective != "published":
-            run(BIN / "rvdla", "optimize", net, "-o", folder / "best", "--objective", objective)
-            net = folder / "best"
-        result = infer(folder, net, "--weights", case, *MANY)
-        row(f"`{case.name}`", objective, result["latency_cycles"], result["interval_cycles"],
-            result["accelerator"]["multipliers"])
+def find(page: str, pattern: str) -> re.Match[str]:
+    matches = list(re.finditer(pattern, (ROOT / page).read_text(), re.MULTILINE))
+    if len(matches) != 1:
+        words = re.sub(r"\\(.)", r"\1", pattern.replace(FIGURE, "{}").replace(r"\s*", " "))
+        raise StaleFigure(f'{page} should have "{words}" once, but has it {len(matches)} times')
+    return matches[0]
 
 
-def main() -> None:
-    data = Path(sys.argv[1])
-    if not (data / "tflite").is_dir():
-        sys.exit(f"{data} does not hold the published networks")
-    with tempfile.TemporaryDirectory() as folder:
-        tflite_models(data, Path(folder))
-        pipelines(data / "fpgaconvnet/cifar10_quick", Path(folder))
-        for case in ("lenet", "cifar10_quick"):
-            optima(data / "fpgaconvnet" / case, Path(folder))
+def stated(page: str, template: str) -> list[float]:
+    """The figures that the page has now."""
+    figures = find(page, pattern_of(template)).groups()
+    return [float(re.sub("[,%]", "", figure).replace("−", "-")) for figure in figures]
 
 
-if __name__ == "__main__":
-    main()
+def hold_groups(page: str, pattern: str, texts: Sequence[str]) -> None:
+    """Each group of the regular expression must hold its text."""
+    match = find(page, pattern)
+    if list(match.groups()) == list(texts):
+        return
+    pieces, end = [], match.start()
+    for group, text in zip(range(1, match.re.groups + 1), texts, strict=True):
+        pieces += [match.string[end:match.start(group)], text]
+        end = match.end(group)
+    measured = "".join(pieces) + match.string[end:match.end()]
+
+    change = f"{page} has\n{match[0]}\nbut the run gives\n{measured}"
+    if UPDATE not in os.environ:
+        raise StaleFigure(f"{change}\nIf that is right, run the script again with --update; "
+                          "for a test, that is scripts/figures --update.")
+    print(f"\n{change}")
+    (ROOT / page).write_text(match.string[:match.start()] + measured + match.string[match.end():])
+
+
+def hold(page: str, template: str, *figures: int | str) -> None:
+    """An integer is written with commas. Format any other figure as the page does."""
+    texts = [figure if isinstance(figure, str) else f"{figure:,}" for figure in figures]
+    hold_groups(page, pattern_of(template), texts)

@@ -14,7 +14,7 @@
   test_packages=(
     chromium dataset-fashion-mnist dpkg-dev file gdb-multiarch groff-base libbenchmark-dev
     libgmock-dev libgtest-dev libonnx-testdata python3-distributed python3-numpy python3-onnx
-    python3-pil python3-pytest python3-pytest-xdist qemu-system-misc time
+    python3-pil python3-pytest python3-pytest-xdist qemu-system-misc time yosys
   )
   lint_packages=(clang-format clang-tidy flake8 git mypy shellcheck)
 }

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from figures import hold
 from harness import (BOOT, EXAMPLE, NET, ROOT, SHARED, TEST_FIRMWARE, crosscheck, infer,
                      needs_shared, refused, run, rvdla)
 
@@ -65,6 +66,7 @@ def test_the_colour_bars_are_the_same_by_every_strategy(pixel_format, wiring):
     assert len(checksums) == 1 and (is_bars(saved()) or not pixel_format.startswith("rgb"))
 
 
+@pytest.mark.figures
 def test_the_articles_experiment():
     out = run(ROOT / "build/firmware/capture.elf", "--platform",
               ROOT / "examples/capture/platform.txtpb").out
@@ -75,8 +77,9 @@ def test_the_articles_experiment():
     # A loop that takes n cycles a byte can just follow bytes that last a little longer.
     for _, cycles, rate in (pins, port):
         assert 1 <= 64e6 / rate / FRAME_CLOCKS * 2 / cycles < 1.5
-    for figure in (*pins, *port, dma[2]):
-        assert f"{figure:g}" in (ROOT / "docs/camera.md").read_text()
+    for name, row in [("a pin at a time", pins), ("one port-wide read", port),
+                      ("capture peripheral", dma)]:
+        hold("docs/camera.md", f"| {name} | {{}} | {{}} | {{}} |", *(f"{cell:g}" for cell in row))
 
 
 def test_at_five_frames_a_second_only_a_pin_at_a_time_fails():

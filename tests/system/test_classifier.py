@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from figures import hold
 from harness import ROOT, SHARED, needs_shared, qemu, run, rvdla, write
 
 FIRMWARE = ROOT / "build/firmware"
@@ -151,6 +152,19 @@ def test_each_rung_of_the_example_is_faster_than_the_last():
     out, cycles, labels = climb("--files", ROOT / "examples/ladder")
     assert labels == {9} and all(a > 1.5 * b for a, b in zip(cycles, cycles[1:]))
     assert "Layer 1 has inputs beyond 16 bits" in out and "Layer 0" not in out
+
+
+@pytest.mark.figures
+def test_the_manual_has_the_ladders_cycles():
+    columns = [climb("--files", ROOT / "examples/ladder", settings=[f"core.profile={profile}"])[1]
+               for profile in ("ibex-small", "ibex-maxperf")]
+    rungs = ["RV32I assembly", "the same with `mul`", "tuned C, ...", "packed dot product",
+             "accelerator"]
+    for index, rung in enumerate(rungs):
+        cells = []
+        for cycles in columns:
+            cells += [cycles[index], f"{cycles[0] / cycles[index]:.1f}"]
+        hold("docs/classifier.md", f"| {rung} |" + " {} |" * 4, *cells)
 
 
 @pytest.mark.parametrize("bits, passes", [((5, 5, 5), []), ((32, 8, 8), [2, 2]),

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from figures import hold
 from harness import BOOT, EXAMPLE, NET, ROOT, RVDLA, infer, refused, rvdla
 from reference import TEST_IMAGES, example_scores, fashion_test_set
 
@@ -47,6 +48,7 @@ def test_every_shipped_picture_gets_its_own_label():
     assert [label.lower().replace(" ", "_") for label in labels] == [p.stem for p in pictures]
 
 
+@pytest.mark.figures
 def test_accuracy_on_all_test_images_is_that_of_floating_point():
     images, labels = fashion_test_set()
     scores = np.concatenate([example_scores(part) for part in np.split(images, 20)])
@@ -57,6 +59,8 @@ def test_accuracy_on_all_test_images_is_that_of_floating_point():
     assert simulated >= 0.88 and abs(simulated - floating) <= 0.003
     assert np.abs(result.outputs - scores).max() < 0.5
     assert list(result.outputs.reshape(-1, 10).argmax(axis=1)) == result.report["predictions"]
+    hold("docs/networks.md", "scores {} through the simulated firmware, and {} in floating point",
+         f"{simulated:.2%}", f"{floating:.2%}")
 
 
 def test_a_long_run_shows_progress():

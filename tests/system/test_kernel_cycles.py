@@ -1,4 +1,4 @@
-"""The cycles in docs/kernels.md are those that the kernels take. With -s, this prints them."""
+"""The cycles in docs/kernels.md are those that the kernels take."""
 
 import re
 import struct
@@ -6,6 +6,7 @@ import struct
 import numpy as np
 import pytest
 
+from figures import hold_groups
 from harness import ROOT
 from kernel_job import OK, Format, Job, Tensor, window_config
 
@@ -62,22 +63,27 @@ def measure(kernels, profile):
     return {name: call.cycles / work for name, (call, work) in calls.items()}
 
 
+def three_digits(number):
+    return f"{float(f'{number:.3g}'):g}"
+
+
 def test_the_tuned_convolution_meets_its_targets():
     cycles = measure(["conv2d_nhwc_sa8", "conv2d_nhwc_sa8_xdot"], "ibex-maxperf")
     assert cycles["conv2d_nhwc_sa8"] <= 4 and cycles["conv2d_nhwc_sa8_xdot"] <= 1.2
 
 
+@pytest.mark.figures
 def test_the_manual_lists_every_kernel_with_its_cycles():
     kernels = re.findall(r"rvdla_krn_(\w+)", (ROOT / "firmware/kernels/kernels.h").read_text())
     small, maxperf = (measure(kernels, f"ibex-{name}") for name in ("small", "maxperf"))
-    measured = {name: (small[name], maxperf[name]) for name in kernels}
-    for name, pair in measured.items():
-        print(f"{name:<32}{pair[0]:8.3g}{pair[1]:8.3g}")
-    listed = {}
-    for name, cells in re.findall(r"^\| `(\w*\*?\w*)` \|.*?\|(.*/.*)\|$",
-                                  (ROOT / "docs/kernels.md").read_text(), re.MULTILINE):
-        for kind, cell in zip(("fx16", "sa8"), cells.split("|")):
-            if cell.strip():
-                listed[name.replace("*", kind)] = pytest.approx(
-                    tuple(map(float, cell.split("/"))), rel=0.05)
-    assert measured == listed
+    listed = []
+    manual = (ROOT / "docs/kernels.md").read_text()
+    for row in re.findall(r"^\| `(\w*\*?\w*)` \|.*?\|.*/.*\|$", manual, re.MULTILINE):
+        # A row with a * has a cell for each format. Any other has one cell, and an empty one.
+        names = [row.replace("*", kind) for kind in ("fx16", "sa8")] if "*" in row else [row]
+        cells = r" ([^|]*/[^|]*) \|" * len(names)
+        hold_groups("docs/kernels.md", rf"^\| `{re.escape(row)}` \|[^|]*\|(?: \|)?{cells}",
+                    [f"{three_digits(small[name])} / {three_digits(maxperf[name])}"
+                     for name in names])
+        listed += names
+    assert sorted(listed) == sorted(kernels)

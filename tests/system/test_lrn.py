@@ -1,10 +1,10 @@
-"""Local response normalisation against Caffe's definition. With -s, this prints the errors that
-docs/arithmetic.md lists."""
+"""Local response normalisation against Caffe's definition."""
 
 import numpy as np
 import pytest
 from numpy.lib.stride_tricks import sliding_window_view
 
+from figures import hold
 from harness import crosscheck, infer, refused, write
 
 SIZE, BETA, STEP = 5, 0.75, 2.0**-12
@@ -37,12 +37,9 @@ def truncated_series(t, degree):
     return np.polyval(terms[::-1], t)
 
 
-# t = alpha / k * the mean square. `largest` is the most that these inputs make of it.
-@pytest.mark.parametrize("region", ["ACROSS_CHANNELS", "WITHIN_CHANNEL"])
-@pytest.mark.parametrize("degree, largest", [
-    *((degree, t) for degree in (1, 2, 4, 8) for t in (0.01, 0.1, 0.5)),
-    *((0, t) for t in (0.01, 0.1, 0.5, 100))])
-def test_the_error_of_each_method(region, degree, largest):
+def largest_error(region, degree, largest):
+    """In steps. t is alpha / k * the mean square, and `largest` is the most that these inputs make
+    of it. A degree of 0 stands for the table."""
     x = inputs()
     squares = mean_squares(x, region)
     k = 2
@@ -55,12 +52,26 @@ def test_the_error_of_each_method(region, degree, largest):
     t = largest * squares / squares.max()
     caffe = x * (k * (1 + t))**-BETA
     error = np.abs(accelerator.outputs - caffe)
-    print(f"\n{region} {method} t={largest}: {error.max() / STEP:.1f} steps")
     if degree:
         assert np.abs(accelerator.outputs - x * k**-BETA * truncated_series(t, degree)).max() < (
             0.51 * STEP)
     else:
         assert (error < 0.51 * STEP + np.abs(caffe) / 2500).all()
+    return error.max() / STEP
+
+
+@pytest.mark.figures
+@pytest.mark.parametrize("largest", [0.01, 0.1, 0.5, 100])
+def test_the_error_of_each_method(largest):
+    cells = []
+    for degree in (1, 2, 4, 8, 0):
+        if degree != 0 and largest > 1:
+            cells.append("")  # The series does not converge.
+            continue
+        error = max(largest_error(region, degree, largest)
+                    for region in ("ACROSS_CHANNELS", "WITHIN_CHANNEL"))
+        cells.append(f"{error:.1f}" if error < 100 else round(error))
+    hold("docs/arithmetic.md", f"| {largest} |" + " {} |" * 5, *cells)
 
 
 @pytest.mark.parametrize("backend", ["dla", "cpu"])

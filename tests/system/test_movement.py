@@ -5,6 +5,7 @@ import copy
 import numpy as np
 import pytest
 
+from figures import hold
 from kernel_cases import random_case, some_format, some_shape
 from kernel_job import (BAD_CONFIG, NO_ROOM, OK, SHAPE_MISMATCH, Format, Job, Tensor,
                         window_config)
@@ -99,6 +100,7 @@ def test_a_slice_is_a_view_whose_result_lands_in_place():
     assert np.array_equal(x.result(), expected)
 
 
+@pytest.mark.figures
 def test_double_buffering_hides_moves_that_take_as_long_as_the_computation():
     job = Job()
     form = Format("sa8", 0, 1)
@@ -120,3 +122,4 @@ def test_double_buffering_hides_moves_that_take_as_long_as_the_computation():
     assert {call.status for call in job.calls} == {OK}
     assert sum(move.cycles for move in moves) == pytest.approx(computation.cycles, rel=0.15)
     assert double.cycles <= 0.65 * single.cycles
+    hold("docs/kernels.md", "needs {} of the cycles", f"{double.cycles / single.cycles:.2f}")

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from figures import hold
 from harness import BOOT, NET, SHARED, infer, needs_shared, refused, write
 from reference import convolve, pool
 
@@ -12,6 +13,7 @@ PLAIN_ERROR = {"grouping": 0.031, "strided": 0.057, "cifar10_quick": 0.00044, "l
 
 
 @needs_shared
+@pytest.mark.figures
 @pytest.mark.parametrize("case", PLAIN_ERROR)
 def test_published_cases_match_their_references_on_both_backends(case):
     folder = CASES / case
@@ -19,9 +21,11 @@ def test_published_cases_match_their_references_on_both_backends(case):
         infer(folder / "net.prototxt", "--weights", folder, "--input", folder / "data_input.bin",
               "--backend", backend) for backend in ("dla", "cpu"))
     expected = np.fromfile(folder / "data_output.bin", "<f4")
-    assert np.abs(accelerator.outputs.ravel() - expected).max() <= 2 * PLAIN_ERROR[case]
+    error, allowed = np.abs(accelerator.outputs.ravel() - expected).max(), 2 * PLAIN_ERROR[case]
+    assert error <= allowed
     assert np.array_equal(accelerator.outputs, core.outputs)
     assert {layer["unit"] for layer in accelerator.report["layers"]} == {"dla"}
+    hold("docs/arithmetic.md", f"| `{case}` | ... | {{}} | {{}} |", f"{error:#.2g}", f"{allowed:g}")
 
 
 @needs_shared
