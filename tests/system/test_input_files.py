@@ -222,7 +222,7 @@ def test_a_damaged_loadable():
     whole = Path("net.rvdl").read_bytes()
     for contents, cause in [(whole[:-1], "damaged"), (whole[:20], "damaged"),
                             (whole[:999] + b"?" + whole[1000:], "checksum"),
-                            (whole[:4] + b"\2" + whole[5:], "version 2")]:
+                            (whole[:4] + b"\3" + whole[5:], "version 3")]:
         assert cause in infer_refused(write("bad.rvdl", contents), "--random-input")
 
 

@@ -37,7 +37,9 @@ def test_every_model_matches_bit_for_bit(name, options):
     result = infer(model(name), "--input", MODELS / f"{name}.input.npy", *options)
     expected = array(name, "output")
     assert result.outputs.dtype == np.int8 and np.array_equal(result.outputs, expected)
-    assert result.report["predictions"] == list(expected.argmax(-1).ravel())
+    is_autoencoder = name == "anomaly"
+    classes = [] if is_autoencoder else list(expected.argmax(-1).ravel())
+    assert result.report["predictions"] == classes
     for layer in result.report["layers"]:
         on_core = "cpu" in options or layer["name"].startswith("softmax")
         assert (layer["unit"], bool(layer["reason"])) == ("cpu" if on_core else "dla", on_core)
