@@ -1,11 +1,13 @@
 #!/usr/bin/python3
 """Runs clang-tidy on the named files, but for those that have already passed as they are now.
 
-A pass is remembered in .ci/tidy-passes by a hash of the file, the headers of ours that it includes,
-its flags, the configuration and clang-tidy's major version. Commit that list, so that CI checks
-only what has changed; delete it to check everything.
+.ci/tidy-passes records each source and header that has passed, by a hash of its contents, the
+configuration and clang-tidy's major version. A header that has changed is checked through one
+source that includes it. Commit that list, so that CI checks only what has changed; delete it to
+check everything.
 
-The list is not trusted entirely: each run checks a sample of it again, chosen by the commit's hash.
+The list is not trusted entirely, and a change to a header can give a finding in a source that has
+not changed. So each run checks a sample of the list again, chosen by the commit's hash.
 """
 
 import hashlib
@@ -46,20 +48,33 @@ def host_flags() -> dict[Path, list[str]]:
     return flags
 
 
-def identify(path: Path, flags: list[str], version: str) -> str:
+def headers_of(path: Path, flags: list[str]) -> set[Path]:
+    """Those of ours that a source includes. Generated ones are not checked."""
     compiler = "riscv64-unknown-elf-gcc" if path.suffix == ".c" else "g++"
-    rule = subprocess.run([compiler, *flags, "-M", str(path)], check=True, text=True,
+    rule = subprocess.run([compiler, *flags, "-MM", str(path)], check=True, text=True,
                           stdout=subprocess.PIPE).stdout
     used = {Path(name).resolve() for name in shlex.split(rule.replace("\\\n", ""))[1:]}
-    used |= {folder / ".clang-tidy" for folder in path.parents}
-    # Without the tree's own place, so that a pass also holds for another checkout.
-    settings = [flag for flag in flags if not flag.startswith(("-I", "-isystem", "/"))]
-    digest = hashlib.sha256(" ".join([version, *settings]).encode())
-    for file in sorted(used):
-        # What protoc and Verilator write is not checked, and changes with every new setting.
-        if ROOT in file.parents and file.exists() and not re.search(r"\.pb\.h|/lint/", str(file)):
-            digest.update(file.read_bytes())
+    return {file for file in used - {path}
+            if ROOT in file.parents and ROOT / "build" not in file.parents}
+
+
+def identify(path: Path, version: str) -> str:
+    digest = hashlib.sha256(version.encode() + path.read_bytes())
+    for folder in path.parents:
+        if folder.is_relative_to(ROOT) and (folder / ".clang-tidy").exists():
+            digest.update((folder / ".clang-tidy").read_bytes())
     return f"{digest.hexdigest()[:16]} {path.relative_to(ROOT)}"
+
+
+def covering(changed: set[Path], headers: dict[Path, set[Path]]) -> set[Path]:
+    """The changed sources, and enough others to include each changed header."""
+    chosen = changed & headers.keys()
+    left = changed.difference(chosen, *(headers[source] for source in chosen))
+    while left:
+        best = max(headers, key=lambda source: (len(headers[source] & left), -len(headers[source])))
+        chosen.add(best)
+        left -= headers[best]
+    return chosen
 
 
 def passes(path: Path, flags: list[str]) -> bool:
@@ -107,31 +122,33 @@ def main() -> None:
     def flags_of(path: Path) -> list[str]:
         return flags.get(path, FIRMWARE_FLAGS)
 
-    def check(record: str) -> bool:
-        if not passes(paths[record], flags_of(paths[record])):
+    def check(source: Path) -> bool:
+        if not passes(source, flags_of(source)):
             return False
         # At once, so that a run that is cut short is not wasted.
         with PASSES.open("a") as file:
-            print(record, file=file)
+            file.write("".join(f"{records[path]}\n" for path in (source, *headers[source])))
         return True
 
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        files = [Path(name).resolve() for name in sys.argv[1:]]
-        records = pool.map(lambda path: identify(path, flags_of(path), version), files)
-        paths = dict(zip(records, files))
-        recorded = known & paths.keys()
-        again = sample(recorded, current_commit())
-        to_check = sorted((paths.keys() - recorded) | again)
-        failed = {record for record, clean in zip(to_check, pool.map(check, to_check)) if not clean}
+        sources = [Path(name).resolve() for name in sys.argv[1:]]
+        headers = dict(zip(sources, pool.map(headers_of, sources, map(flags_of, sources))))
+        records = {path: identify(path, version) for path in set(sources).union(*headers.values())}
+        changed = {path for path, record in records.items() if record not in known}
+        drawn = sample({records[source] for source in sources} & known, current_commit())
+        again = {source for source in sources if records[source] in drawn}
+        to_check = sorted(covering(changed, headers) | again)
+        failed = {source for source, clean in zip(to_check, pool.map(check, to_check)) if not clean}
 
-    names = {name_in(record) for record in paths}
-    others = {record for record in known if name_in(record) not in names}
-    save(others | (paths.keys() - failed))
-    for record in sorted(failed & again):
-        print(f"{name_in(record)} was recorded as clean, but is not. "
+    names = {name_in(record) for record in records.values()}
+    current = {record for path, record in records.items() if path not in failed}
+    save({record for record in PASSES.read_text().splitlines()
+          if record in current or name_in(record) not in names})
+    for source in sorted(failed - changed):
+        print(f"{source.relative_to(ROOT)} was recorded as clean, but is not. "
               "Delete .ci/tidy-passes to check every file.")
     print(f"clang-tidy: checked {len(to_check)} files, of which {len(failed)} failed; "
-          f"{len(recorded - again)} more are recorded as clean")
+          f"{len(sources) - len(to_check)} more are recorded as clean")
     sys.exit(1 if failed else 0)
 
 

@@ -77,6 +77,22 @@ def test_clang_tidy_checks_again_a_sample_that_the_commit_chooses():
     assert project.recorded() == set(FILES) - caught
 
 
+@pytest.mark.skipif(not shutil.which("git"), reason="git is absent")
+def test_clang_tidy_checks_a_changed_header_through_a_source():
+    project = TidyProject()
+    write("models/core/shared.hpp", "int y;")
+    for name in FILES:
+        write(name, '#include "shared.hpp"')
+    project.lint()
+    drawn = project.lint()
+    assert len(drawn) == tidy.SAMPLE_SIZE and "models/core/shared.hpp" in project.recorded()
+
+    write("models/core/shared.hpp", "int z;")
+    write("strict", "")
+    assert project.lint(status=1) == drawn | {FILES[0]}
+    assert "models/core/shared.hpp" not in project.recorded()
+
+
 @pytest.fixture
 def page(monkeypatch):
     monkeypatch.setattr(figures, "ROOT", Path.cwd())
