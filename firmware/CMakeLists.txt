@@ -45,9 +45,17 @@ foreach(isa rv32i rv32ic rv32im rv32imc)
   add_executable(infer-${isa}-v1 apps/infer.c)
   target_compile_definitions(infer-${isa}-v1 PRIVATE ONLY_VERSION_1)
   target_link_libraries(infer-${isa}-v1 board_${isa})
+  # The full printf would take 8 KiB of RAM from the network. This one has no floats or 64 bits.
+  target_link_options(infer-${isa} PRIVATE -DPICOLIBC_INTEGER_PRINTF_SCANF)
+  target_link_options(infer-${isa}-v1 PRIVATE -DPICOLIBC_INTEGER_PRINTF_SCANF)
   list(APPEND libraries board_${isa})
   list(APPEND programs infer-${isa} infer-${isa}-v1)
 endforeach()
+
+# A jump to an instruction that straddles two words takes a cycle more. Unaligned, a kernel's speed
+# would depend on the code that is linked before it.
+set_source_files_properties(${kernels} PROPERTIES COMPILE_OPTIONS
+                            "-falign-functions=4;-falign-loops=4;-falign-jumps=4")
 
 add_executable(capture apps/capture.c)
 target_link_libraries(capture board_rv32imc)

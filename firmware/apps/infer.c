@@ -184,6 +184,18 @@ static const uint32_t* classify(uint32_t index, void* output) {
   return predictions;
 }
 
+/* This program is linked with picolibc's smallest printf, which prints only 32 bits of a number. */
+static void print_count(uint64_t count) {
+  const uint32_t billion = 1000000000;
+  if (count < billion) {
+    printf("%" PRIu32, (uint32_t)count);
+    return;
+  }
+  const uint64_t billions = count / billion;
+  print_count(billions);
+  printf("%09" PRIu32, (uint32_t)(count - billions * billion));
+}
+
 static void print_classes(const uint32_t* predictions) {
   printf("class");
   for (uint32_t row = 0; row < network.loadable->rows; ++row) {
@@ -207,7 +219,8 @@ static void report(uint32_t index, void* output) {
   }
   printf("; mcycle:");
   for (uint32_t i = 0; i + 1 < phase_count; ++i) {
-    printf(" %s=%" PRIu64, phases[i].name, phases[i + 1].start - phases[i].start);
+    printf(" %s=", phases[i].name);
+    print_count(phases[i + 1].start - phases[i].start);
   }
   putchar('\n');
   phase_count = 0;

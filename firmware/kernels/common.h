@@ -9,6 +9,11 @@
 /* For a body that several kernels share, each of which keeps only its own format's code. */
 #define RVDLA_SPECIALISED __attribute__((always_inline)) static inline
 
+/* For set-up code with several callers, which is not worth a copy in each. */
+#define RVDLA_SHARED __attribute__((noinline, unused)) static
+
+#define RVDLA_UNROLLED _Pragma("GCC unroll 8")
+
 #define RVDLA_CHECK(condition, status) \
   do {                                 \
     if (!(condition)) return status;   \
@@ -20,8 +25,10 @@
     if (status_ != RVDLA_OK) return status_; \
   } while (0)
 
+RVDLA_SPECIALISED int32_t smaller_of(int32_t a, int32_t b) { return a < b ? a : b; }
+
 /* Has data, a rank and sizes; is of this type, with a format that makes sense. */
-static inline bool is_valid(const rvdla_tensor* tensor, uint32_t type) {
+RVDLA_SHARED bool is_valid(const rvdla_tensor* tensor, uint32_t type) {
   if (tensor == NULL || tensor->data == NULL || tensor->element_type != type ||
       tensor->rank - 1 >= RVDLA_TENSOR_MAX_RANK) {
     return false;
@@ -87,7 +94,13 @@ RVDLA_SPECIALISED void store_element(void* place, int32_t value, uint32_t type) 
   }
 }
 
-/* A run of elements of each operand. The steps are in bytes. */
+RVDLA_SPECIALISED int32_t clamped(int32_t value, rvdla_range range) {
+  if (value < range.min) return range.min;
+  return smaller_of(value, range.max);
+}
+
+/* A run of elements of each operand. The steps are in bytes. If there are fewer than three
+ * operands, the last is repeated. */
 enum { RVDLA_ROW_OPERANDS = 3 };
 typedef struct {
   char* data[RVDLA_ROW_OPERANDS];
@@ -100,3 +113,41 @@ typedef void (*rvdla_row_function)(rvdla_row row, const void* context);
 /* Covers the last operand with rows, and broadcasts the others to it. */
 RVDLA_LIBRARY void rvdla_walk(const rvdla_tensor* const* operands, uint32_t count, bool whole_rows,
                               rvdla_row_function function, const void* context);
+
+/* Rows of the same length, so that a function's set-up serves many of them. */
+typedef struct {
+  rvdla_row first;
+  int32_t row_step[RVDLA_ROW_OPERANDS];
+  uint32_t rows;
+} rvdla_plane;
+
+typedef void (*rvdla_plane_function)(const rvdla_plane* plane, const void* context);
+
+/* The same with planes, for work that may be done in any order: rows are made as long as can be. */
+RVDLA_LIBRARY void rvdla_walk_planes(const rvdla_tensor* const* operands, uint32_t count,
+                                     rvdla_plane_function function, const void* context);
+
+RVDLA_SPECIALISED rvdla_row row_of(const rvdla_plane* plane, uint32_t index) {
+  const rvdla_row* first = &plane->first;
+  return (rvdla_row){{first->data[0] + (int32_t)index * plane->row_step[0],
+                      first->data[1] + (int32_t)index * plane->row_step[1],
+                      first->data[2] + (int32_t)index * plane->row_step[2]},
+                     {first->step[0], first->step[1], first->step[2]},
+                     first->length};
+}
+
+/* Where a row's output ends. */
+RVDLA_SPECIALISED const char* end_of_row(const rvdla_row* row) {
+  return row->data[2] + (int32_t)row->length * row->step[2];
+}
+
+/* Moves a row on by an element. */
+RVDLA_SPECIALISED void next_element(rvdla_row* row) {
+  row->data[0] += row->step[0];
+  row->data[1] += row->step[1];
+  row->data[2] += row->step[2];
+}
+
+/* Copies elements of any type as they are, with any strides, and broadcasts `in` to `out`. It
+ * checks nothing. */
+RVDLA_LIBRARY void rvdla_copy(const rvdla_tensor* in, const rvdla_tensor* out);

@@ -7,7 +7,7 @@ enum { MATMUL_OUTPUTS = 8, MATMUL_UNROLLED = 4 };
 typedef enum { MATMUL_WORDS, MATMUL_HALVES, MATMUL_PAIRS } matmul_terms;
 
 RVDLA_SPECIALISED uint32_t matmul_term(matmul_terms terms, const char* place) {
-  return terms == MATMUL_HALVES ? (uint32_t) * (const int16_t*)place : load_word(place);
+  return terms == MATMUL_HALVES ? (uint32_t) * (const int16_t*)place : load_packed(place);
 }
 
 RVDLA_SPECIALISED void matmul_steps(matmul_terms terms, int outputs, int unrolled, uint32_t count,

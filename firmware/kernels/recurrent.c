@@ -43,7 +43,7 @@ static rvdla_status prepare_projection(const rvdla_tensor* vectors, const rvdla_
                                    .input_zero_point = vectors->zero_point,
                                    .weight_zero_point = weights->zero_point}};
   if (vectors->element_type == RVDLA_TYPE_SA8) {
-    result->scale = rvdla_hlp_scale(step_of(vectors) * step_of(weights) * (1 << GATE_BITS));
+    result->scale = rvdla_scale_of_ratio(vectors->scale, weights->scale, 1, GATE_BITS);
     return RVDLA_OK;
   }
   result->shift = bias->fractional_bits - GATE_BITS;
@@ -138,7 +138,7 @@ static rvdla_status recur(cell_kind kind, uint32_t type, const rvdla_tensor* in,
                      .out = out,
                      .format = unit_format_of(out),
                      .from_gate = scale_between(&gate, out),
-                     .to_unit = rvdla_hlp_scale(step_of(out) * (1 << 30))};
+                     .to_unit = rvdla_scale_of_ratio(float_step_of(out), 1, 1, 30)};
   const uint32_t rows = (uint32_t)kind * state->shape[0];
   RVDLA_TRY(prepare_projection(in, weights->input_weights, weights->input_bias, rows, &cell.input));
   RVDLA_TRY(

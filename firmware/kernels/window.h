@@ -56,3 +56,23 @@ static inline tap_range rows_inside(const rvdla_window* w, int32_t y) {
 static inline tap_range columns_inside(const rvdla_window* w, int32_t x) {
   return taps_inside(x * w->stride_x - w->pad_left, w->kernel_width, w->dilation_x, w->input_width);
 }
+
+/* A window along one axis. `pad` is the padding before the first input. */
+typedef struct {
+  int32_t outputs;
+  int32_t inputs;
+  int32_t kernel;
+  int32_t stride;
+  int32_t dilation;
+  int32_t pad;
+} window_axis;
+
+static inline window_axis axis_down(const rvdla_window* w, const rvdla_tensor* out) {
+  return (window_axis){(int32_t)out->shape[0], w->input_height, w->kernel_height, w->stride_y,
+                       w->dilation_y,          w->pad_top};
+}
+
+static inline window_axis axis_across(const rvdla_window* w, const rvdla_tensor* out) {
+  return (window_axis){(int32_t)out->shape[1], w->input_width, w->kernel_width, w->stride_x,
+                       w->dilation_x,          w->pad_left};
+}

@@ -43,22 +43,14 @@ static void queue_transfers(const rvdla_tensor* from, const rvdla_tensor* to) {
   }
 }
 
-static void pad_row(rvdla_row row, const void* context) {
-  const rvdla_tensor* tensor = context;
-  for (; row.length != 0; --row.length, row.data[0] += row.step[0]) {
-    if (tensor->element_type == RVDLA_TYPE_INT32) {
-      *(int32_t*)row.data[0] = 0;
-    } else {
-      store_element(row.data[0], tensor->zero_point, tensor->element_type);
-    }
-  }
-}
-
 static void pad(const rvdla_tensor* tensor, uint32_t dimension, uint32_t first, uint32_t count) {
   if (count == 0) return;
+  /* Little-endian, so the first bytes of this are an element of any type. */
+  int32_t zero = tensor->element_type == RVDLA_TYPE_SA8 ? tensor->zero_point : 0;
+  const rvdla_tensor everywhere = {
+      &zero, tensor->rank, {1, 1, 1, 1}, .element_type = tensor->element_type};
   const rvdla_tensor border = rvdla_hlp_slice(tensor, dimension, first, count);
-  const rvdla_tensor* operand = &border;
-  rvdla_walk(&operand, 1, false, pad_row, tensor);
+  rvdla_copy(&everywhere, &border);
 }
 
 rvdla_status rvdla_mov_start(const rvdla_tensor* source, const rvdla_move_config* config,

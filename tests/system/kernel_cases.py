@@ -32,21 +32,28 @@ def some_bounds(job, form):
 
 
 def some_shape(job):
-    return job.rng.integers(1, 6, job.rng.integers(1, 5))
+    shape = job.rng.integers(1, 6, job.rng.integers(1, 5))
+    shape[-2:] += job.rng.choice([0, 0, 8])  # Long rows have loops of their own.
+    return shape
 
 
 def narrowed(job, shape):
     return np.where(job.rng.random(len(shape)) < 0.3, 1, shape)
 
 
-def some_window(job, pads_inside=False, dilated=True):
+def some_window(job, pads_inside=False, dilated=True, usual=False):
     """Returns the input's and output's sizes, and the window."""
     rng = job.rng
     kernel, stride = rng.integers(1, 5, 2), rng.integers(1, 4, 2)
     dilation = rng.integers(1, 3 if dilated else 2, 2)
     before, after = rng.integers(0, kernel if pads_inside else 3, (2, 2))
+    more = rng.integers(0, 7, 2)
+    if usual:  # 3 x 3, on an image that may be higher or wider than a tile.
+        kernel[:], dilation[1], stride[1] = 3, 1, rng.integers(1, 3)
+        before, after = rng.integers(0, 2, (2, 2))
+        more += [(0, 0), (20, 0), (0, 100)][rng.integers(3)]
     reach = (kernel - 1) * dilation + 1
-    size = reach + rng.integers(0, 7, 2)
+    size = reach + more
     window = dict(kernel=kernel, stride=stride, dilation=dilation, before=before, after=after)
     return size, (size + before + after - reach) // stride + 1, window
 
@@ -83,7 +90,8 @@ def with_weights(job, kind, x, shape, out_shape, sum_up):
 
 def convolution(job, kind, name, **where):
     rng = job.rng
-    size, out_size, window = some_window(job, pads_inside=bool(where))
+    size, out_size, window = some_window(job, pads_inside=bool(where),
+                                         usual="depthwise" in name and rng.random() < 0.5)
     groups = int(rng.integers(1, 11 if "depthwise" in name else 4 if "group" in name else 2))
     inputs = 1 if "depthwise" in name else int(rng.integers(1, 22))
     outputs = int(rng.choice([1, 1, 3] if "depthwise" in name else [1, 4, 7, 12, 37]))

@@ -1,5 +1,6 @@
 """Calls firmware functions on the simulated core, with arguments that are built here."""
 
+import copy
 import functools
 import struct
 import subprocess
@@ -65,6 +66,21 @@ class Tensor:
         dtype = self.form.dtype
         return np.ndarray(self.shape, dtype, memories[self.memory], self.data - BASES[self.memory],
                           [stride * dtype.itemsize for stride in self.strides])
+
+    def __getitem__(self, slices):
+        """Part of it, in the same memory."""
+        return self.seen_as(lambda array: array[slices])
+
+    def transposed(self, *order):
+        return self.seen_as(lambda array: array.transpose(order))
+
+    def seen_as(self, numpy_view):
+        whole = self.view(self.job.memories)
+        array, part = numpy_view(whole), copy.copy(self)
+        part.data += array.ctypes.data - whole.ctypes.data
+        part.shape, part.values = array.shape, array.astype(np.int64)
+        part.strides = [stride // array.itemsize for stride in array.strides]
+        return part
 
     @property
     def centred(self):

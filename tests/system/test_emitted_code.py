@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from harness import NET, SHARED, infer, needs_shared, refused, run, rvdla, write
+from harness import NET, ROOT, SHARED, infer, needs_shared, refused, run, rvdla, write
 from onnx_models import branching_model
 
 WARNINGS = ["-O2", "-Wall", "-Wextra", "-Werror"]
@@ -65,6 +65,12 @@ def test_resnet8_gives_the_reference_bits():
     folder = SHARED / "data/tflite"
     check(np.load(folder / "resnet8.input.npy"), np.load(folder / "resnet8.output.npy"),
           folder / "resnet8.tflite")
+
+
+def test_a_depthwise_layer_brings_the_sources_that_it_needs():
+    with np.load(ROOT / "tests/tflite/operators.npz") as cases:
+        model = write("model.tflite", cases["depthwise.model"].tobytes())
+        check(cases["depthwise.input"], cases["depthwise.output"], model)
 
 
 def test_a_float_model_gives_the_bits_of_the_loadable():

@@ -97,3 +97,10 @@ def test_a_loadable_runs_like_its_descriptor():
                          ids=lambda path: path.name)
 def test_every_example_platform_runs_the_demo(platform):
     assert infer(NET, "--camera", BOOT, "--platform", platform).report["predictions"] == [9]
+
+
+def test_the_firmware_prints_counts_of_more_than_32_bits():
+    result = infer(NET, "--input", BOOT, "--backend", "cpu", settings=[
+        "placement={ weights: external activations: external slice_buffer_bytes: 0 }",
+        "external_memory.latency_cycles=6000"])
+    assert result.fields()["inference"] == result.phase("inference") > 2**32

@@ -6,7 +6,7 @@ import struct
 import numpy as np
 import pytest
 
-from figures import hold_groups
+from figures import hold, hold_groups
 from harness import ROOT
 from kernel_job import OK, Format, Job, Tensor, window_config
 
@@ -70,6 +70,71 @@ def three_digits(number):
 def test_the_tuned_convolution_meets_its_targets():
     cycles = measure(["conv2d_nhwc_sa8", "conv2d_nhwc_sa8_xdot"], "ibex-maxperf")
     assert cycles["conv2d_nhwc_sa8"] <= 4 and cycles["conv2d_nhwc_sa8_xdot"] <= 1.2
+
+
+def typical_moves(job):
+    """Each move of docs/kernels.md, as its calls, and how many results they give."""
+    sa8, fx16 = Format("sa8", 0, 1 / 32, 3), Format("fx16", 12)
+
+    def tensor(*shape, form=sa8):
+        return Tensor(job, form, shape, job.rng.integers(-50, 50, shape), "none")
+
+    def move(source, destination):
+        form = destination.form
+        return job.call(f"rvdla_krn_convert_{form.kind}", source, struct.pack("<2h", *form.limits),
+                        destination)
+
+    def copy(source):
+        return [move(source, tensor(*source.shape, form=source.form))], source.values.size
+
+    def pad(height, width, channels):
+        out = tensor(height + 2, width + 2, channels)
+        return [move(tensor(1, 1, 1), out), move(tensor(height, width, channels), out[1:-1, 1:-1])
+                ], out.values.size
+
+    def kernel(name, *arguments):
+        return [job.call(f"rvdla_krn_{name}", *arguments)], arguments[-1].values.size
+
+    x, joined, scores = tensor(*IMAGE), tensor(16, 16, 64), Format("sa8", 0, 1 / 256, -128)
+    gain, bounds = struct.pack("<f", 1), struct.pack("<2h", *sa8.limits)
+    return {
+        "transpose": kernel("permute_sa8", x, bytes([2, 0, 1, 0]), tensor(32, 16, 16)),
+        "transpose of words": copy(tensor(64, 64, 2, form=fx16).transposed(1, 0, 2)),
+        "pad": pad(*IMAGE),
+        "pad of a picture": pad(48, 48, 3),
+        "concatenation": ([move(x, joined[..., :32]), move(x, joined[..., 32:])], 16 * 16 * 64),
+        "strided slice": copy(tensor(32, 32, 32)[::2, ::2]),
+        "reversal": copy(x[..., ::-1]),
+        "broadcast": ([move(tensor(1, 1, 32), tensor(*IMAGE))], x.values.size),
+        "broadcast multiply": kernel("eltwise_mul_sa8", x, tensor(1, 1, 32), bounds,
+                                     tensor(*IMAGE)),
+        "softmax of 10": kernel("softmax_sa8", tensor(10), gain, tensor(10, form=scores)),
+        "softmax of 1,000": kernel("softmax_sa8", tensor(1000), gain, tensor(1000, form=scores))}
+
+
+def measure_moves(profile):
+    job = Job()
+    moves = typical_moves(job)
+    job.run(f"core.profile={profile}")
+    assert {call.status for call in job.calls} == {OK}
+    return {name: sum(call.cycles for call in calls) / results
+            for name, (calls, results) in moves.items()}
+
+
+def test_moves_meet_their_targets():
+    targets = {"transpose": 6, "transpose of words": 3, "pad": 1.5, "pad of a picture": 4,
+               "concatenation": 2, "strided slice": 2, "reversal": 6, "broadcast": 2,
+               "broadcast multiply": 21, "softmax of 10": 330, "softmax of 1,000": 90}
+    cycles = measure_moves("ibex-maxperf")
+    assert {name: each for name, each in cycles.items() if each > targets[name]} == {}
+
+
+@pytest.mark.figures
+def test_the_manual_has_the_cycles_of_the_moves():
+    small, maxperf = (measure_moves(f"ibex-{name}") for name in ("small", "maxperf"))
+    for name in small:
+        hold("docs/kernels.md", f"| {name} | ... | {{}} / {{}} |", three_digits(small[name]),
+             three_digits(maxperf[name]))
 
 
 @pytest.mark.figures

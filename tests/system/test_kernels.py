@@ -8,8 +8,9 @@ import zlib
 import numpy as np
 import pytest
 
+import fixed_point as fp
 from harness import ROOT
-from kernel_cases import random_case
+from kernel_cases import random_case, some_format
 from kernel_job import (BAD_CONFIG, BAD_FORMAT, BAD_TENSOR, OK, SHAPE_MISMATCH, Format, Job, Tensor,
                         window_config)
 
@@ -60,6 +61,67 @@ def test_a_bad_argument_gets_a_status_and_nothing_is_written(name):
     job.run()
     assert [call.status in statuses for statuses, call in expected] == [True] * len(expected)
     assert job.wrote_only_results()
+
+
+@pytest.mark.parametrize("kind", ["fx16", "sa8"])
+def test_a_move_between_any_two_views(kind):
+    """With strides that are negative, zero or out of order, and runs of each alignment."""
+    job = Job(2)
+    rng, form, moves = job.rng, some_format(job, kind), []
+
+    def some_view(shape):
+        rank = len(shape)
+        order = rng.permutation(rank) if rng.random() < 0.3 else np.arange(rank)
+        steps, margins = rng.choice([1, 1, 1, 1, 2, -1], rank), rng.choice([0, 0, 1, 4], rank)
+        whole = Tensor(job, form, (shape * abs(steps) + margins)[order], gaps="none")
+        part = whole.transposed(*np.argsort(order))[tuple(slice(at, None) for at in margins)]
+        return part[tuple(slice(None, None, step) for step in steps)]
+
+    for _ in range(200):
+        shape = rng.integers(1, 4, rng.integers(1, 5))
+        shape[-1] = rng.choice([1, 2, 3, 4, 12, 33, 36])
+        source = some_view(np.where(rng.random(len(shape)) < 0.25, 1, shape))
+        if rng.random() < 0.5:
+            source = source.seen_as(lambda array: np.broadcast_to(array, shape))
+        moves.append((source, some_view(shape)))
+        job.call(f"rvdla_krn_convert_{kind}", source, struct.pack("<2h", *form.limits),
+                 moves[-1][1])
+    job.run()
+    assert {call.status for call in job.calls} == {OK}
+    for index, (source, destination) in enumerate(moves):
+        assert (destination.result() == source.values).all(), index
+    assert job.wrote_only_results()
+
+
+@pytest.mark.parametrize("name", [name for name in KERNELS
+                                  if re.match("eltwise|convert|leaky|prelu|softmax", name)])
+def test_formats_that_are_too_far_apart_for_the_quick_loops(name, monkeypatch):
+    def any_format(job, kind, *_):
+        scale = 2**job.rng.uniform(-24, 8)
+        return some_format(job, kind, (-8, 28), (scale, scale))
+
+    monkeypatch.setattr("kernel_cases.some_format", any_format)
+    job = Job(3)
+    cases = [random_case(job, name) for _ in range(25)]
+    calls = [job.call(f"rvdla_krn_{name}", *arguments) for arguments, _ in cases]
+    job.run()
+    for index, (call, (_, [expected])) in enumerate(zip(calls, cases)):
+        form = expected.tensor.form
+        wanted = np.clip(expected.steps + form.zero, *(expected.bounds or form.limits))
+        assert call.status == OK and (expected.tensor.result() == wanted).all(), index
+
+
+@pytest.mark.parametrize("name, terms", [("fx16", 70000), ("fx16_xdot", 700)])
+def test_the_largest_products_in_a_sum_that_is_made_in_pieces(name, terms):
+    job = Job()
+    x = Tensor(job, Format("fx16", 15), [4, terms], [[-32768], [32767], [-32513], [255]])
+    weights = Tensor(job, Format("fx16", 15), [4, terms], [[-32768], [32767], [-1], [32512]])
+    bias, out = Tensor(job, Format("int32", 30), [4]), Tensor(job, Format("fx16", -2), [4, 4])
+    call = job.call(f"rvdla_krn_fully_connected_{name}", x, weights, bias,
+                    struct.pack("<2h", *out.form.limits), out)
+    job.run()
+    assert call.status == OK
+    assert (out.result() == fp.halves_up(x.values @ weights.values.T + bias.values, 32)).all()
 
 
 def test_formats_and_configurations_that_make_no_sense():

@@ -118,7 +118,7 @@ def test_double_buffering_hides_moves_that_take_as_long_as_the_computation():
                       for both in (False, True))
     # As slow as a serial flash.
     job.run("core.profile=ibex-maxperf", "external_memory.bytes_per_cycle=1", "bus.burst_bytes=16",
-            "external_memory.latency_cycles=240")
+            "external_memory.latency_cycles=88")
     assert {call.status for call in job.calls} == {OK}
     assert sum(move.cycles for move in moves) == pytest.approx(computation.cycles, rel=0.15)
     assert double.cycles <= 0.65 * single.cycles

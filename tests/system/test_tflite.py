@@ -52,6 +52,7 @@ def test_every_model_is_the_same_on_the_rtl(name):
 
 @pytest.mark.parametrize("name, backend, limit", [
     ("keywords", "dla", 60_000), ("wake_words", "dla", 160_000), ("resnet8", "dla", 140_000),
+    ("keywords", "cpu", 5_180_000), ("wake_words", "cpu", 10_670_000),  # A Cortex-M4's cycles.
     ("resnet8", "cpu", 18_300_000)])
 def test_the_targets_on_edge256(name, backend, limit):
     result = infer(model(name), *first_input(name), *EDGE256, "--backend", backend)
@@ -60,6 +61,12 @@ def test_the_targets_on_edge256(name, backend, limit):
     assert built["scratchpad_bytes"] + built["window_buffer_bytes"] <= 128 * 1024
     assert built["clock_hz"] == result.report["clock_hz"]
     assert result.phase("inference") < limit
+
+
+def test_a_core_with_no_multiplier_gives_the_same_bits():
+    result = infer(model("keywords"), *first_input("keywords"), "--backend", "cpu",
+                   settings=["core.isa=rv32i"])
+    assert np.array_equal(result.outputs, array("keywords", "output")[:1])
 
 
 def test_pictures_are_quantised_as_the_model_expects():
