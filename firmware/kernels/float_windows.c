@@ -1,5 +1,6 @@
 /* Convolution, pooling and local response normalisation, in floating point. */
 
+#include "kernels/real_sums.h"
 #include "kernels/taps.h"
 
 static float real_products(const patch* part, const rvdla_tensor* weights, uint32_t output,
@@ -16,6 +17,26 @@ static float real_products(const patch* part, const rvdla_tensor* weights, uint3
   return sum;
 }
 
+/* The same bits, from integer instructions. */
+static float unpacked_products(const patch* part, const rvdla_tensor* weights, uint32_t output,
+                               uint32_t first_input) {
+  const uint32_t inputs = weights->shape[3];
+  unpacked_real sum = {0, 0};
+  for (int32_t y = 0; y < part->rows.count; ++y) {
+    const float* pixel = (const float*)part->corner + patch_pixel(part, y, 0) + first_input;
+    const float* weight = (const float*)weights->data + patch_weights(part, weights, output, y, 0);
+    for (int32_t x = 0; x < part->columns.count; ++x) {
+      for (uint32_t i = 0; i < inputs; ++i) {
+        const bool added = add_real_product(&sum, pixel[i], weight[i]);
+        if (!added) return real_products(part, weights, output, first_input);
+      }
+      pixel += part->column_step;
+      weight += weights->mem_stride[2];
+    }
+  }
+  return packed_real(sum);
+}
+
 rvdla_status rvdla_krn_conv2d_nhwc_f32(const rvdla_tensor* in, const rvdla_tensor* weights,
                                        const rvdla_tensor* bias, const rvdla_window* window,
                                        const rvdla_tensor* out) {
@@ -30,8 +51,10 @@ rvdla_status rvdla_krn_conv2d_nhwc_f32(const rvdla_tensor* in, const rvdla_tenso
       const patch part = patch_at(in, window, y, x);
       float* result = (float*)pixel_at(out, (int32_t)y, (int32_t)x);
       for (uint32_t c = 0; c < out->shape[2]; ++c) {
-        result[c] = real_products(&part, weights, c, c / in_a_group * inputs) +
-                    ((const float*)bias->data)[c];
+        const uint32_t first_input = c / in_a_group * inputs;
+        const float sum = HAS_FLOATING_POINT ? real_products(&part, weights, c, first_input)
+                                             : unpacked_products(&part, weights, c, first_input);
+        result[c] = sum + ((const float*)bias->data)[c];
       }
     }
   }

@@ -32,7 +32,8 @@ class Format:
 
     @property
     def dtype(self):
-        return np.dtype({"fx16": "<i2", "sa8": "i1", "int32": "<i4"}[self.kind])
+        """A float is held as its bits."""
+        return np.dtype({"fx16": "<i2", "sa8": "i1", "int32": "<i4", "f32": "<i4"}[self.kind])
 
     @property
     def step(self):
@@ -94,8 +95,8 @@ class Tensor:
         padding = [0] * (4 - len(self.shape))
         return struct.pack("<2I8iIifi", self.data, len(self.shape), *self.shape, *padding,
                            *self.strides, *padding,
-                           1 + ["fx16", "sa8", "int32"].index(self.form.kind), self.form.bits,
-                           self.form.scale, self.form.zero)
+                           1 + ["fx16", "sa8", "int32", "f32"].index(self.form.kind),
+                           self.form.bits, self.form.scale, self.form.zero)
 
     def result(self):
         """What the run left here. It also marks the place as meant to change."""

@@ -152,3 +152,20 @@ def test_the_manual_lists_every_kernel_with_its_cycles():
                      for name in names])
         listed += names
     assert sorted(listed) == sorted(kernels)
+
+
+@pytest.mark.figures
+def test_the_manual_has_the_cycles_of_a_float_convolution():
+    def cycles(profile):
+        job = Job()
+        x, weights, bias, out = (
+            Tensor(job, Format("f32"), shape, job.rng.standard_normal(shape, "f4").view("i4"),
+                   "none") for shape in [(4, 4, 32), (32, 3, 3, 32), (32,), (2, 2, 32)])
+        call = job.call("rvdla_krn_conv2d_nhwc_f32", x, weights, bias,
+                        window_config(x.shape, (3, 3)), out)
+        job.run(f"core.profile={profile}")
+        assert call.status == OK
+        return three_digits(call.cycles / (out.values.size * 9 * 32))
+
+    hold("docs/kernels.md", "That takes {} / {} cycles", cycles("ibex-small"),
+         cycles("ibex-maxperf"))

@@ -1,6 +1,7 @@
 """Every kernel of the library, on the simulated core."""
 
 import copy
+import itertools
 import re
 import struct
 import zlib
@@ -145,3 +146,29 @@ def test_saturations_are_counted_but_a_relus_zeros_are_not():
              for low in (-32768, 0)]
     job.run()
     assert [call.saturations for call in calls] == [3, 2]
+
+
+def test_a_float_convolution_rounds_each_product_and_each_sum():
+    job = Job(4)
+    rng, cases = job.rng, []
+
+    def real_tensor(values):
+        return Tensor(job, Format("f32"), values.shape, values.astype("<f4").view("<i4"), "none")
+
+    def some_reals(shape, octaves, bits):
+        """Short mantissas make halves and exact cancellations common."""
+        mantissas = rng.integers(-2**bits, 2**bits, shape) / 2**bits
+        return np.ldexp(mantissas, rng.integers(-octaves, octaves + 1, shape)).astype("<f4")
+
+    for octaves, bits in itertools.product((0, 3, 20, 45, 80), (1, 12, 13, 24)):
+        x, weights = (some_reals((count, 2, 2, 5), octaves, bits) for count in (1, 64))
+        weights[0, 0, 0, 0], x[0, 0, 0, 0] = np.inf, 0
+        out = real_tensor(np.zeros((1, 1, 64)))
+        job.call("rvdla_krn_conv2d_nhwc_f32", real_tensor(x[0]), real_tensor(weights),
+                 real_tensor(np.zeros(64)), window_config((2, 2), (2, 2)), out)
+        with np.errstate(all="ignore"):
+            cases.append((out, (x * weights).reshape(64, -1).cumsum(1, np.float32)[:, -1]))
+    job.run()
+    assert {call.status for call in job.calls} == {OK}
+    for out, sums in cases:
+        np.testing.assert_array_equal(out.result().astype("<i4").view("<f4").ravel(), sums)
