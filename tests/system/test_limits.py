@@ -12,7 +12,8 @@ import onnx
 import pytest
 from onnx import TensorProto, helper
 
-from harness import BOOT, NET, SANITIZED, refused, write
+from harness import BOOT, NET, SANITIZED, infer, refused, write
+from onnx_models import Model
 
 GIB = 1 << 30
 
@@ -102,6 +103,17 @@ def test_a_large_model():
     relu = helper.make_node("Relu", ["x"], ["y"])
     assert "too large; the limit is" in refusal([relu], [1, 1 << 15, 1 << 15])
     assert "the limit is 10000" in refusal([relu] * 10001, [1, 4])
+
+
+def test_a_model_of_as_many_convolutions_as_the_limit():
+    m = Model([1, 2, 3, 3])
+    swap = np.float32([[0, 1], [1, 0]]).reshape(2, 2, 1, 1)
+    x = "x"
+    for _ in range(10000):
+        x = m.Conv(x, swap, np.zeros(2, np.float32))
+    values = np.arange(18, dtype=np.float32).reshape(m.shape)
+    np.save("x.npy", values)
+    assert np.array_equal(infer(m.save(x), "--input", "x.npy").outputs, values)
 
 
 def test_deep_nesting():
