@@ -129,6 +129,8 @@ class Builder {
   Value pad(const Value& x, const Dims& before, const Dims& after, Border border);
   Value concatenate(const std::vector<Value>& parts, std::int64_t along);
 
+  // The window on an input of this size, with its padding worked out.
+  dla::Axis axis_of(std::int64_t size, const WindowAxis& window) const;
   // Images are [batch][y][x][channel], and weights [output][ky][kx][input / groups].
   Value convolution(const Value& x, const Value& weights, const std::optional<Value>& bias,
                     const WindowAxes& axes, Convolution operation);
@@ -214,7 +216,6 @@ class Builder {
 
   // Operators.
   TensorId image(const Value& x);
-  dla::Axis axis_of(std::int64_t size, const WindowAxis& window) const;
   TensorId bias_for(const std::optional<Value>& bias, std::int64_t outputs);
   // `operation` chooses one for an input of [outer][a][b][inner], whose a and b are to be reduced.
   Value reduced(const Value& x, const Dims& axes, bool keep_dims,

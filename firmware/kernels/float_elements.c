@@ -7,14 +7,26 @@ static float real_clamp(float x, float low, float high) {
   return x > high ? high : x;
 }
 
+/* Adding 1 would lose most of the digits of a small number. */
+static float log_of_one_plus(float x) {
+  return real_magnitude(x) < 1e-3F ? x - x * x / 2 : rvdla_logf(1 + x);
+}
+
 static float softplus(float x) {
-  const float small = rvdla_expf(-real_magnitude(x));
-  /* Adding 1 would lose most of the digits of a smaller number. */
-  const float tail = small < 1e-3F ? small - small * small / 2 : rvdla_logf(1 + small);
+  const float tail = log_of_one_plus(rvdla_expf(-real_magnitude(x)));
   return x > 0 ? x + tail : tail;
 }
 
-static float apply_function(const rvdla_function_config* config, float x) {
+static float hyperbolic_sine(float x) { return (rvdla_expm1f(x) - rvdla_expm1f(-x)) / 2; }
+
+static float inverse_hyperbolic_sine(float x) {
+  const float size = real_magnitude(x);
+  /* Its square could overflow, and 1 no longer counts beside it. */
+  if (size > 1e4F) return with_sign_of(rvdla_logf(size) + 0.69314718F, x);
+  return with_sign_of(log_of_one_plus(size + x * x / (1 + rvdla_sqrtf(1 + x * x))), x);
+}
+
+float rvdla_apply_function(const rvdla_function_config* config, float x) {
   const float a = config->a;
   const float b = config->b;
   switch (config->function) {
@@ -49,6 +61,13 @@ static float apply_function(const rvdla_function_config* config, float x) {
     case RVDLA_FUNCTION_GELU_TANH:
       return 0.5F * x * (1 + rvdla_tanhf(0.79788456F * (x + 0.044715F * x * x * x)));
     case RVDLA_FUNCTION_MISH: return x * rvdla_tanhf(softplus(x));
+    case RVDLA_FUNCTION_ASIN: return rvdla_atan2f(x, rvdla_sqrtf((1 - x) * (1 + x)));
+    case RVDLA_FUNCTION_ACOS: return rvdla_atan2f(rvdla_sqrtf((1 - x) * (1 + x)), x);
+    case RVDLA_FUNCTION_SINH: return hyperbolic_sine(x);
+    case RVDLA_FUNCTION_COSH: return (rvdla_expf(x) + rvdla_expf(-x)) / 2;
+    case RVDLA_FUNCTION_ASINH: return inverse_hyperbolic_sine(x);
+    case RVDLA_FUNCTION_ACOSH: return rvdla_logf(x + rvdla_sqrtf(x - 1) * rvdla_sqrtf(x + 1));
+    case RVDLA_FUNCTION_ATANH: return (log_of_one_plus(x) - log_of_one_plus(-x)) / 2;
     default: return __builtin_nanf("");
   }
 }
@@ -97,7 +116,7 @@ static float apply_binary(uint32_t operation, float x, float y) {
 
 static void function_row(rvdla_row row, const void* config) {
   for (; row.length != 0; --row.length) {
-    *(float*)row.data[1] = apply_function(config, *(const float*)row.data[0]);
+    *(float*)row.data[1] = rvdla_apply_function(config, *(const float*)row.data[0]);
     row.data[0] += row.step[0];
     row.data[1] += row.step[1];
   }
@@ -119,7 +138,7 @@ rvdla_status rvdla_krn_function_f32(const rvdla_tensor* in, const rvdla_function
   RVDLA_CHECK(is_real(in) && is_real(out), RVDLA_BAD_TENSOR);
   RVDLA_CHECK(shapes_agree(in, out, false), RVDLA_SHAPE_MISMATCH);
   RVDLA_CHECK(config != NULL && config->function >= RVDLA_FUNCTION_CLAMP &&
-                  config->function <= RVDLA_FUNCTION_MISH,
+                  config->function <= RVDLA_FUNCTION_ATANH,
               RVDLA_BAD_CONFIG);
   const rvdla_tensor* const operands[] = {in, out};
   rvdla_walk(operands, 2, false, function_row, config);

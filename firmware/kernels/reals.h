@@ -90,3 +90,6 @@ RVDLA_LIBRARY float rvdla_atan2f(float y, float x);
 RVDLA_LIBRARY float rvdla_erff(float x);
 RVDLA_LIBRARY float rvdla_sigmoidf(float x);
 RVDLA_LIBRARY float rvdla_tanhf(float x);
+
+/* Of float_elements.c. An unknown function gives NaN. */
+RVDLA_LIBRARY float rvdla_apply_function(const rvdla_function_config* config, float x);
