@@ -33,9 +33,8 @@ std::string lines_after(const std::string& errors, std::string_view start) {
 json::value figure_value(double figure) {
   constexpr double kWhole = 9e18;
   if (std::isnan(figure)) return {};
-  return figure == std::floor(figure) && figure < kWhole
-             ? json::value(static_cast<std::int64_t>(figure))
-             : json::value(figure);
+  if (figure == std::floor(figure) && figure < kWhole) return static_cast<std::int64_t>(figure);
+  return figure;
 }
 
 // Gives a point that ran well its status among the others, and the cause if it cannot compete.
@@ -68,19 +67,19 @@ bool result_counts_differ(const SweepPlan& plan, const std::vector<PointResult>&
 }  // namespace
 
 StoredResult to_stored(const Attempt& attempt, unsigned timeout_seconds) {
+  if (attempt.status == -SIGALRM)
+    return {"timeout", fmt::format("it ran for timeout_seconds, {}", timeout_seconds), {}};
+  if (attempt.status < 0) {
+    const int signal = -attempt.status;
+    return {"crashed", fmt::format("signal {}: {}", signal, strsignal(signal)), {}};
+  }
   StoredResult stored{"crashed", lines_after(attempt.errors, "rvdla: error: "), {}};
   switch (attempt.status) {
     case 0: stored = {"ok", lines_after(attempt.errors, "rvdla: warning: "), {}}; break;
     case kBadInput: stored.status = "invalid"; break;
     case kRunFailed: stored.status = "failed"; break;
     case kDisagreement: stored.status = "differs"; break;
-    case -SIGALRM:
-      return {"timeout", fmt::format("it ran for timeout_seconds, {}", timeout_seconds), {}};
     default:
-      if (attempt.status < 0)
-        return {"crashed",
-                fmt::format("signal {}: {}", -attempt.status, strsignal(-attempt.status)),
-                {}};
       if (stored.message.empty()) stored.message = fmt::format("exit status {}", attempt.status);
   }
   if (attempt.run.empty()) return stored;

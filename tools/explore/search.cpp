@@ -9,6 +9,7 @@ namespace rvdla::tools {
 namespace {
 
 constexpr std::size_t kLeastRound = 16;
+constexpr std::size_t kPartsInFirstRound = 5;  // It takes one of them.
 constexpr std::size_t kRounds = 32;
 constexpr std::size_t kMostDraws = 10 * kMaxSweepPoints;
 constexpr std::size_t kTestsBetweenUpdates = 4096;
@@ -24,8 +25,8 @@ Searcher::Searcher(const SweepPlan& plan) : plan_(plan), random_(plan.seed) {
   }
   if (candidates_.empty())
     throw InputError("{}: no point was found that meets the constraints", plan.path);
-  total_ =
-      plan.search == Search::Grid ? candidates_.size() : std::min(plan.points, candidates_.size());
+  total_ = candidates_.size();
+  if (plan.search != Search::Grid) total_ = std::min(plan.points, total_);
 }
 
 void Searcher::list_candidates() {
@@ -61,9 +62,12 @@ void Searcher::shuffle(std::vector<Point>& points) {
 }
 
 void Searcher::take(std::vector<Point>& from, std::size_t until, std::vector<Point>& round) {
-  for (; !from.empty() && taken_.size() < std::min(until, total_); from.pop_back()) {
-    if (plan_.space.allows(from.back()) && taken_.insert(from.back()).second)
-      round.push_back(from.back());
+  while (!from.empty() && taken_.size() < std::min(until, total_)) {
+    const Point point = from.back();
+    from.pop_back();
+    if (!plan_.space.allows(point) || taken_.count(point) != 0) continue;
+    taken_.insert(point);
+    round.push_back(point);
   }
 }
 
@@ -79,10 +83,11 @@ std::vector<Point> Searcher::next_round(std::vector<PointResult>& results) {
     for (const Point point : plan_.space.neighbours(result.point)) near.push_back(point);
   }
   shuffle(near);
-  const std::size_t until =
-      plan_.search == Search::Random
-          ? total_
-          : taken_.size() + std::max(kLeastRound, total_ / (taken_.empty() ? 5 : kRounds));
+  std::size_t until = total_;
+  if (plan_.search == Search::Guided) {
+    const std::size_t parts = taken_.empty() ? kPartsInFirstRound : kRounds;
+    until = taken_.size() + std::max(kLeastRound, total_ / parts);
+  }
   take(near, until, round);
   take(candidates_, until, round);
   return round;

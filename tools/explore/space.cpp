@@ -78,8 +78,10 @@ void SweepSpace::add_constraint(const std::string& text) {
   const auto known = {"<", "<=", "==", "!=", ">=", ">"};
   if (std::find(known.begin(), known.end(), constraint.comparison) == known.end())
     throw InputError("a constraint needs one of <, <=, ==, !=, >= and >");
+  const std::array sides{text.substr(0, first), text.substr(end)};
   for (const int side : {0, 1}) {
-    std::istringstream words((side == 0 ? text.substr(0, first) : text.substr(end)) + ' ');
+    // With the space, a side that is empty or ends in * has an empty last term, which is refused.
+    std::istringstream words(sides[side] + ' ');
     for (std::string word; std::getline(words, word, '*');) {
       const Term term = parse_term(std::string(trim(word)));
       constraint.sides[side].push_back(term);
@@ -164,7 +166,10 @@ std::string SweepSpace::identity(Point point) const {
     parts.emplace_back(choice(point, axis).identity);
   std::sort(parts.begin(), parts.end());
   std::string text;
-  for (const std::string_view part : parts) (text += part) += '\n';
+  for (const std::string_view part : parts) {
+    text += part;
+    text += '\n';
+  }
   return text;
 }
 

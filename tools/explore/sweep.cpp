@@ -20,7 +20,8 @@ constexpr std::size_t kLargeSweep = 1000;
 
 std::size_t usable_cores() {
   cpu_set_t cores;
-  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+  if (sched_getaffinity(0, sizeof cores, &cores) != 0) return 1;
+  return CPU_COUNT(&cores);
 }
 
 // Any change to the program or its firmware makes another version.
@@ -65,6 +66,11 @@ class Sweeper {
   std::unique_ptr<Executor> local(unsigned timeout_seconds) const {
     return local_executor(options_.folder + "/.running",
                           options_.jobs != 0 ? options_.jobs : usable_cores(), timeout_seconds);
+  }
+
+  std::unique_ptr<Executor> chosen_executor() const {
+    if (options_.scheduler.empty()) return local(plan_.timeout_seconds);
+    return dask_executor(options_.scheduler, plan_.files, plan_.timeout_seconds);
   }
 
   // Gives `use` the result of the command for each point, from the store if it is there.
@@ -114,10 +120,7 @@ class Sweeper {
   void explore() {
     if (searcher_.total() >= kLargeSweep)
       fmt::print(stderr, "rvdla: sweeping {} points\n", searcher_.total());
-    const std::unique_ptr<Executor> executor =
-        options_.scheduler.empty()
-            ? local(plan_.timeout_seconds)
-            : dask_executor(options_.scheduler, plan_.files, plan_.timeout_seconds);
+    const std::unique_ptr<Executor> executor = chosen_executor();
     Progress progress(searcher_.total(), "points");
     for (;;) {
       const std::vector<Point> round = searcher_.next_round(results_);
@@ -146,10 +149,13 @@ class Sweeper {
     Progress progress(points.size(), "cross-checks");
     run_all(*local(0), {"crosscheck", "--rtl", options_.crosscheck}, points, progress,
             [&](std::size_t i, const StoredResult& stored) {
-              const bool agrees = stored.status == "ok";
-              front[i]->crosscheck = agrees ? "agrees" : stored.status + ": " + stored.message;
               front[i]->rtl_cycles = to_result(plan_, points[i], stored).figures[0];
-              outcome.failed_crosschecks += agrees ? 0 : 1;
+              if (stored.status == "ok") {
+                front[i]->crosscheck = "agrees";
+              } else {
+                front[i]->crosscheck = stored.status + ": " + stored.message;
+                ++outcome.failed_crosschecks;
+              }
             });
     outcome.summary += fmt::format("{} of the front's {} points agree with the RTL.\n",
                                    front.size() - outcome.failed_crosschecks, front.size());

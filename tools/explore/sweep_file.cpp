@@ -32,21 +32,36 @@ bool is_read_with_weights(const fs::path& file) {
   return file.filename() == kClassNamesFile || compiler::WeightFolder::may_read(file.filename());
 }
 
-json::array values_of(const sweep::Axis& axis) {
-  const bool is_range = axis.has_from() || axis.has_to() || axis.has_step();
-  if (!axis.values().empty() + !axis.words().empty() + is_range != 1)
-    throw InputError("an axis needs one of: values, words, or from and to");
-  json::array values(axis.values().begin(), axis.values().end());
-  for (const std::string& word : axis.words()) values.emplace_back(word);
-  if (is_range && (!axis.has_from() || axis.to() < axis.from() || axis.step() == 0))
-    throw InputError("a range needs from, a to that is no less, and a step above 0");
-  const std::uint64_t steps =
-      is_range ? (axis.to() - axis.from()) / axis.step() : values.size() - 1;
+void check_axis_length(std::uint64_t steps) {
   if (steps >= kMaxAxisValues)
     throw InputError("an axis can have at most {} values", kMaxAxisValues);
-  for (std::uint64_t i = 0; is_range && i <= steps; ++i)
-    values.emplace_back(axis.from() + i * axis.step());
+}
+
+json::array values_of_range(const sweep::Axis& axis) {
+  if (!axis.has_from() || axis.to() < axis.from() || axis.step() == 0)
+    throw InputError("a range needs from, a to that is no less, and a step above 0");
+  const std::uint64_t steps = (axis.to() - axis.from()) / axis.step();
+  check_axis_length(steps);
+  json::array values;
+  for (std::uint64_t i = 0; i <= steps; ++i) values.emplace_back(axis.from() + i * axis.step());
   return values;
+}
+
+json::array values_of(const sweep::Axis& axis) {
+  const bool is_range = axis.has_from() || axis.has_to() || axis.has_step();
+  const int forms = int{!axis.values().empty()} + int{!axis.words().empty()} + int{is_range};
+  if (forms != 1) throw InputError("an axis needs one of: values, words, or from and to");
+  if (is_range) return values_of_range(axis);
+  json::array values(axis.values().begin(), axis.values().end());
+  for (const std::string& word : axis.words()) values.emplace_back(word);
+  check_axis_length(values.size() - 1);
+  return values;
+}
+
+Search search_of(const Sweep& sweep) {
+  if (sweep.search() == Sweep::grid) return Search::Grid;
+  if (sweep.search() == Sweep::random) return Search::Random;
+  return Search::Guided;
 }
 
 class Reader {
@@ -106,8 +121,8 @@ class Reader {
       } catch (const InputError& error) {
         const int line =
             places_.GetLocation(Sweep::descriptor()->FindFieldByNumber(number), i).line;
-        throw InputError("{}{}: {}", plan_.path, line < 0 ? "" : fmt::format(":{}", line + 1),
-                         error.what());
+        if (line < 0) throw InputError("{}: {}", plan_.path, error.what());
+        throw InputError("{}:{}: {}", plan_.path, line + 1, error.what());
       }
     }
   }
@@ -122,7 +137,8 @@ class Reader {
   static void add_words(Choice& choice, const std::vector<std::string>& words) {
     for (const std::string& word : words) {
       choice.arguments.push_back(word);
-      (choice.identity += word) += '\0';
+      choice.identity += word;
+      choice.identity += '\0';
     }
   }
 
@@ -139,10 +155,9 @@ class Reader {
 
   void add_weights(Choice& choice, const sweep::Network& network) {
     if (network.random_weights()) add_words(choice, {"--random-weights"});
-    const std::string folder =
-        fs::path(network.has_weights() ? resolve(network.weights() + "/") : choice.arguments[0])
-            .parent_path();
+    std::string folder = fs::path(choice.arguments[0]).parent_path();
     if (network.has_weights()) {
+      folder = fs::path(resolve(network.weights() + "/")).parent_path();
       add_words(choice, {"--weights"});
       choice.arguments.push_back(folder);
       plan_.files.insert(folder);
@@ -222,10 +237,13 @@ class Reader {
     keys_.push_back(key);
     if (key == "backend" || key == "precision") return;
     std::string problem;
-    for (std::size_t i = 0; i < (is_layer_field(key) ? paths_.size() : 1); ++i) {
+    // A layer's field must suit one of the networks. A platform's setting needs none.
+    std::vector<std::string> networks{""};
+    if (is_layer_field(key)) networks = paths_;
+    for (const std::string& network : networks) {
       for (const json::value& value : values) {
         try {
-          return try_setting(key + '=' + text_of(value), is_layer_field(key) ? paths_[i] : "");
+          return try_setting(key + '=' + text_of(value), network);
         } catch (const InputError& error) {
           if (problem.empty()) problem = error.what();
         }
@@ -248,8 +266,8 @@ class Reader {
     SweepAxis result{axis.key(), {}};
     std::set<std::string> seen;
     for (const json::value& value : values) {
-      if (!seen.insert(text_of(value)).second)
-        throw InputError("{} has {} twice", axis.key(), text_of(value));
+      const bool is_new = seen.insert(text_of(value)).second;
+      if (!is_new) throw InputError("{} has {} twice", axis.key(), text_of(value));
       add_words(result.choices.emplace_back(Choice{value, {}, {}}),
                 words_for(axis.key(), text_of(value)));
     }
@@ -275,9 +293,7 @@ class Reader {
     require(grid || (sweep_.points() >= 1 && sweep_.points() <= kMaxSweepPoints),
             fmt::format("this search needs points, from 1 to {}", kMaxSweepPoints));
     require(sweep_.timeout_seconds() != 0, "timeout_seconds must be above 0");
-    plan_.search = grid                               ? Search::Grid
-                   : sweep_.search() == Sweep::random ? Search::Random
-                                                      : Search::Guided;
+    plan_.search = search_of(sweep_);
     plan_.points = sweep_.points();
     plan_.seed = sweep_.seed();
     plan_.timeout_seconds = sweep_.timeout_seconds();

@@ -32,8 +32,10 @@ Html front_table(const SweepPlan& plan, const std::vector<PointResult>& results)
     return a->figures[by] < b->figures[by];
   });
   std::vector<std::string> headings;
-  for (const SweepAxis& axis : plan.space.axes())
-    headings.push_back(heading_for(axis.key) + (axis.choices[0].value.is_number() ? "#" : ""));
+  for (const SweepAxis& axis : plan.space.axes()) {
+    headings.push_back(heading_for(axis.key));
+    if (axis.choices[0].value.is_number()) headings.back() += '#';
+  }
   for (const Objective& objective : plan.objectives)
     headings.push_back(heading_for(std::string(kFigureNames[objective.figure])) + '#');
   headings.insert(headings.end(), {"slowest layer", "bound by", checked ? "on the RTL" : ""});
@@ -61,10 +63,12 @@ Html problems(const std::vector<PointResult>& results) {
   Table table({"points#", "status", "cause, or warning"});
   std::size_t shown = 0;
   for (const auto& [problem, count] : counts) {
-    if (shown++ < kMostProblems) table.add({std::to_string(count), problem.first, problem.second});
+    if (shown == kMostProblems) break;
+    table.add({std::to_string(count), problem.first, problem.second});
+    ++shown;
   }
   return section("Failures, exclusions and warnings", table.html(),
-                 shown > kMostProblems ? "results.csv has the rest." : "");
+                 counts.size() > shown ? "results.csv has the rest." : "");
 }
 
 Html chart(const SweepPlan& plan, const std::vector<PointResult>& results) {
@@ -74,7 +78,8 @@ Html chart(const SweepPlan& plan, const std::vector<PointResult>& results) {
     if (std::isnan(results[i].figures[0]) || (!results[i].on_front && i % every != 0)) continue;
     json::array row = row_of(plan, results[i]);
     row.emplace_back(command_for(plan, results[i].point));
-    rows += (rows.empty() ? "" : ",\n") + json::serialize(row);
+    if (!rows.empty()) rows += ",\n";
+    rows += json::serialize(row);
   }
   json::array objectives;
   for (const Objective& objective : plan.objectives)
@@ -89,11 +94,11 @@ Html chart(const SweepPlan& plan, const std::vector<PointResult>& results) {
   html.source +=
       fmt::format("<script type=\"application/json\" id=\"data\">{}</script>\n<script>{}</script>",
                   data, kScript);
-  return section("All the points", html,
-                 legend() += fmt::format(
-                     "A point has the colour of what bounds its slowest layer, and a ring if it is "
-                     "on the front.{}",
-                     every > 1 ? fmt::format(" Of the others, one in {} is drawn.", every) : ""));
+  Html note = legend();
+  note +=
+      "A point has the colour of what bounds its slowest layer, and a ring if it is on the front.";
+  if (every > 1) note += fmt::format(" Of the others, one in {} is drawn.", every);
+  return section("All the points", html, note);
 }
 
 }  // namespace

@@ -117,7 +117,8 @@ bool GuestFiles::remove(const std::string& name) {
 
 bool GuestFiles::rename(const std::string& from, const std::string& to) {
   const auto old_path = resolve(from, false);
-  const auto new_path = old_path ? resolve(to, false) : std::nullopt;
+  if (!old_path) return false;
+  const auto new_path = resolve(to, false);
   if (!new_path) return false;
   check_access(Access::FirmwareWrite, *old_path, kRole);
   check_access(Access::FirmwareWrite, *new_path, kRole);

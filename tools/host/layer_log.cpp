@@ -17,7 +17,9 @@ const LayerTotals& LayerLog::end(std::size_t engine, Cycles at, const Counters& 
   rvdla_dla_counters gained = counters.value_or(current.seen) - current.seen;
   gained.saturations += current.saturations;
   const auto add_to = [&](Work& work) {
-    work = {work.runs + 1, work.cycles + at - current.since, work.counters + gained};
+    ++work.runs;
+    work.cycles += at - current.since;
+    work.counters = work.counters + gained;
   };
   add_to(layer.all);
   if (layer.all.runs > warm_up_) add_to(layer.steady);

@@ -49,7 +49,8 @@ constexpr std::string_view kFeatures = "SHFB\x03";
 struct BadAddress {};
 
 std::optional<std::uint32_t> zero_if(bool succeeded) {
-  return succeeded ? std::optional(0U) : std::nullopt;
+  if (!succeeded) return std::nullopt;
+  return 0;
 }
 
 }  // namespace
@@ -110,7 +111,8 @@ Semihosting::Result Semihosting::perform(std::uint32_t operation, Address block,
     case kReadLetter: {
       unsigned char letter = 0;
       std::fflush(stdout);
-      return ::read(STDIN_FILENO, &letter, 1) == 1 ? letter : kFailed;
+      const ssize_t count = ::read(STDIN_FILENO, &letter, 1);
+      return count == 1 ? letter : kFailed;
     }
     case kIsError: return word(block, 0) >> 31;
     case kIsTerminal:

@@ -37,14 +37,19 @@ const char* colour_of(const std::string& track) {
 }
 
 // Phases, layers and the core come first.
+int rank_of(const json::value& track) {
+  const std::string name = text_of(field(track, "track"));
+  if (name == "phases") return 0;
+  if (is_marked(name)) return 1;
+  if (name == "core") return 2;
+  return 3;
+}
+
 std::vector<const json::value*> in_order(const json::array& tracks) {
   std::vector<const json::value*> order;
   for (const json::value& track : tracks) order.push_back(&track);
-  const auto rank = [](const json::value* track) {
-    const std::string name = text_of(field(*track, "track"));
-    return name == "phases" ? 0 : is_marked(name) ? 1 : name == "core" ? 2 : 3;
-  };
-  std::stable_sort(order.begin(), order.end(), [&](auto* a, auto* b) { return rank(a) < rank(b); });
+  std::stable_sort(order.begin(), order.end(),
+                   [](auto* a, auto* b) { return rank_of(*a) < rank_of(*b); });
   return order;
 }
 
@@ -108,7 +113,8 @@ Html draw_timeline(const json::object& run, double first, double end) {
     axis += grid_line(x_of(cycle), 0, x_of(cycle), y);
     axis += label(x_of(cycle), y + 13, "middle", grouped(cycle));
   }
-  return drawing("Timeline", y + kRow, axis += shapes);
+  axis += shapes;
+  return drawing("Timeline", y + kRow, axis);
 }
 
 Html draw_roofline(const json::object& run) {

@@ -14,13 +14,18 @@ constexpr const char* kStyle =
 Html::Html(std::string_view text) {
   for (const char letter : text) {
     const bool special = std::string_view("&<>\"'").find(letter) != std::string_view::npos;
-    special ? source += fmt::format("&#{};", int{letter}) : source += letter;
+    if (special) {
+      source += fmt::format("&#{};", int{letter});
+    } else {
+      source += letter;
+    }
   }
 }
 
 std::string grouped(double number) {
   std::string text = fmt::format("{:.0f}", number);
-  for (std::size_t end = text.size(); end > (number < 0 ? 4 : 3);) text.insert(end -= 3, ",");
+  const std::size_t sign = number < 0 ? 1 : 0;
+  for (std::size_t end = text.size(); end > sign + 3; end -= 3) text.insert(end - 3, ",");
   return text;
 }
 

@@ -69,10 +69,10 @@ class RunSections {
       cards += markup(R"(<img alt="The first captured frame" src="data:image/png;base64,{}">)",
                       text_of(at("frame_png")));
     if (!predictions.empty()) {
-      cards += card(class_name(predictions[0]),
-                    predictions.size() == 1
-                        ? "the answer"
-                        : fmt::format("the first of {} answers", predictions.size()));
+      std::string caption = "the answer";
+      if (predictions.size() > 1)
+        caption = fmt::format("the first of {} answers", predictions.size());
+      cards += card(class_name(predictions[0]), caption);
     }
     if (!predictions.empty() || at("ports").is_object()) {
       cards += card(grouped(inference_cycles(run_)),
@@ -219,8 +219,9 @@ class RunSections {
       results.add({text_of(field(layer, "name")), count(offset), count(bytes),
                    bar({{"", number_of(offset)}, {"plain", number_of(bytes)}}, arena)});
     }
-    return section("Memory plan",
-                   markup("{}<br>{}", blocks.html(), arena > 0 ? results.html() : Html()));
+    Html html = markup("{}<br>", blocks.html());
+    if (arena > 0) html += results.html();
+    return section("Memory plan", html);
   }
 
   Html functions() const {
@@ -238,9 +239,9 @@ class RunSections {
                  bar({{"core", own - asleep}, {"light", asleep}}, cycles_)});
     }
     const double sampled = number_of(at("sampled_cycles"));
-    return section(
-        "Hottest functions", table.html(),
-        sampled > 0 ? "Estimates: " + grouped(sampled) + " of the cycles were sampled." : "");
+    std::string note;
+    if (sampled > 0) note = "Estimates: " + grouped(sampled) + " of the cycles were sampled.";
+    return section("Hottest functions", table.html(), note);
   }
 
   Html estimates() const {

@@ -50,15 +50,14 @@ class Optimiser {
                                 settings.activations_in.value_or(MemoryKind::Ram)});
     space_.target.device = settings.device.share(network_.optimizer_options().dsp_threshold(),
                                                  network_.optimizer_options().bram_threshold());
-    space_.max_stages = space_.graph.reconfigured
-                            ? kMaxNodes
-                            : std::min(network_.num_fpga_available(), RVDLA_LINK_MAX_ENGINES);
+    space_.max_stages = std::min(network_.num_fpga_available(), RVDLA_LINK_MAX_ENGINES);
     space_.for_throughput = options.for_throughput;
     if (options.max_multipliers != 0) space_.max_multipliers = options.max_multipliers;
     if (space_.graph.reconfigured) {
-      space_.reconfiguration =
-          static_cast<double>(settings.platform.accelerator.reconfiguration) /
-          (options.for_throughput ? settings.reconfiguration_batch.value_or(kAssumedBatch) : 1);
+      space_.max_stages = kMaxNodes;
+      space_.reconfiguration = static_cast<double>(settings.platform.accelerator.reconfiguration);
+      if (options.for_throughput)
+        space_.reconfiguration /= settings.reconfiguration_batch.value_or(kAssumedBatch);
     }
     budget_ = options.simulations != 0 ? options.simulations : usual_budget();
   }
@@ -75,25 +74,30 @@ class Optimiser {
       modest = search(smaller, budget_ / 2);
     }
     const Design* best = search(space_, budget_);
-    if (best == nullptr) {
-      const auto failed = std::find_if(trials_.begin(), trials_.end(), [](const auto& trial) {
-        return !trial.second.text.empty();
-      });
-      throw InputError("{}: no design fits {:.1f} DSP blocks and {} memory blocks{}{}",
-                       options_.network.path, space_.target.device.dsp_blocks,
-                       space_.target.device.memory_blocks, failed == trials_.end() ? "" : ": ",
-                       failed == trials_.end() ? "" : failed->second.text);
-    }
-    const Design* chosen = modest != nullptr && score(*best) > kWorthGrowing * score(*modest)
-                               ? best_within(baseline_.value().multipliers)
-                               : best;
+    if (best == nullptr) throw InputError("{}: {}", options_.network.path, explain_no_design());
+    const Design* chosen = best;
+    if (modest != nullptr && score(*best) > kWorthGrowing * score(*modest))
+      chosen = best_within(baseline_.value().multipliers);
     return {with_design(network_, space_, *chosen), summarise(*chosen, *best),
             trials_[*chosen].text};
   }
 
  private:
+  std::string explain_no_design() const {
+    const compiler::Fpga& fpga = space_.target.device;
+    std::string text = fmt::format("no design fits {:.1f} DSP blocks and {} memory blocks",
+                                   fpga.dsp_blocks, fpga.memory_blocks);
+    const auto failed = std::find_if(trials_.begin(), trials_.end(),
+                                     [](const auto& trial) { return !trial.second.text.empty(); });
+    if (failed != trials_.end()) text += ": " + failed->second.text;
+    return text;
+  }
+
+  // An interval needs two, and a pipeline needs more to fill.
   std::uint64_t inputs() const {
-    return space_.for_throughput && !space_.graph.reconfigured && space_.max_stages > 1 ? 6 : 2;
+    const bool may_pipeline =
+        space_.for_throughput && !space_.graph.reconfigured && space_.max_stages > 1;
+    return may_pipeline ? 6 : 2;
   }
 
   // About as much host time for any network, until it is down to a few.
@@ -137,10 +141,14 @@ class Optimiser {
     const std::uint64_t left = limit - std::min(limit, simulated_);
     std::vector<Design> proposed = propose_designs(space, left);
     const std::set<Design> distinct(proposed.begin(), proposed.end());
-    try_designs(proposed, distinct.size() <= left
-                              ? limit
-                              : simulated_ + std::max<std::uint64_t>(left / 3, 1));
-    for (const Design* best = nullptr; simulated_ < limit;) {
+    if (distinct.size() <= left) {
+      try_designs(proposed, limit);
+    } else {
+      // Most of the simulations are kept for improving the leader.
+      try_designs(proposed, simulated_ + std::max<std::uint64_t>(left / 3, 1));
+    }
+    const Design* best = nullptr;
+    while (simulated_ < limit) {
       const Design* leader = best_within(space.max_multipliers);
       if (leader == nullptr) try_designs(proposed, limit);
       if (leader == best || leader == nullptr) break;
@@ -214,21 +222,22 @@ class Optimiser {
     fmt::print(stderr, "rvdla: {} designs simulated, of at most {}\n", simulated_, budget_);
   }
 
+  std::string describe_layer(std::size_t layer, const LayerChoice& choice) const {
+    const std::string start =
+        fmt::format("{:<12}  {:>5}  ", space_.graph.nodes[layer].name, choice.stage);
+    if (!space_.convolves(layer)) return fmt::format("{}{}\n", start, choice.factors[0]);
+    std::string weights = "on chip";
+    if (choice.bram_factor != 0) {
+      weights =
+          fmt::format("{} kernels at a time, for {} pixels", choice.bram_factor, choice.look_ahead);
+    }
+    const std::string folding = fmt::to_string(fmt::join(choice.factors, " x "));
+    return fmt::format("{}{:<16}  {}\n", start, folding, weights);
+  }
+
   std::string summarise(const Design& chosen, const Design& best) const {
     std::string text = fmt::format("{:<12}  {:>5}  {:<16}  weights\n", "layer", "stage", "folding");
-    for (std::size_t i = 0; i < chosen.size(); ++i) {
-      const LayerChoice& choice = chosen[i];
-      const std::string start =
-          fmt::format("{:<12}  {:>5}  ", space_.graph.nodes[i].name, choice.stage);
-      text += !space_.convolves(i)
-                  ? fmt::format("{}{}\n", start, choice.factors[0])
-                  : fmt::format("{}{:<16}  {}\n", start,
-                                fmt::to_string(fmt::join(choice.factors, " x ")),
-                                choice.bram_factor == 0
-                                    ? "on chip"
-                                    : fmt::format("{} kernels at a time, for {} pixels",
-                                                  choice.bram_factor, choice.look_ahead));
-    }
+    for (std::size_t i = 0; i < chosen.size(); ++i) text += describe_layer(i, chosen[i]);
     text += fmt::format("\n{:<12}  {:>14}  {:>14}  {:>11}\n", "design", "latency", "interval",
                         "multipliers");
     const auto row = [&text](std::string_view name, const Measured& measured) {

@@ -5,9 +5,9 @@
 namespace rvdla::tools {
 
 std::string describe_slack(const camera::CaptureStatistics& capture) {
-  const std::string period = fmt::format("a byte lasts {:.1f} cycles", capture.byte_cycles);
-  return capture.slack ? fmt::format("{}, and the least slack was {:.0f}", period, *capture.slack)
-                       : period;
+  std::string text = fmt::format("a byte lasts {:.1f} cycles", capture.byte_cycles);
+  if (capture.slack) text += fmt::format(", and the least slack was {:.0f}", *capture.slack);
+  return text;
 }
 
 std::optional<double> mean_latency(const camera::CaptureStatistics& capture) {

@@ -59,8 +59,11 @@ std::optional<Throughput> measure_throughput(const RunRecord& record) {
   double estimate = 0;
   StageCycles path;  // The layers that set the pace.
   for (const StageCycles& stage : stages) {
-    estimate =
-        in_batches ? estimate + stage.slowest_estimate : std::max(estimate, stage.slowest_estimate);
+    if (in_batches) {
+      estimate += stage.slowest_estimate;
+    } else {
+      estimate = std::max(estimate, stage.slowest_estimate);
+    }
     path.add(stage);
   }
   const double reconfiguring =
@@ -108,8 +111,12 @@ std::optional<EndToEnd> measure_end_to_end(const RunRecord& record) {
   timing.latency = first - setup;
   if (record.capture) timing.latency = mean_latency(*record.capture).value_or(timing.latency);
   if (results.count == 1) return timing;
-  // The results of a batch come close together, so the gaps between them leave out its work.
-  timing.interval = results.in_batches ? (last - setup) / count : (last - first) / (count - 1);
+  if (results.in_batches) {
+    // The results of a batch come close together, so the gaps between them leave out its work.
+    timing.interval = (last - setup) / count;
+  } else {
+    timing.interval = (last - first) / (count - 1);
+  }
   return timing;
 }
 

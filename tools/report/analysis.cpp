@@ -13,16 +13,20 @@ void explain_layer(const RunRecord& record, const LayerRecord& layer, json::obje
   const Cycles busy = std::min<Cycles>(work.counters.busy_cycles, work.cycles);
   const Cycles compute = std::min<Cycles>(work.counters.compute_cycles, busy);
   const Cycles dma = std::min(layer.exposed_moves.value_or(busy), busy - compute);
-  const std::array<std::pair<Cycles, const char*>, 4> causes{{{compute, "compute"},
-                                                              {dma, "dma"},
-                                                              {busy - compute - dma, "stall"},
-                                                              {work.cycles - busy, "core"}}};
-  const bool known = layer.exposed_moves || busy == 0;
-  entry["dma_cycles"] = known ? json::value(dma) : json::value();
-  entry["stall_cycles"] = known ? json::value(causes[2].first) : json::value();
-  entry["core_cycles"] = causes[3].first;
-  entry["bound"] =
-      known ? json::value(std::max_element(causes.begin(), causes.end())->second) : json::value();
+  const Cycles stall = busy - compute - dma;
+  const Cycles core = work.cycles - busy;
+  entry["dma_cycles"] = nullptr;
+  entry["stall_cycles"] = nullptr;
+  entry["core_cycles"] = core;
+  entry["bound"] = nullptr;
+  // Only a timeline of the model tells moves from stalls.
+  if (layer.exposed_moves || busy == 0) {
+    const std::array<std::pair<Cycles, const char*>, 4> causes{
+        {{compute, "compute"}, {dma, "dma"}, {stall, "stall"}, {core, "core"}}};
+    entry["dma_cycles"] = dma;
+    entry["stall_cycles"] = stall;
+    entry["bound"] = std::max_element(causes.begin(), causes.end())->second;
+  }
   entry["traffic_bytes"] = moved_bytes(work.counters);
   if (!layer.compiled) return;
   const compiler::LoadableLayer& compiled = *layer.compiled;

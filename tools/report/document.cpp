@@ -34,6 +34,26 @@ void separate_rates(json::object& run) {
                        {"interval_cycles", interval}};
 }
 
+// A list of objects gets a line for each.
+std::string format_value(const json::value& value) {
+  if (value.is_double()) return fmt::to_string(value.get_double());
+  const json::array& list = list_of(value);
+  if (list.empty() || !list.front().is_object()) return json::serialize(value);
+  std::vector<std::string> items;
+  items.reserve(list.size());
+  for (const json::value& item : list) items.push_back(json::serialize(item));
+  return fmt::format("[\n    {}\n  ]", fmt::join(items, ",\n    "));
+}
+
+std::string quote_for_shell(const std::string& word) {
+  const auto is_plain = [](unsigned char letter) {
+    return std::isalnum(letter) != 0 ||
+           std::string_view("_-+=.,:/").find(letter) != std::string_view::npos;
+  };
+  if (!word.empty() && std::all_of(word.begin(), word.end(), is_plain)) return word;
+  return "'" + boost::replace_all_copy(word, "'", "'\\''") + "'";
+}
+
 }  // namespace
 
 void add_provenance(const std::vector<std::string>& arguments, const ReadLog& inputs,
@@ -51,22 +71,12 @@ void add_provenance(const std::vector<std::string>& arguments, const ReadLog& in
 }
 
 std::string format_document(const json::object& top) {
-  std::string text;
-  for (const auto& entry : top) {
-    const json::value& value = entry.value();
-    text += fmt::format("{}\n  \"{}\": ", text.empty() ? "{" : ",", entry.key_c_str());
-    const json::array* list = value.if_array();
-    if (list != nullptr && !list->empty() && list->front().is_object()) {
-      for (const json::value& item : *list) {
-        text += (&item == list->begin() ? "[\n    " : ",\n    ") + json::serialize(item);
-      }
-      text += "\n  ]";
-    } else {
-      text += value.is_double() ? fmt::to_string(value.get_double()) : json::serialize(value);
-    }
-  }
+  std::vector<std::string> entries;
+  entries.reserve(top.size());
+  for (const auto& entry : top)
+    entries.push_back(fmt::format("  \"{}\": {}", entry.key_c_str(), format_value(entry.value())));
   // A model's names can be in any encoding.
-  return as_utf8(text) + "\n}\n";
+  return as_utf8(fmt::format("{{\n{}\n}}\n", fmt::join(entries, ",\n")));
 }
 
 StoredRun parse_run(const std::string& text, const std::string& path) {
@@ -122,7 +132,8 @@ double number_of(const json::value& value) {
 std::string text_of(const json::value& value) {
   if (value.is_string()) return std::string(value.get_string());
   if (value.is_double()) return fmt::format("{:.12g}", value.get_double());
-  return value.is_null() ? "" : json::serialize(value);
+  if (value.is_null()) return {};
+  return json::serialize(value);
 }
 
 double phase_cycles(const json::object& run, std::string_view name) {
@@ -139,13 +150,8 @@ double inference_cycles(const json::object& run) {
 std::string format_command(const json::array& arguments) {
   std::string text = "rvdla";
   for (const json::value& argument : arguments) {
-    const std::string word = text_of(argument);
-    const bool plain =
-        !word.empty() && std::all_of(word.begin(), word.end(), [](unsigned char letter) {
-          return std::isalnum(letter) != 0 ||
-                 std::string_view("_-+=.,:/").find(letter) != std::string_view::npos;
-        });
-    text += plain ? " " + word : " '" + boost::replace_all_copy(word, "'", "'\\''") + "'";
+    text += ' ';
+    text += quote_for_shell(text_of(argument));
   }
   return text;
 }

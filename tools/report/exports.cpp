@@ -13,7 +13,8 @@ std::string csv_line(const json::array& cells) {
     if (cell.is_string() && text.find_first_of("=+-@\t\r") == 0) text.insert(0, "'");
     if (text.find_first_of(",;\"\t\r\n") != std::string::npos)
       text = '"' + boost::replace_all_copy(text, "\"", "\"\"") + '"';
-    line += (&cell == cells.begin() ? "" : ",") + text;
+    if (&cell != cells.begin()) line += ',';
+    line += text;
   }
   return line + '\n';
 }
@@ -59,8 +60,9 @@ std::string format_perfetto(const std::vector<StoredRun>& runs) {
     };
     for (const json::value& track : list_of(field(run.document, "timeline"))) {
       ++thread;
-      name("thread_name", text_of(field(track, "track")) +
-                              (field(track, "cut") == true ? " (only its start)" : ""));
+      std::string title = text_of(field(track, "track"));
+      if (field(track, "cut") == true) title += " (only its start)";
+      name("thread_name", title);
       for (const json::value& entry : list_of(field(track, "spans"))) {
         const json::array& span = list_of(entry);
         if (span.size() != 3) continue;

@@ -56,7 +56,8 @@ json::object layer_of(const RunRecord& record, const LayerRecord& layer) {
     const compiler::LoadableLayer& compiled = *layer.compiled;
     result["unit"] = compiled.on_accelerator() ? "dla" : "cpu";
     result["macs"] = compiled.record.macs * record.inputs;
-    result["reason"] = compiled.on_accelerator() ? json::value() : json::value(compiled.reason);
+    result["reason"] = nullptr;
+    if (!compiled.on_accelerator()) result["reason"] = compiled.reason;
     result["stage"] = compiled.stage;
     result["format"] = to_string(compiler::format_of(compiled.record.output));
     if (compiled.record.estimate != 0)
@@ -71,7 +72,8 @@ json::object layer_of(const RunRecord& record, const LayerRecord& layer) {
 }
 
 json::value per_second(const RunRecord& record, const std::optional<double>& interval) {
-  return interval ? json::value(1 / record.seconds(*interval)) : json::value();
+  if (!interval) return nullptr;
+  return 1 / record.seconds(*interval);
 }
 
 json::value results_per_second(const RunRecord& record) {
@@ -110,13 +112,16 @@ json::object capture_of(const RunRecord& record, const camera::CaptureStatistics
           {"results_per_second", results_per_second(record)}};
 }
 
+const char* execution_mode_of(const sim::PlatformConfig& platform) {
+  if (platform.rtl.core) return "rtl";
+  if (platform.core.engine == core::Engine::Translator) return "translator";
+  return "interpreter";
+}
+
 json::object core_of(const RunRecord& record) {
-  const bool translates = record.settings.platform.core.engine == core::Engine::Translator;
   return {{"isa", record.settings.isa},
           {"profile", record.settings.profile},
-          {"engine", record.settings.platform.rtl.core ? "rtl"
-                     : translates                      ? "translator"
-                                                       : "interpreter"},
+          {"engine", execution_mode_of(record.settings.platform)},
           {"translated_instructions", record.outcome.translator.instructions}};
 }
 

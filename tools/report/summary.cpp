@@ -42,13 +42,13 @@ std::string format_table(const RunRecord& record) {
       row(phase.name, "", phase.cycles, 0, "");
     if (phase.name != "inference") continue;
     for (const LayerRecord& layer : record.layers) {
-      const auto& compiled = layer.compiled;
-      row(indent + layer.measured.name,
-          !compiled                    ? ""
-          : compiled->on_accelerator() ? "dla"
-                                       : "cpu",
-          layer.measured.all.cycles, compiled ? compiled->record.macs * record.inputs : 0,
-          notes_on(layer));
+      const char* unit = "";
+      std::uint64_t macs = 0;
+      if (layer.compiled) {
+        unit = layer.compiled->on_accelerator() ? "dla" : "cpu";
+        macs = layer.compiled->record.macs * record.inputs;
+      }
+      row(indent + layer.measured.name, unit, layer.measured.all.cycles, macs, notes_on(layer));
     }
   }
   row("total", "", record.outcome.hart.counters.cycles, 0, "");

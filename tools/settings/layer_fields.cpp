@@ -5,6 +5,26 @@
 #include "support/text_proto.hpp"
 
 namespace rvdla::tools {
+namespace {
+
+namespace pb = google::protobuf;
+using fpgaconvnet::protos::LayerParameter;
+
+std::string kind_of(const LayerParameter& layer) {
+  if (layer.has_conv()) return "conv";
+  if (layer.has_pool()) return "pool";
+  return "lrn";
+}
+
+// The layer itself if the field is one that all layers have, and else the part for its kind.
+pb::Message* owner_of(const std::string& field, LayerParameter& layer) {
+  if (LayerParameter::descriptor()->FindFieldByName(field) != nullptr) return &layer;
+  if (layer.has_conv()) return layer.mutable_conv();
+  if (layer.has_pool()) return layer.mutable_pool();
+  return layer.mutable_lrn();
+}
+
+}  // namespace
 
 bool is_layer_field(const std::string& key) {
   const std::size_t digit = key.find_first_of("0123456789");
@@ -13,7 +33,6 @@ bool is_layer_field(const std::string& key) {
 }
 
 void set_layer_field(fpgaconvnet::protos::Network& network, const std::string& assignment) {
-  namespace pb = google::protobuf;
   const auto bad = [&assignment](const std::string& cause) {
     return InputError("--set-layer {}: {}", assignment, cause);
   };
@@ -25,17 +44,9 @@ void set_layer_field(fpgaconvnet::protos::Network& network, const std::string& a
 
   std::vector<std::string> names;
   for (auto& layer : *network.mutable_layer()) {
-    names.push_back((layer.has_conv()   ? "conv"
-                     : layer.has_pool() ? "pool"
-                                        : "lrn") +
-                    std::to_string(names.size()));
+    names.push_back(kind_of(layer) + std::to_string(names.size()));
     if (names.back() != name) continue;
-    pb::Message* message = &layer;
-    if (layer.GetDescriptor()->FindFieldByName(key) == nullptr) {
-      message = layer.has_conv()   ? layer.mutable_conv()
-                : layer.has_pool() ? static_cast<pb::Message*>(layer.mutable_pool())
-                                   : layer.mutable_lrn();
-    }
+    pb::Message* message = owner_of(key, layer);
     const pb::FieldDescriptor* field = message->GetDescriptor()->FindFieldByName(key);
     if (field == nullptr)
       throw bad(fmt::format("{} has no field {}{}", name, key,

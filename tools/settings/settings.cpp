@@ -48,8 +48,8 @@ core::Config core_config(const settings::Core& core) {
   config.isa = *isa;
   config.timing = resolve_timing(core);
 
-  const bool translates = core.has_engine() ? core.engine() == settings::Core::translator
-                                            : core::translator_available();
+  bool translates = core::translator_available();
+  if (core.has_engine()) translates = core.engine() == settings::Core::translator;
   if (translates && !core::translator_available()) {
     throw InputError("core.engine is translator, which needs an x86-64 host");
   }
@@ -67,8 +67,9 @@ core::Config core_config(const settings::Core& core) {
 sim::FaultConfig fault_config(const settings::Faults& faults) {
   if (faults.has_bus_error_bytes() && !faults.has_bus_error_address())
     throw InputError("faults.bus_error_bytes needs faults.bus_error_address");
-  const memory::Span errors{faults.bus_error_address(),
-                            faults.has_bus_error_address() ? faults.bus_error_bytes() : 0};
+  memory::Span errors;
+  if (faults.has_bus_error_address())
+    errors = {faults.bus_error_address(), faults.bus_error_bytes()};
   if (errors.overlaps({RVDLA_RAM_BASE, RVDLA_EXTERNAL_BASE - RVDLA_RAM_BASE}))
     throw InputError(
         "faults.bus_error_address: main RAM cannot have errors; a device or external memory can");
@@ -114,6 +115,19 @@ rvdla_dla_build stated_build(const settings::Accelerator& accelerator) {
   return build;
 }
 
+EnergySettings energy_settings(const settings::Energy& energy) {
+  std::string source = energy.source();
+  if (energy.ByteSizeLong() != 0 && !energy.has_source()) source += ", with changes";
+  return {source,
+          energy.instruction_pj(),
+          energy.fx16_mac_pj(),
+          energy.sa8_mac_pj(),
+          energy.scratchpad_byte_pj(),
+          energy.ram_byte_pj(),
+          energy.external_byte_pj(),
+          energy.static_mw()};
+}
+
 std::optional<MemoryKind> memory_kind(bool present, settings::Placement::Memory memory) {
   if (!present) return std::nullopt;
   return memory == settings::Placement::ram ? MemoryKind::Ram : MemoryKind::External;
@@ -122,7 +136,8 @@ std::optional<MemoryKind> memory_kind(bool present, settings::Placement::Memory 
 }  // namespace
 
 Settings load_settings(const std::string& path, const std::vector<std::string>& overrides) {
-  settings::Platform platform = path.empty() ? settings::Platform() : read_platform(path);
+  settings::Platform platform;
+  if (!path.empty()) platform = read_platform(path);
   for (const std::string& assignment : overrides) override_field(platform, assignment);
   check_version(platform, "--set");
   check_limits(platform, "--set");
@@ -139,18 +154,10 @@ Settings load_settings(const std::string& path, const std::vector<std::string>& 
   if (platform.pixels().has_gain()) result.pixels.gain = platform.pixels().gain();
   if (platform.pixels().has_offset()) result.pixels.offset = platform.pixels().offset();
   if (platform.has_timeout_cycles()) result.timeout = platform.timeout_cycles();
-  const settings::Energy& energy = platform.energy();
-  const bool changed = energy.ByteSizeLong() != 0 && !energy.has_source();
-  result.energy = {energy.source() + (changed ? ", with changes" : ""),
-                   energy.instruction_pj(),
-                   energy.fx16_mac_pj(),
-                   energy.sa8_mac_pj(),
-                   energy.scratchpad_byte_pj(),
-                   energy.ram_byte_pj(),
-                   energy.external_byte_pj(),
-                   energy.static_mw()};
+  result.energy = energy_settings(platform.energy());
   result.isa = platform.core().isa();
-  result.profile = platform.core().profile() + (platform.core().has_timing() ? " (changed)" : "");
+  result.profile = platform.core().profile();
+  if (platform.core().has_timing()) result.profile += " (changed)";
   result.camera = camera_settings(platform.camera());
   const settings::Placement& placement = platform.placement();
   result.weights_in = memory_kind(placement.has_weights(), placement.weights());
