@@ -3,14 +3,14 @@
 #include <vector>
 
 #include "models/dla/accelerator.hpp"
+#include "tlm/accelerator_control.hpp"
 #include "tlm/devices/task_device.hpp"
-#include "tlm/engine.hpp"
 #include "tlm/master_socket.hpp"
 
 namespace rvdla::sim {
 
 // A start takes a copy of the registers, so firmware can prepare the next list meanwhile.
-class Accelerator : public TaskDevice, public MasterSocket, public Engine {
+class Accelerator : public TaskDevice, public MasterSocket, public AcceleratorControl {
  public:
   Accelerator(const sc_core::sc_module_name& name, const Clock& clock, const dla::Clocks& clocks,
               const memory::BusShape& bus, std::vector<rvdla_dla_build> bitstreams);

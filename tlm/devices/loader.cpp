@@ -4,7 +4,7 @@
 
 namespace rvdla::sim {
 
-Loader::Loader(const sc_core::sc_module_name& name, const Clock& clock, Engine& engine,
+Loader::Loader(const sc_core::sc_module_name& name, const Clock& clock, AcceleratorControl& engine,
                std::size_t bitstreams, Cycles duration)
     : TaskDevice(name, clock), engine_(engine), bitstreams_(bitstreams), duration_(duration) {
   add(RVDLA_LOADER_BITSTREAM).holds(&selected_);

@@ -3,7 +3,7 @@
 #include <deque>
 #include <vector>
 
-#include "tlm/engine.hpp"
+#include "tlm/accelerator_control.hpp"
 #include "tlm/interconnect.hpp"
 #include "tlm/master_socket.hpp"
 #include "tlm/register_device.hpp"
@@ -19,7 +19,7 @@ namespace rvdla::sim {
 // evaluated at the start of the next.
 class RtlAccelerator : public sc_core::sc_module,
                        public MasterSocket,
-                       public Engine,
+                       public AcceleratorControl,
                        private memory::Master {
  public:
   SC_HAS_PROCESS(RtlAccelerator);

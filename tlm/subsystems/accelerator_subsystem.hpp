@@ -4,8 +4,8 @@
 #include <optional>
 #include <vector>
 
+#include "tlm/accelerator_control.hpp"
 #include "tlm/devices/loader.hpp"
-#include "tlm/engine.hpp"
 #include "tlm/subsystems/core_complex.hpp"
 
 namespace rvdla::sim {
@@ -26,7 +26,7 @@ class AcceleratorSubsystem {
   void add_loader(const AcceleratorConfig& config);
 
   CoreComplex& complex_;
-  std::vector<std::unique_ptr<Engine>> engines_;
+  std::vector<std::unique_ptr<AcceleratorControl>> engines_;
   std::unique_ptr<Loader> loader_;
   rvdla_dla_counters unloaded_{};    // Of the first engine's earlier bitstreams.
   std::uint64_t lists_started_ = 0;  // On any engine.

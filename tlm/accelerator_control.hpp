@@ -9,9 +9,9 @@
 namespace rvdla::sim {
 
 // What the platform needs of an accelerator beyond its sockets, be it the model or the RTL.
-class Engine {
+class AcceleratorControl {
  public:
-  virtual ~Engine() = default;
+  virtual ~AcceleratorControl() = default;
 
   // In no simulated time. Nothing while it is busy or unloaded.
   virtual std::optional<rvdla_dla_counters> counters() = 0;

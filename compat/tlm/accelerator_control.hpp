@@ -1,0 +1,3 @@
+namespace rvdla::sim {
+using Engine = AcceleratorControl;
+}
