@@ -123,14 +123,19 @@ def test_only_what_has_changed_is_simulated_again():
 
 
 def test_points_that_fail_are_recorded_and_the_rest_go_on():
-    text = NETWORK + f"""network {{ name: "slow" path: "{NET}" count: 20000 }}
-        axis {{ key: "accelerator.workers" values: [0, 4] }}
-        axis {{ key: "faults.accelerator_hangs_on_list" values: [1, 999999] }} timeout_seconds: 1"""
+    text = NETWORK + """axis { key: "accelerator.workers" values: [0, 4] }
+        axis { key: "faults.accelerator_hangs_on_list" values: [1, 999999] }"""
     rows, _ = sweep(text)
-    assert [row["status"] for row in rows] == "invalid invalid failed ok".split() + \
-        "invalid invalid failed timeout".split()
+    assert [row["status"] for row in rows] == ["invalid", "invalid", "failed", "ok"]
     assert "must be from 1 to 1024" in rows[0]["message"] and rows[0]["cycles"] == ""
-    assert sweep(text) == (rows, 0) and sweep(text, "--retry") == (rows, 7)
+    assert sweep(text) == (rows, 0) and sweep(text, "--retry") == (rows, 3)
+
+    # The first point's result is stored, so no host is too slow for it.
+    text = NETWORK + f'network {{ name: "slow" path: "{NET}" count: 20000 }} timeout_seconds: 1'
+    sweep(NETWORK)
+    rows, _ = sweep(text)
+    assert [row["status"] for row in rows] == ["ok", "timeout"]
+    assert sweep(text) == (rows, 0) and sweep(text, "--retry") == (rows, 1)
     assert sweep(NETWORK + "max_cycles: 10", out="none", status=3)[0][0]["status"] == "failed"
 
 
