@@ -18,8 +18,8 @@ TOOLS = dict(
     cli=f"{RECORD} debug host report html infer optimize explore")
 PASSES = "graph target operators passes"
 COMPILER = dict(
-    graph="", operators="graph", loadable="graph", importers="graph target", passes=PASSES,
-    core=PASSES, dla=f"{PASSES} loadable")
+    graph="", operators="graph", loadable="graph", importers="graph target operators",
+    passes=PASSES, core=PASSES, dla=f"{PASSES} loadable")
 LAYERS = {f"{top}/{name}": {f"{top}/{other}" for other in below.split()}
           for top, layers in dict(tools=TOOLS, compiler=COMPILER).items()
           for name, below in layers.items()}
@@ -60,7 +60,7 @@ def test_a_layer_sees_only_those_below_it(layer):
 
 @pytest.mark.parametrize("layer, along, against", [
     ("tools/report", "tools/record/memory_block.hpp", "tools/host/progress.hpp"),
-    ("compiler/operators", "compiler/graph/kernel_names.hpp", "compiler/dla/plan.hpp")])
+    ("compiler/operators", "compiler/graph/format.hpp", "compiler/dla/plan.hpp")])
 def test_an_include_against_the_layers_does_not_compile(layer, along, against):
     assert compile_in(layer, f'#include "{along}"\n', "-fsyntax-only").returncode == 0
     assert (ROOT / against).exists()
