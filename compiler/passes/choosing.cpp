@@ -8,7 +8,9 @@ namespace {
 bool has_scale(const Tensor& tensor) { return tensor.format && tensor.format->has_scale(); }
 
 bool needs_range(const Graph& graph, const Node& node) {
-  if (graph.tensors[node.output].format || only_selects(node)) return false;
+  if (graph.tensors[node.output].format) return false;
+  // What is looked up in a table of reals has no format to inherit.
+  if (only_selects(node)) return graph.input_of(node).is_constant();
   const std::optional<Format>& input = graph.input_of(node).format;
   if (input && input->type != RVDLA_TYPE_FX16) return true;
   return !keeps_format(node) && !fixed_format(node, RVDLA_TYPE_FX16);

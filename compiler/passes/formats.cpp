@@ -8,6 +8,7 @@
 #include "compiler/passes/choosing.hpp"
 #include "compiler/passes/passes.hpp"
 #include "compiler/passes/running_formats.hpp"
+#include "compiler/passes/tables.hpp"
 
 namespace rvdla::compiler {
 namespace {
@@ -72,12 +73,11 @@ class Chooser {
     return *format;
   }
 
-  // A concatenation's own conversions round halves away from zero.
+  // A concatenation's own conversions are those of the kernel.
   bool must_round_first(const Node& node, std::size_t input, const Format& output) const {
     const Tensor& part = graph_.input_of(node, input);
-    return node.as<Concatenate>() != nullptr && graph_.ties == Ties::ToEven &&
-           !part.is_constant() && part.format.value().is_sa8() && output.is_sa8() &&
-           has_ties(*part.format, output);
+    return node.as<Concatenate>() != nullptr && !part.is_constant() &&
+           converts_by_table(compilation_, part.format.value(), output);
   }
 
   // Readers that want the same format share one conversion.

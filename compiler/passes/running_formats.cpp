@@ -118,6 +118,7 @@ Format FormatRules::converted(TensorId id, std::uint32_t type) const {
 
 Format FormatRules::for_output(const Node& node, const RunningFormats& running,
                                std::uint32_t type) const {
+  if (gives_indices(node)) return Format::int32();
   if (type == RVDLA_TYPE_F32) return Format::f32();
   const std::optional<Format>& first = running.inputs[0];
   if (is_average(node)) return first.value();

@@ -31,12 +31,20 @@ bool needs_table(const Compilation& compilation, const Node& node) {
   const Format& out = graph.format_of(node.output);
   if (const auto* call = node.as<Call>())
     return call->kernel == RVDLA_KERNEL_FUNCTION && !out.is_f32();
-  // The kernel that converts rounds halves away from zero.
-  return is_conversion(node) && graph.ties == Ties::ToEven && in.is_sa8() && out.is_sa8() &&
-         compilation.target.newest_loadable > 1 && has_ties(in, out);
+  return is_conversion(node) && converts_by_table(compilation, in, out);
 }
 
 }  // namespace
+
+// The kernel that converts rounds halves away from zero, and rounds twice if it shifts. The second
+// matters only for formats that are the model's own.
+bool converts_by_table(const Compilation& compilation, const Format& in, const Format& out) {
+  if (compilation.graph.ties != Ties::ToEven || compilation.target.newest_loadable == 1)
+    return false;
+  if (!in.is_sa8() || !out.is_sa8()) return false;
+  const bool rounds_twice = 2 * in.scale < out.scale;
+  return has_ties(in, out) || (rounds_twice && compilation.ranges.empty());
+}
 
 bool is_smooth_enough(const rvdla_function_config& function, const Format& in, const Range& range,
                       const Format& out) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compiler/graph/format.hpp"
+#include "compiler/passes/compilation.hpp"
 
 namespace rvdla::compiler {
 
@@ -8,5 +8,8 @@ namespace rvdla::compiler {
 // Both formats are fx16.
 bool is_smooth_enough(const rvdla_function_config& function, const Format& in, const Range& range,
                       const Format& out);
+
+// Whether only a table converts between these formats as the model does.
+bool converts_by_table(const Compilation& compilation, const Format& in, const Format& out);
 
 }  // namespace rvdla::compiler
