@@ -6,10 +6,12 @@ add_subdirectory(fuzz)
 
 add_executable(unit_tests
   unit/accelerator_test.cpp unit/arbiter_test.cpp unit/camera_test.cpp unit/compiler_test.cpp
-  unit/core_test.cpp unit/rtl_core_test.cpp unit/rtl_dla_test.cpp unit/translator_test.cpp)
+  unit/core_test.cpp unit/onnx_test.cpp
+  unit/rtl_core_test.cpp unit/rtl_dla_test.cpp unit/translator_test.cpp)
 target_link_libraries(unit_tests PRIVATE
   GTest::gtest_main hwy::hwy rvdla_compiler_core rvdla_compiler_importers rvdla_infer
   rvdla_test_support rvdla_warnings)
+set_property(SOURCE unit/onnx_test.cpp PROPERTY COMPILE_DEFINITIONS RVDLA_SOURCE="${PROJECT_SOURCE_DIR}")
 
 add_executable(rvdla_with_slow_targets devices/slow_targets.cpp)
 target_compile_definitions(rvdla_with_slow_targets PRIVATE RVDLA_HOME="${PROJECT_BINARY_DIR}")

@@ -6,7 +6,13 @@ rvdla_library(compiler_importers
 
           descriptor_file.cpp fpgaconvnet.cpp weights.cpp
 
-          onnx.cpp onnx_arithmetic.cpp onnx_arrays.cpp onnx_node.cpp
+          onnx/arithmetic.cpp onnx/constants.cpp onnx/control_flow.cpp onnx/convolutions.cpp
+          onnx/external_data.cpp onnx/families.cpp onnx/functions.cpp onnx/indexing.cpp
+          onnx/integer_products.cpp onnx/literal.cpp onnx/local_functions.cpp onnx/matrices.cpp
+          onnx/model.cpp onnx/moves.cpp onnx/node.cpp onnx/node_order.cpp onnx/normalisation.cpp
+          onnx/operand_arithmetic.cpp onnx/operand_moves.cpp onnx/operands.cpp onnx/pooling.cpp
+          onnx/quantised_layers.cpp onnx/quantising.cpp onnx/recurrent_layers.cpp
+          onnx/reductions.cpp onnx/resizing.cpp onnx/scales.cpp onnx/types.cpp onnx/walker.cpp
 
           tflite.cpp tflite_tensors.cpp
   PUBLIC rvdla_compiler_graph rvdla_schemas

@@ -9,6 +9,7 @@ namespace rvdla::compiler {
 
 // ONNX has no signature, but a model starts with its ir_version.
 bool looks_like_onnx(std::string_view bytes);
+// Tensors that the model keeps in other files are read from the folder of `path`.
 Graph import_onnx(const std::string& bytes, const std::string& path,
                   const ImportOptions& options = {});
 

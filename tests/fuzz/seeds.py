@@ -1,6 +1,7 @@
 """Writes sound inputs for each fuzz target to start from. Usage: seeds.py BUILD FOLDER"""
 
 import gzip
+import importlib
 import io
 import subprocess
 import sys
@@ -55,7 +56,11 @@ def inputs():
 
 
 def onnx_models():
-    """The first cases of each operator, with all inputs but one as initializers."""
+    """The tests' examples, and the first cases of each operator with all inputs but one as
+    initializers."""
+    sys.path.append(str(ROOT / "tests/system"))
+    for example in importlib.import_module("onnx_examples").EXAMPLES.values():
+        yield example().proto().SerializeToString()
     counts = {}
     for folder in sorted(Path("/usr/share/libonnx-testdata/data/node").iterdir()):
         model = onnx.load(folder / "model.onnx")

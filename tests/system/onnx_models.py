@@ -1,34 +1,54 @@
 """Small ONNX models."""
 
+from pathlib import Path
+
 import numpy as np
 import onnx
 from onnx import TensorProto, helper, numpy_helper
 
 
 class Model:
-    """Calling an operator's name adds a node. An array among its inputs becomes an initializer."""
+    """Calling an operator's name adds a node. An array among its inputs becomes an initializer.
+    With `outputs=N`, the call gives a list of names."""
 
-    def __init__(self, shape, seed=0):
+    def __init__(self, shape, seed=0, opset=13, dtype=np.float32, prefix=""):
         self.shape, self.rng = shape, np.random.default_rng(seed)
-        self.nodes, self.initializers = [], []
+        self.opsets, self.dtype, self.prefix = {"": opset}, np.dtype(dtype), prefix
+        self.nodes, self.initializers, self.functions = [], [], []
 
     def random(self, *shape):
         return (self.rng.normal(size=shape) / np.sqrt(np.prod(shape[1:]))).astype(np.float32)
 
     def __getattr__(self, operator):
-        def add(*inputs, **attributes):
-            name = f"n{len(self.nodes)}"
-            self.nodes.append(helper.make_node(operator, list(map(self.name_of, inputs)), [name],
+        def add(*inputs, outputs=None, **attributes):
+            name = f"{self.prefix}n{len(self.nodes)}"
+            names = [f"{name}.{i}" for i in range(outputs)] if outputs else [name]
+            self.nodes.append(helper.make_node(operator, list(map(self.name_of, inputs)), names,
                                                name, **attributes))
-            return name
+            return names if outputs else name
         return add
 
     def name_of(self, value):
         if isinstance(value, str):
             return value
-        self.initializers.append(numpy_helper.from_array(np.asarray(value),
-                                                         f"c{len(self.initializers)}"))
-        return self.initializers[-1].name
+        if not isinstance(value, TensorProto):
+            value = numpy_helper.from_array(np.asarray(value))
+        value.name = f"{self.prefix}c{len(self.initializers)}"
+        self.initializers.append(value)
+        return value.name
+
+    def graph(self, inputs, outputs):
+        """For If and Loop, which do not need their ports' types."""
+        ports = [[helper.make_empty_tensor_value_info(name) for name in names]
+                 for names in (inputs, outputs)]
+        return helper.make_graph(self.nodes, "test", *ports, self.initializers)
+
+    def proto(self, output):
+        graph = self.graph([], [output] if isinstance(output, str) else output)
+        graph.input.append(helper.make_tensor_value_info(
+            "x", numpy_helper.from_array(np.zeros(1, self.dtype)).data_type, self.shape))
+        return helper.make_model(graph, functions=self.functions, opset_imports=[
+            helper.make_opsetid(*each) for each in self.opsets.items()])
 
     def save_with(self, inputs, outputs, path="model.onnx"):
         """`inputs` gives shapes by name, and `outputs` gives values by name."""
@@ -41,10 +61,7 @@ class Model:
         return path
 
     def save(self, output, path="model.onnx"):
-        ports = [[helper.make_tensor_value_info(name, TensorProto.FLOAT, shape)]
-                 for name, shape in (("x", self.shape), (output, None))]
-        graph = helper.make_graph(self.nodes, "test", *ports, self.initializers)
-        onnx.save(helper.make_model(graph, opset_imports=[helper.make_opsetid("", 13)]), path)
+        Path(path).write_bytes(self.proto(output).SerializeToString())
         return path
 
 

@@ -64,7 +64,7 @@ def test_passes_are_dumped_in_order():
                              1)[1]: path.read_text() for path in sorted(Path("dump").iterdir())}
     names = list(dumps)
     assert names.index("fold-constants") < names.index("plan-arena") < names.index("emit-loadable")
-    assert (dumps["drop-unused"].count("= mul"), dumps["fold-constants"].count("= mul")) == (2, 1)
+    assert dumps["drop-unused"].count("= conv") - dumps["fold-batch-norm"].count("= conv") == 1
     assert "fuse-padding" in refused("infer", model, "--random-input", "--skip-pass", "fuse-pading")
 
 
@@ -127,9 +127,9 @@ def test_constants_that_are_all_zero():
 
 def test_unsupported_operators_are_all_listed_at_once():
     m = Model([1, 2, 4, 4])
-    padded = m.Pad("x", np.zeros(8, np.int64), mode="edge")
-    message = refused("infer", m.save(m.Erf(m.Relu(m.Sin(padded)))), "--random-input")
-    assert ('Pad (node 0 "n0": its mode is edge), Sin (node 1 "n1"), Erf (node 3 "n3")') in message
+    padded = m.Pad("x", np.zeros(8, np.int64), mode="odd")
+    message = refused("infer", m.save(m.Det(m.Relu(m.DFT(padded)))), "--random-input")
+    assert ('Pad (node 0 "n0": its mode is odd), DFT (node 1 "n1"), Det (node 3 "n3")') in message
 
 
 def test_a_truncated_or_inconsistent_model_never_crashes():
