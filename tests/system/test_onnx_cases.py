@@ -11,6 +11,7 @@ import onnx
 import pytest
 from onnx import numpy_helper
 
+from figures import hold
 from harness import ROOT, repeated, rvdla
 
 CASES = Path("/usr/share/libonnx-testdata/data")
@@ -70,6 +71,7 @@ def run(count, *options):
     return result
 
 
+@pytest.mark.figures
 @pytest.mark.parametrize("precision", RUNS)
 def test_each_passes_within_quantisation_error_or_is_refused(precision):
     operators, tolerance = RUNS[precision]
@@ -100,4 +102,4 @@ def test_each_passes_within_quantisation_error_or_is_refused(precision):
             wrong[name] = error
     print(*causes.most_common(), passed, wrong, sep="\n")
     assert wrong == {}
-    assert f"| `{precision}` | {passed} | {sum(causes.values())} |" in MANUAL
+    hold("docs/onnx.md", f"| `{precision}` | {{}} | {{}} |", passed, sum(causes.values()))
