@@ -153,6 +153,13 @@ rvdla_scale scale_of(double factor) {
   return {static_cast<std::int32_t>(multiplier), std::min(exponent, 31)};
 }
 
+rvdla_scale divided(rvdla_scale scale, std::uint64_t count) {
+  const int shift = std::min(63 - __builtin_clzll(count), 31 + scale.exponent);
+  return {static_cast<std::int32_t>(
+              (std::uint64_t{static_cast<std::uint32_t>(scale.multiplier)} << shift) / count),
+          scale.exponent - shift};
+}
+
 rvdla_scale power_of_two(int exponent) {
   return exponent < -31 ? rvdla_scale{0, 0} : rvdla_scale{INT32_MAX, std::min(exponent, 31)};
 }

@@ -89,5 +89,7 @@ bool has_ties(const Format& from, const Format& to);
 // them.
 rvdla_scale scale_of(double factor);
 rvdla_scale power_of_two(int exponent);
+// For a mean. TensorFlow Lite divides the multiplier itself by the count, keeping what bits it can.
+rvdla_scale divided(rvdla_scale scale, std::uint64_t count);
 
 }  // namespace rvdla::compiler

@@ -42,7 +42,21 @@ class Chooser {
   }
 
  private:
+  // Firmware of version 1 ran dynamic-range models without the rounding of their layers' inputs.
+  void spare_old_firmware(Node& node) {
+    const auto* call = node.as<Call>();
+    if (call == nullptr || compilation_.target.newest_loadable > 1) return;
+    if (call->kernel != RVDLA_KERNEL_ROUND_SYMMETRIC &&
+        call->kernel != RVDLA_KERNEL_ROUND_ASYMMETRIC)
+      return;
+    compilation_.warn(
+        node.place +
+        ": its input is not rounded to 8 bits, since the firmware has no kernel for that");
+    node.operation = Reshape{};
+  }
+
   void add(Node node) {
+    spare_old_firmware(node);
     RunningFormats running = rules_.choose(node);
     if (running.output.is_f32() && rules_.is_wide(node) && node.as<Reshape>() == nullptr)
       wide_layers_.push_back(node.name);

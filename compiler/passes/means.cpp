@@ -5,17 +5,6 @@
 #include "models/dla/timing/geometry.hpp"
 
 namespace rvdla::compiler {
-namespace {
-
-// TensorFlow Lite divides the multiplier itself by the count, keeping what bits it can.
-rvdla_scale divided(rvdla_scale scale, std::uint64_t count) {
-  const int shift = std::min(63 - __builtin_clzll(count), 31 + scale.exponent);
-  return {static_cast<std::int32_t>(
-              (std::uint64_t{static_cast<std::uint32_t>(scale.multiplier)} << shift) / count),
-          scale.exponent - shift};
-}
-
-}  // namespace
 
 void lower_means(Compilation& compilation) {
   Graph& graph = compilation.graph;

@@ -1,5 +1,6 @@
 /* Convolution of 16-bit activations with 8-bit weights, into sums of 64 bits. */
 
+#include "kernels/steps.h"
 #include "kernels/taps.h"
 
 static int64_t wide_products(const patch* part, const rvdla_tensor* weights, uint32_t output,
@@ -14,13 +15,6 @@ static int64_t wide_products(const patch* part, const rvdla_tensor* weights, uin
     }
   }
   return sum;
-}
-
-/* As TensorFlow Lite does it: by a multiplier of 15 bits, and with one rounding. */
-static int32_t rescale_wide_sum(int64_t sum, rvdla_scale scale) {
-  const int32_t multiplier =
-      scale.multiplier < 0x7fff0000 ? (scale.multiplier + 0x8000) >> 16 : INT16_MAX;
-  return shift_wide((int64_t)((uint64_t)sum * (uint32_t)multiplier), 15 - scale.exponent);
 }
 
 /* The bias is an int64 for each output, as int32 [outputs][2] with the low word first. No operand
