@@ -42,8 +42,9 @@ foreach(name platform fpgaconvnet sweep)
   list(APPEND schemas ${out}/${name}.pb.cc)
 endforeach()
 add_custom_command(
-  OUTPUT ${out}/tflite_generated.h
-  COMMAND ${FLATC} --cpp --scoped-enums -o ${out} ${CMAKE_CURRENT_SOURCE_DIR}/tflite.fbs
+  OUTPUT ${out}/tflite_generated.h ${out}/tflite_bfbs_generated.h
+  COMMAND ${FLATC} --cpp --scoped-enums --bfbs-gen-embed -o ${out}
+          ${CMAKE_CURRENT_SOURCE_DIR}/tflite.fbs
   DEPENDS tflite.fbs)
 add_library(rvdla_schemas STATIC ${schemas} ${out}/tflite_generated.h)
 target_link_libraries(rvdla_schemas PUBLIC rvdla_spec protobuf::libprotobuf)

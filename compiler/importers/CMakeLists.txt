@@ -14,6 +14,10 @@ rvdla_library(compiler_importers
           onnx/quantised_layers.cpp onnx/quantising.cpp onnx/recurrent_layers.cpp
           onnx/reductions.cpp onnx/resizing.cpp onnx/scales.cpp onnx/types.cpp onnx/walker.cpp
 
-          tflite.cpp tflite_tensors.cpp
+          tflite.cpp tflite_arithmetic.cpp tflite_control.cpp tflite_detection.cpp tflite_fields.cpp
+          tflite_functions.cpp tflite_images.cpp tflite_integers.cpp tflite_interpreter.cpp
+          tflite_joins.cpp tflite_lstm.cpp tflite_operator.cpp tflite_recurrent.cpp
+          tflite_reductions.cpp tflite_shapes.cpp tflite_slices.cpp tflite_table.cpp
+          tflite_tensors.cpp tflite_weights.cpp
   PUBLIC rvdla_compiler_graph rvdla_schemas
-  PRIVATE onnx_proto rvdla_compiler_operators rvdla_compiler_target)
+  PRIVATE onnx_proto rvdla_compiler_operators rvdla_compiler_target rvdla_host_kernels)

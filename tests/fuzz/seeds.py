@@ -89,10 +89,10 @@ def write_seeds(build, folder):
             yield made_by(build / "bin/rvdla", command, folder / "net", "--random-weights",
                           *options)
 
-    operators = np.load(ROOT / "tests/tflite/operators.npz")
+    tflite = [np.load(path) for path in sorted(ROOT.glob("tests/tflite/*.npz"))]
     seeds = {
         "descriptor": DESCRIPTORS, "onnx": onnx_models(), "inputs": inputs(), "gdb": PACKETS,
-        "tflite": [operators[key].tobytes() for key in operators if key.endswith(".model")],
+        "tflite": [each[key].tobytes() for each in tflite for key in each if ".model" in key],
         "loadable": from_descriptors("compile", "-o"),
         "run": from_descriptors("infer", "--random-input", "--profile", "--json"),
         "text": TEXTS + [f"p{path.read_text()}" for path in ROOT.glob("examples/platforms/*")],
