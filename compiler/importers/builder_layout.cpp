@@ -5,6 +5,41 @@
 #include "compiler/importers/builder.hpp"
 
 namespace rvdla::compiler {
+namespace {
+
+// Those whose size is not 1.
+Dims real_axes(const Dims& dims) {
+  Dims axes;
+  for (std::size_t i = 0; i < dims.size(); ++i) {
+    if (dims[i] != 1) axes.push_back(static_cast<std::int64_t>(i));
+  }
+  return axes;
+}
+
+// The strides with which the same memory has the shape `to`. There are none if that merges axes
+// that do not follow each other in memory.
+std::optional<Dims> strides_in_place(const Dims& from, const Dims& strides, const Dims& to) {
+  Dims result(to.size());
+  Dims unused = real_axes(from);
+  // What the new axes have not yet taken of the old ones, from the last.
+  std::int64_t left = 1;
+  std::int64_t stride = 1;
+  for (std::size_t i = to.size(); i-- > 0;) {
+    while (left % to[i] != 0) {
+      const std::int64_t next = unused.back();
+      unused.pop_back();
+      if (left == 1) stride = strides[next];
+      if (strides[next] != stride * left) return std::nullopt;
+      left *= from[next];
+    }
+    result[i] = stride;
+    stride *= to[i];
+    left /= to[i];
+  }
+  return result;
+}
+
+}  // namespace
 
 TensorId Builder::view(TensorId id, const Shape& shape) {
   if (graph_.tensors[id].shape == shape) return id;
@@ -85,30 +120,28 @@ Value Builder::transpose(const Value& x, const Dims& axes) const {
 Value Builder::reshape(const Value& x, const Dims& dims) {
   require(count(dims) == count(x.dims), "({}) cannot be reshaped to ({})", fmt::join(x.dims, ", "),
           fmt::join(dims, ", "));
-  const auto real_axes = [](const Dims& all) {
-    Dims axes;
-    for (std::size_t i = 0; i < all.size(); ++i) {
-      if (all[i] != 1) axes.push_back(static_cast<std::int64_t>(i));
-    }
-    return axes;
-  };
-  const Dims before = real_axes(x.dims);
-  const Dims after = real_axes(dims);
   Value result = natural(x.tensor, dims);
   result.host_type = x.host_type;
-  if (in_memory(x.dims, before) != in_memory(dims, after)) {
+  const Dims before = real_axes(x.dims);
+  const Dims after = real_axes(dims);
+  const bool keeps_axes = in_memory(x.dims, before) == in_memory(dims, after);
+  // A constant moves at no cost, and its readers mostly want it in its natural order.
+  const bool may_stay = keeps_axes || !tensor(x).is_constant();
+  const std::optional<Dims> strides =
+      may_stay ? strides_in_place(x.dims, strides_of(x), dims) : std::nullopt;
+  if (!strides) {
     result.tensor = arranged(x, natural(0, x.dims).order).tensor;
     return result;
   }
-  // Only axes of 1 come or go, so the others keep their order in memory, and their scales.
-  auto next = after.begin();
-  for (const std::int64_t old : x.order) {
-    if (x.dims[old] == 1) continue;
-    const std::int64_t renamed =
-        after[std::find(before.begin(), before.end(), old) - before.begin()];
-    result.order[*next++] = renamed;
-    if (old == x.scale_axis)
-      std::tie(result.scales, result.scale_axis) = std::tie(x.scales, renamed);
+  Dims order = after;
+  std::sort(order.begin(), order.end(),
+            [&strides](std::int64_t a, std::int64_t b) { return (*strides)[a] > (*strides)[b]; });
+  for (std::size_t i = 0; i < after.size(); ++i) {
+    result.order[after[i]] = order[i];
+    if (keeps_axes && before[i] == x.scale_axis) {
+      result.scales = x.scales;
+      result.scale_axis = after[i];
+    }
   }
   return result;
 }
