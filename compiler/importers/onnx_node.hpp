@@ -82,7 +82,7 @@ class OnnxNode {
   std::optional<Value> optional_value(std::size_t position) const;
   // Unsupported for integers.
   Value reals(std::size_t position) const;
-  // A literal, or reals that the builder has worked out from constants.
+  // A literal, or numbers that the builder has worked out from constants.
   bool is_known(std::size_t position) const;
   // These are Unsupported for an input that is not known.
   const Literal& literal(std::size_t position) const;

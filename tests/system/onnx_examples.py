@@ -187,6 +187,16 @@ def cache_and_best():
     return Example(m, x, {cache: y, values: -np.sort(-y)[:, :2], places: np.argsort(-y)[:, :2]})
 
 
+def channel_shuffle():
+    """As PyTorch writes it, on an image whose channels are innermost in memory."""
+    m, x = start(1, 2, 3, 4)
+    w = m.random(6, 2, 1, 1)
+    groups = m.Transpose(m.Reshape(m.Conv("x", w), ints(2, 3, 12)), perm=(1, 0, 2))
+    y = conv(x, w).reshape(2, 3, 12).transpose(1, 0, 2)
+    return Example(m, x, {m.Reshape(groups, ints(3, 2, 2, 6)): y.reshape(3, 2, 2, 6),
+                          m.Reshape(groups, ints(3, 8, 3)): y.reshape(3, 8, 3)})
+
+
 def embedding():
     m, x = Model([1, 3], dtype=np.int64), ints([4, -1, 0])
     table = m.random(6, 4)
@@ -280,8 +290,8 @@ def integers_between_quantised_layers():
 EXAMPLES = {each.__name__: each for each in (
     constant_if, counted_loop, local_functions, shape_arithmetic, six_dimensions,
     grouped_transposed_convolution, resizing, group_normalisation, attention, cache_and_best,
-    embedding, float16_weights, exact_integers, dynamically_quantised, blocks_of_four_bits,
-    matmul_n_bits, dynamic_lstm, integers_between_quantised_layers)}
+    channel_shuffle, embedding, float16_weights, exact_integers, dynamically_quantised,
+    blocks_of_four_bits, matmul_n_bits, dynamic_lstm, integers_between_quantised_layers)}
 EXAMPLES.update({f"{kind} of {units}": partial(recurrent, kind, units)
                  for kind in ("RNN", "GRU", "linear GRU", "LSTM") for units in (2, 16)})
 EXAMPLES["sequences of two lengths"] = partial(recurrent, "LSTM", 2, (3, 1))

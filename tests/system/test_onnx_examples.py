@@ -7,8 +7,10 @@ import numpy as np
 import onnx
 import pytest
 
+from emitted import Emitted
 from harness import infer, refused, repeated, rvdla, write
 from onnx_examples import EXAMPLES
+from onnx_models import Model
 
 
 def saved(name):
@@ -39,6 +41,16 @@ def test_it_gives_what_numpy_does(name):
     check(example, 0.003 if example.is_float else 1e-6)
 
 
+@pytest.mark.parametrize("name", ["LSTM of 2", "cache_and_best", "dynamically_quantised",
+                                  "group_normalisation"])
+def test_emitted_c_has_the_kernels_that_it_needs(name):
+    example, model = saved(name)
+    expected = list(example.outputs.values())
+    network = Emitted(model, *["--precision", "f32"] * example.is_float)
+    for got, wanted in zip(network.run([example.x], [y.dtype for y in expected]), expected):
+        assert got.ravel() == pytest.approx(wanted.ravel(), abs=1e-4)
+
+
 def test_a_recurrent_layer_is_unrolled_onto_the_accelerator_unless_it_is_tiny():
     def layers(name):
         example, model = saved(name)
@@ -48,6 +60,13 @@ def test_a_recurrent_layer_is_unrolled_onto_the_accelerator_unless_it_is_tiny():
     assert not any(layer["name"].startswith("recurrent") for layer in layers("LSTM of 16"))
     assert {layer["unit"] for layer in layers("LSTM of 16") if "conv0" in layer["name"]} == {"dla"}
     assert {"recurrent0", "recurrent0.2"} <= {layer["name"] for layer in layers("LSTM of 2")}
+
+
+def test_a_reshape_that_memory_allows_moves_nothing():
+    m = Model([1, 1, 3, 4])
+    tokens = m.Reshape(m.Conv("x", m.random(6, 1, 1, 1)), np.int64([1, 6, 12]))
+    layers = infer(m.save(m.Transpose(tokens, perm=(0, 2, 1))), "--random-input").report["layers"]
+    assert [layer["name"] for layer in layers] == ["conv0"]
 
 
 def damage(model, rng):

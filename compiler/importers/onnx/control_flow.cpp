@@ -14,7 +14,7 @@ bool holds(const Operand& condition) {
 }
 
 Operands branch(const OnnxNode& node) {
-  const bool takes_first = holds(node.operand(0));
+  const bool takes_first = holds(node.is_known(0) ? node.literal(0) : node.operand(0));
   node.ignore(takes_first ? "else_branch" : "then_branch");
   return node.run(takes_first ? "then_branch" : "else_branch");
 }

@@ -107,10 +107,12 @@ Operand scattered(const OnnxNode& node, const Rows& rows) {
   const Operand updates = reshaped(build, node.operand(2), {rank_of(targets), rows.matrix[1]});
 
   // Updates of the same row take effect one after another, so each round has one for a row.
+  constexpr std::size_t kMostRounds = 64;
   std::vector<Dims> rounds;
   std::map<std::int64_t, std::size_t> times;
   for (std::int64_t i = 0; i < rank_of(targets); ++i) {
     const std::size_t round = reduction == "none" ? 0 : times[targets[i]]++;
+    if (round == kMostRounds) throw Unsupported("it updates one place too many times");
     if (round == rounds.size()) rounds.emplace_back();
     rounds[round].push_back(i);
   }

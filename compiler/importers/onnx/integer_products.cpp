@@ -106,6 +106,8 @@ Operand integer_matmul(Builder& build, const Offset& a, const Offset& b) {
     return dims;
   };
   const std::int64_t count = size_of(build, batch);
+  if (count > static_cast<std::int64_t>(kMaxNodes))
+    throw Unsupported("it has too many matrices for a layer each");
   const auto stacked = [&](const Operand& x) {
     const std::int64_t rows = dims_of(x).rbegin()[1];
     const std::int64_t columns = dims_of(x).back();
@@ -115,7 +117,7 @@ Operand integer_matmul(Builder& build, const Offset& a, const Offset& b) {
   const Operand lefts = stacked(left);
   const Operand rights = stacked(b.integers);
   std::vector<Operand> products;
-  products.reserve(std::min<std::size_t>(count, kMaxNodes));
+  products.reserve(count);
   for (std::int64_t i = 0; i < count; ++i) {
     const Offset matrix{gathered(build, rights, scalar(i, kInt64), 0), b.zero_point};
     products.emplace_back(times_matrix(build, sliced(build, lefts, 0, {i, 1, 1}), matrix));

@@ -85,6 +85,8 @@ Term product(Builder& build, const Term& first, const Term& second, const std::s
   const std::string summed = those_of(shared, [&](char each) { return !holds(needed, each); });
   const std::string rows = those_of(a.letters, [&](char each) { return !holds(shared, each); });
   const std::string columns = those_of(b.letters, [&](char each) { return !holds(shared, each); });
+  for (const char letter : summed)
+    build.require(a.size(letter) == b.size(letter), "its inputs differ in the size of {}", letter);
   const auto matrices = [&](const Term& term, const std::string& down, const std::string& across) {
     const Value value = ordered(build, term, batch + down + across);
     const auto start = static_cast<std::int64_t>(batch.size());

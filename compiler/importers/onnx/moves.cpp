@@ -82,7 +82,9 @@ Positions positions_between(std::int64_t start, std::int64_t end, std::int64_t s
   if (size == 0) return {0, 1, 0};
   const std::int64_t stride = std::clamp(step, -size, size);
   const std::int64_t first = start < 0 ? start + size : start;
-  const std::int64_t last = end < 0 ? end + size : end;
+  std::int64_t last = end < 0 ? end + size : end;
+  // As in ONNX Runtime, the greatest integer means all the way, in either direction.
+  if (step < 0 && end >= INT32_MAX) last = -1;
   const std::int64_t top = step > 0 ? size : size - 1;
   const std::int64_t from = std::clamp<std::int64_t>(first, 0, top);
   const std::int64_t to = std::clamp<std::int64_t>(last, step > 0 ? 0 : -1, top);

@@ -55,7 +55,9 @@ Value OnnxNode::reals(std::size_t position) const {
 bool OnnxNode::is_known(std::size_t position) const {
   const auto* computed = std::get_if<Value>(&operand(position));
   if (computed == nullptr) return true;
-  return computed->host_type == RVDLA_HOST_TYPE_FLOAT32 && build.tensor(*computed).is_constant();
+  const Tensor& held = build.tensor(*computed);
+  const from_onnx::ElementType& type = from_onnx::type_of(*computed);
+  return held.is_constant() && (type.is_real() || held.format == from_onnx::plain_format(type));
 }
 
 const Literal& OnnxNode::literal(std::size_t position) const {
@@ -64,7 +66,8 @@ const Literal& OnnxNode::literal(std::size_t position) const {
   if (worked_out_.count(position) == 0) {
     const Value flat = build.reshape(value(position), {from_onnx::size_of(build, dims(position))});
     const std::vector<float>& real = build.tensor(flat).real;
-    worked_out_[position] = {dims(position), onnx_type::kFloat, {real.begin(), real.end()}};
+    worked_out_[position] = {
+        dims(position), from_onnx::type_of(flat).number, {real.begin(), real.end()}};
   }
   return worked_out_.at(position);
 }

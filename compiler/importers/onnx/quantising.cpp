@@ -19,7 +19,7 @@ Operand quantise_linear(const OnnxNode& node) {
   const Scaling scaling = scaling_of(node, 1, node.dims(0), sharing_of(node), type.number);
   node.build.require(stated == 0 || stated == type_of(scaling.zero_point).number,
                      "its output_dtype is not the type of its zero point");
-  return quantised(node.build, node.operand(0), scaling);
+  return quantised(node.build, node.is_known(0) ? node.literal(0) : node.operand(0), scaling);
 }
 
 Operand dequantise_linear(const OnnxNode& node) {
