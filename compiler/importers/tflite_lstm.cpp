@@ -150,7 +150,7 @@ class IntegerLstm {
     const float limit = op_.options.real("proj_clip");
     config_.gated = scale(static_cast<float>(0x1p-30 / gated.step()));
     config_.gated_zero_point = gated.zero_point;
-    if (config_.projects == 0) return {std::string(1, 0), {0}};
+    if (config_.projects == 0) return {std::string(1, '\0'), {0}};
 
     // The reference gives the projection's input the opposite zero point.
     config_.gated_zero_point = -gated.zero_point;

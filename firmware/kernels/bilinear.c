@@ -40,7 +40,8 @@ static int32_t blend_one_in_reals(const bilinear_corners* from, int32_t at, floa
   sum = fused_product((float)unsigned_byte(from->top_left + at) * up, back, sum);
   sum = fused_product((float)unsigned_byte(from->top_right + at) * up, across, sum);
   sum = fused_product((float)unsigned_byte(from->bottom_right + at) * down, across, sum);
-  return (int32_t)(sum + 0.5F);
+  sum += 0.5F;
+  return (int32_t)sum;
 }
 
 /* Fixed point and single precision each come within 2^-13 of the true blend, so they round alike

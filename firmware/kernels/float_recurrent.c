@@ -19,7 +19,7 @@ typedef struct {
   float* result;
 } cell_step;
 
-static float limited(float x, float limit) {
+static float limited_real(float x, float limit) {
   return limit > 0 && real_magnitude(x) > limit ? with_sign_of(limit, x) : x;
 }
 
@@ -31,7 +31,7 @@ static float recurrent_sum(const cell_step* step, const float* vector, uint32_t 
 }
 
 static float activated(const cell_step* step, const rvdla_function_config* function, float sum) {
-  return rvdla_apply_function(function, limited(sum, step->config->sum_limit));
+  return rvdla_apply_function(function, limited_real(sum, step->config->sum_limit));
 }
 
 static float gate_sum(const cell_step* step, uint32_t gate, uint32_t unit) {
@@ -74,7 +74,8 @@ static void step_lstm(const cell_step* step) {
     const float input = lstm_gate(step, 0, unit);
     const float forget = config->forgets_what_enters ? 1 - input : lstm_gate(step, 2, unit);
     const float candidate = activated(step, &config->candidate, gate_sum(step, 3, unit));
-    step->cell[unit] = limited(forget * step->cell[unit] + input * candidate, config->cell_limit);
+    step->cell[unit] =
+        limited_real(forget * step->cell[unit] + input * candidate, config->cell_limit);
     step->result[unit] =
         lstm_gate(step, 1, unit) * rvdla_apply_function(&config->output, step->cell[unit]);
   }

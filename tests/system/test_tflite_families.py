@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from emitted import Emitted
 from harness import ROOT, rvdla, write
 from tflite_models import Kind, Model, decode, encode
 
@@ -53,6 +54,17 @@ def test_integers_are_the_references_and_reals_are_close(name):
         return
     check(name, 0.02)
     check(name, 1e-5, "--precision", "f32")
+
+
+@pytest.mark.parametrize("name", [
+    "lstms_int8", "svdfs_int8", "images_uint8", "reductions_int8", "functions_int16",
+    "products_int16"])
+def test_emitted_c_gives_the_same_integers(name):
+    network = Emitted(write("model.tflite", STORED[f"{name}.model"].tobytes()))
+    expected = arrays(name, "output")
+    outputs = network.run(arrays(name, "input"), [each.dtype for each in expected])
+    for got, wanted in zip(outputs, expected):
+        assert np.array_equal(got.ravel(), wanted.ravel())
 
 
 def test_the_models_hold_every_operator():

@@ -47,7 +47,7 @@ CASES = dict(
     prelu=L.PReLU("random_normal", shared_axes=[1, 2]), sigmoid=L.Activation("sigmoid"),
     tanh=L.Activation("tanh"), softmax=L.Softmax(),
     l2_normalize=L.Lambda(lambda t: tf.math.l2_normalize(t, -1)),
-    unsupported=lambda x: L.Conv2DTranspose(3, 3, 2)(L.Activation("hard_silu")(x)))
+    transposed=lambda x: L.Conv2DTranspose(3, 3, 2)(L.Activation("hard_silu")(x)))
 
 
 def convert(name, samples):
