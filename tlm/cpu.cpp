@@ -28,6 +28,9 @@ Cpu::Cpu(const sc_core::sc_module_name& name, const Clock& clock, MakeCore make_
   data.register_invalidate_direct_mem_ptr(this, &Cpu::revoke_ram);
   SC_THREAD(thread);
   set_stack_size(kStackBytes);
+  SC_METHOD(sample_interrupts);
+  sensitive << software_interrupt << timer_interrupt << external_interrupt;
+  dont_initialize();
 }
 
 void Cpu::end(Ending ending, std::uint32_t code) {
@@ -86,6 +89,7 @@ void Cpu::thread() {
 
 void Cpu::run() {
   core_ = make_core_(*this, request_ram(instructions).value(), boot_.entry);
+  sample_interrupts();
   if (boot_.tohost) watch(*boot_.tohost, boot_.tohost_bytes);
   const core::Hart& hart = core_->hart();
   const Cycles limit = cycle_limit();
@@ -119,6 +123,8 @@ void Cpu::run_with_probes(Cycles deadline) {
     Cycles look = std::min(deadline, next_event_);
     for (Probe* probe : probes) look = std::min(look, probe->next_look(hart));
     if (look <= hart.counters.cycles) {
+      core_->prepare_step(next_event_);
+      if (hart.counters.cycles >= next_event_) yield_until(hart.counters.cycles);
       tell(&Probe::before_step);
       core_->run(hart.counters.cycles + 1);
       tell(&Probe::after_step);
@@ -162,12 +168,17 @@ void Cpu::yield_until(Cycles cycle) {
   wait(clock_.until(cycle));
   while (sc_core::sc_pending_activity_at_current_time()) wait(sc_core::SC_ZERO_TIME);
   find_next_event();
-  core_->set_interrupt(core::Cause::SoftwareInterrupt, software_interrupt.read());
-  core_->set_interrupt(core::Cause::TimerInterrupt, timer_interrupt.read());
-  core_->set_interrupt(core::Cause::ExternalInterrupt, external_interrupt.read());
   if (has_ram_) return;
   has_ram_ = request_ram(data).has_value();
   if (has_ram_) core_->allow_direct_data(true);
+}
+
+void Cpu::sample_interrupts() {
+  if (!core_) return;
+  const Cycles at = std::max(clock_.now(), after_access_);
+  core_->set_interrupt_at(core::Cause::SoftwareInterrupt, software_interrupt.read(), at);
+  core_->set_interrupt_at(core::Cause::TimerInterrupt, timer_interrupt.read(), at);
+  core_->set_interrupt_at(core::Cause::ExternalInterrupt, external_interrupt.read(), at);
 }
 
 void Cpu::find_next_event() {
@@ -185,6 +196,7 @@ std::optional<core::DirectMemory> Cpu::request_ram(tlm::tlm_initiator_socket<>& 
   return core::DirectMemory{
       dmi.get_dmi_ptr(), static_cast<Address>(dmi.get_start_address()),
       static_cast<std::uint32_t>(dmi.get_end_address() - dmi.get_start_address() + 1),
+      static_cast<std::uint32_t>(clock_.cycles(dmi.get_write_latency())),
       static_cast<std::uint32_t>(clock_.cycles(dmi.get_read_latency()))};
 }
 
@@ -197,6 +209,7 @@ core::BusReply Cpu::transport(tlm::tlm_initiator_socket<>& socket, tlm::tlm_comm
                               Address address, void* bytes, unsigned length, Cycles at) {
   // An instruction starts before the next event, but a slow one can reach it.
   if (at >= next_event_ || is_users_device(address)) yield_until(at);
+  if (&socket == &data && command != tlm::TLM_IGNORE_COMMAND) after_access_ = at + 1;
   prepare(payload_, command, address, bytes, length);
   stable_->until = 0;
   last_address_ = address;

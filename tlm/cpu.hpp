@@ -58,6 +58,7 @@ class Cpu : public sc_core::sc_module, private core::Bus {
   std::function<std::uint64_t(Cycles)> read_timer;
   std::function<void(Address)> on_store;
   std::vector<Probe*> probes;
+  core::DirectAccess* memories = nullptr;
 
  private:
   void thread();
@@ -69,6 +70,7 @@ class Cpu : public sc_core::sc_module, private core::Bus {
   bool rescue();
   void yield_until(Cycles cycle);
   void find_next_event();
+  void sample_interrupts();
   std::optional<core::DirectMemory> request_ram(tlm::tlm_initiator_socket<>& socket);
   void revoke_ram(sc_dt::uint64 start, sc_dt::uint64 end);
   core::BusReply transport(tlm::tlm_initiator_socket<>& socket, tlm::tlm_command command,
@@ -81,6 +83,7 @@ class Cpu : public sc_core::sc_module, private core::Bus {
   void synchronise(Cycles at) override;
   std::uint64_t timer(Cycles at) override { return read_timer(at); }
   std::uint32_t host_call(std::uint32_t operation, std::uint32_t argument, Cycles at) override;
+  core::DirectAccess* direct_access() override { return memories; }
 
   Clock clock_;
   MakeCore make_core_;
@@ -93,6 +96,8 @@ class Cpu : public sc_core::sc_module, private core::Bus {
   // When the last target that called wait() returned. The RTL core has still to be clocked through
   // the cycles before that, and so lags behind the kernel.
   Cycles target_returned_ = 0;
+  // The cycle after the last load or store. What that did to the interrupts shows from then on.
+  Cycles after_access_ = 0;
   Address last_address_ = 0;  // On the bus.
   bool thread_ended_ = false;
   tlm::tlm_generic_payload payload_;

@@ -1,5 +1,6 @@
 #include "tlm/interconnect.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "spec/registers.h"
@@ -32,9 +33,11 @@ void Interconnect::map_device(TargetSocket& target, const memory::Span& span) {
 }
 
 void Interconnect::map_memory(TargetSocket& target, const memory::Span& span,
-                              const memory::PortTiming& timing) {
+                              const memory::PortTiming& timing,
+                              const std::optional<memory::PortTiming>& fetch_timing) {
   map_device(target, span);
   routes_.back().timing = timing;
+  routes_.back().fetch_timing = fetch_timing.value_or(timing);
   arbiter_->add_memory(span, timing);
 }
 
@@ -66,14 +69,62 @@ void Interconnect::count_clocked_master(bool busy, Cycles now) {
   reschedule(now);
 }
 
-const Interconnect::Route* Interconnect::route(const tlm::tlm_generic_payload& payload) const {
-  const auto address = static_cast<Address>(payload.get_address());
+core::ExternalMemory Interconnect::external() {
+  const Route* to = route(RVDLA_EXTERNAL_BASE, 1);
+  if (to == nullptr || !to->timing || faulty_.overlaps(to->span)) return {};
+  tlm::tlm_generic_payload payload;
+  tlm::tlm_dmi dmi;
+  prepare(payload, tlm::TLM_READ_COMMAND, 0, nullptr, 1);
+  const bool granted = targets_[to->target]->get_direct_mem_ptr(payload, dmi);
+  if (!granted) return {};
+
+  core::ExternalMemory memory;
+  memory.data = dmi.get_dmi_ptr();
+  memory.base = to->span.first;
+  memory.bytes = to->span.bytes;
+  for (const std::uint32_t bytes : {1, 2, 4}) {
+    memory.waits[bytes] = to->timing->cycles(arbiter_->bus(), memory.base, bytes) - 1;
+  }
+  memory.wait_states = memory.waits[4];
+  memory.fetch_wait_states = to->fetch_timing.cycles(arbiter_->bus(), memory.base, 4) - 1;
+  return memory;
+}
+
+const core::Sharing& Interconnect::sharing(Cycles now) {
+  sharing_.spans.clear();
+  arbiter_->add_spans(sharing_.spans);
+  const bool predictable = busy_clocked_masters_ == 0;
+  const memory::Span external = route(RVDLA_EXTERNAL_BASE, 1)->span;
+  sharing_.external_free = predictable && std::none_of(sharing_.spans.begin(), sharing_.spans.end(),
+                                                       [&external](const memory::Span& span) {
+                                                         return span.overlaps(external);
+                                                       });
+  const std::optional<memory::PortTiming>& ram = route(RVDLA_RAM_BASE, 1)->timing;
+  sharing_.ram_has_no_wait =
+      predictable && ram && ram->wait_states == 0 && arbiter_->free_at(RVDLA_RAM_BASE) <= now;
+  return sharing_;
+}
+
+Cycles Interconnect::external_free_at() { return arbiter_->free_at(RVDLA_EXTERNAL_BASE); }
+
+void Interconnect::used_external(Bytes bytes, Cycles busy_until) {
+  traffic.external_bytes += bytes;
+  arbiter_->free_at(RVDLA_EXTERNAL_BASE) = busy_until;
+}
+
+void Interconnect::used_ram(const memory::TakenCycles& taken) {
+  arbiter_->give_way(RVDLA_RAM_BASE, taken);
+}
+
+const Interconnect::Route* Interconnect::route(Address address, Bytes bytes) const {
   for (const Route& candidate : routes_) {
-    if (Bytes{address - candidate.span.first} + payload.get_data_length() <= candidate.span.bytes) {
-      return &candidate;
-    }
+    if (Bytes{address - candidate.span.first} + bytes <= candidate.span.bytes) return &candidate;
   }
   return nullptr;
+}
+
+const Interconnect::Route* Interconnect::route(const tlm::tlm_generic_payload& payload) const {
+  return route(static_cast<Address>(payload.get_address()), payload.get_data_length());
 }
 
 void Interconnect::forward(const Route& to, tlm::tlm_generic_payload& payload,
@@ -83,23 +134,29 @@ void Interconnect::forward(const Route& to, tlm::tlm_generic_payload& payload,
   targets_[to.target]->b_transport(payload, delay);
 }
 
-void Interconnect::transport_data(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay) {
-  if (payload.get_command() == tlm::TLM_IGNORE_COMMAND) {
-    arbiter_->advance(clock_.now(delay));
-    payload.set_response_status(tlm::TLM_OK_RESPONSE);
-    return;
-  }
+void Interconnect::transport(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay,
+                             bool is_fetch) {
   const auto address = static_cast<Address>(payload.get_address());
-  const unsigned length = payload.get_data_length();
-  const Route* to = route(payload);
-  if (to == nullptr || faulty_.overlaps({address, length})) {
+  const std::uint32_t bytes = payload.get_data_length();
+  const Route* to = route(address, bytes);
+  if (to == nullptr || faulty_.overlaps({address, bytes})) {
     payload.set_response_status(tlm::TLM_ADDRESS_ERROR_RESPONSE);
     return;
   }
   Cycles wait = device_wait_states_;
-  if (to->timing) wait = arbiter_->access(address, length, clock_.now(delay));
+  if (is_fetch) {
+    wait = arbiter_->fetch(address, bytes, clock_.now(delay), to->fetch_timing);
+  } else if (to->timing) {
+    wait = arbiter_->access(address, bytes, clock_.now(delay));
+  }
   forward(*to, payload, delay);
   delay += clock_.duration(wait);
+}
+
+void Interconnect::transport_data(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay) {
+  if (payload.get_command() != tlm::TLM_IGNORE_COMMAND) return transport(payload, delay, false);
+  arbiter_->advance(clock_.now(delay));
+  payload.set_response_status(tlm::TLM_OK_RESPONSE);
 }
 
 void Interconnect::transport_fetch(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay) {
@@ -110,13 +167,13 @@ void Interconnect::transport_fetch(tlm::tlm_generic_payload& payload, sc_core::s
   }
   // The RTL core goes on fetching while a target keeps it waiting, but is clocked only afterwards.
   const Cycles at = clock_.now(delay);
-  if (at < std::min(masters_at_, clock_.now())) {
+  if (refuses_late_fetches && at < std::min(masters_at_, clock_.now())) {
     throw InputError(
         "cycle {}: a device called wait() while the RTL core fetched from {:#x} beside a DMA "
         "master, and that cannot be timed; have the device add to the delay instead",
         at, payload.get_address());
   }
-  transport_data(payload, delay);
+  transport(payload, delay, true);
 }
 
 // The arbiter grants only what lies within a memory, and has already timed it.
@@ -139,7 +196,9 @@ unsigned Interconnect::debug(tlm::tlm_generic_payload& payload) {
 
 bool Interconnect::direct_data(tlm::tlm_generic_payload& payload, tlm::tlm_dmi& dmi) {
   if (ram_shared_) return false;
-  return direct_fetch(payload, dmi);
+  const bool granted = direct_fetch(payload, dmi);
+  dmi.set_read_latency(dmi.get_write_latency());
+  return granted;
 }
 
 bool Interconnect::direct_fetch(tlm::tlm_generic_payload& payload, tlm::tlm_dmi& dmi) {
@@ -150,8 +209,8 @@ bool Interconnect::direct_fetch(tlm::tlm_generic_payload& payload, tlm::tlm_dmi&
   if (!granted) return false;
   dmi.set_start_address(dmi.get_start_address() + to->span.first);
   dmi.set_end_address(dmi.get_end_address() + to->span.first);
-  dmi.set_read_latency(clock_.duration(to->timing->wait_states));
-  dmi.set_write_latency(dmi.get_read_latency());
+  dmi.set_read_latency(clock_.duration(to->fetch_timing.wait_states));
+  dmi.set_write_latency(clock_.duration(to->timing->wait_states));
   return true;
 }
 

@@ -9,6 +9,7 @@
 #include <optional>
 #include <vector>
 
+#include "models/core/bus.hpp"
 #include "models/memory/arbiter.hpp"
 #include "tlm/clock.hpp"
 #include "tlm/host.hpp"
@@ -20,7 +21,7 @@ namespace rvdla::sim {
 // The core's instruction port always has DMI to main RAM. Its data port loses that while a master
 // is moving data, so that each access takes its slot. One SystemC event, at the arbiter's horizon,
 // stands for all the masters.
-class Interconnect : public sc_core::sc_module {
+class Interconnect : public sc_core::sc_module, public core::DirectAccess {
  public:
   using TargetSocket = tlm::tlm_base_target_socket_b<>;
 
@@ -28,7 +29,8 @@ class Interconnect : public sc_core::sc_module {
   Interconnect(const sc_core::sc_module_name& name, const Clock& clock,
                std::unique_ptr<memory::Arbiter> arbiter, std::uint32_t device_wait_states);
 
-  void map_memory(TargetSocket& target, const memory::Span& span, const memory::PortTiming& timing);
+  void map_memory(TargetSocket& target, const memory::Span& span, const memory::PortTiming& timing,
+                  const std::optional<memory::PortTiming>& fetch_timing = std::nullopt);
   void map_device(TargetSocket& target, const memory::Span& span);
   // Every access to these bytes gets a bus error.
   void inject_errors(const memory::Span& span) {
@@ -45,22 +47,34 @@ class Interconnect : public sc_core::sc_module {
   void count_clocked_master(bool busy, Cycles now);
   void advance(Cycles until);
 
+  core::ExternalMemory external() override;
+  const core::Sharing& sharing(Cycles now) override;
+  Cycles external_free_at() override;
+  void used_external(Bytes bytes, Cycles busy_until) override;
+  void used_ram(const memory::TakenCycles& taken) override;
+
   // On the data port, TLM_IGNORE_COMMAND brings the masters up to the initiator's time.
   tlm_utils::passthrough_target_socket<Interconnect> core_data{"core_data"};
   tlm_utils::passthrough_target_socket<Interconnect> core_fetch{"core_fetch"};
   std::function<void(Address, Bytes)> on_master_write;
   Traffic traffic;
+  // Whether a fetch that comes after the masters have passed its cycle is an error. Otherwise it
+  // queues behind them.
+  bool refuses_late_fetches = false;
 
  private:
   struct Route {
     memory::Span span;
     std::optional<memory::PortTiming> timing;  // Of a memory.
     int target;
+    memory::PortTiming fetch_timing{};
   };
 
+  const Route* route(Address address, Bytes bytes) const;
   const Route* route(const tlm::tlm_generic_payload& payload) const;
   void forward(const Route& to, tlm::tlm_generic_payload& payload, sc_core::sc_time& delay);
 
+  void transport(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay, bool is_fetch);
   void transport_data(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay);
   void transport_fetch(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay);
   void transport_granted(int master, tlm::tlm_generic_payload& payload, sc_core::sc_time& delay);
@@ -75,6 +89,7 @@ class Interconnect : public sc_core::sc_module {
   std::vector<Route> routes_;
   memory::Span faulty_;
   bool ram_shared_ = false;
+  core::Sharing sharing_;
   Cycles masters_at_ = 0;  // How far events have stepped the masters.
   int busy_clocked_masters_ = 0;
   sc_core::sc_event horizon_;

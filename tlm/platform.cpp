@@ -48,10 +48,11 @@ struct Platform::System {
   // the DMA masters win a tie.
   void map_devices(const PlatformConfig& config) {
     Interconnect& bus = complex.bus;
-    bus.map_memory(memories.ram.socket, {RVDLA_RAM_BASE, config.ram.bytes}, config.ram.timing);
+    bus.map_memory(memories.ram.socket, {RVDLA_RAM_BASE, config.ram.bytes}, config.ram.timing,
+                   config.ram.fetch_timing);
     bus.map_device(imaging.gpio.socket, {RVDLA_GPIO_BASE, RVDLA_GPIO_SIZE});
     bus.map_memory(memories.external.socket, {RVDLA_EXTERNAL_BASE, config.external.bytes},
-                   config.external.timing);
+                   config.external.timing, config.external.fetch_timing);
     bus.map_device(uart.socket, {RVDLA_UART_BASE, RVDLA_UART_SIZE});
     bus.map_device(complex.clint.socket, {RVDLA_CLINT_BASE, RVDLA_CLINT_SIZE});
     bus.map_device(complex.plic.socket, {RVDLA_PLIC_BASE, RVDLA_PLIC_SIZE});

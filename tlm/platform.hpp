@@ -28,6 +28,7 @@ namespace rvdla::sim {
 struct MemoryConfig {
   Bytes bytes = 0;
   memory::PortTiming timing;
+  std::optional<memory::PortTiming> fetch_timing;  // If the core's fetches have other waits.
 };
 
 struct AcceleratorConfig {

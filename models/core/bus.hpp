@@ -1,23 +1,58 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
+#include <vector>
 
 #include "models/core/hart.hpp"
+#include "models/memory/master.hpp"
+#include "models/memory/taken_cycles.hpp"
 #include "spec/units.hpp"
 
 namespace rvdla::core {
 
-// Main RAM, as the core reaches it without the bus.
+// A memory, as the core reaches it without the bus.
 struct DirectMemory {
   std::uint8_t* data = nullptr;
   Address base = 0;
-  std::uint32_t bytes = 0;  // A multiple of 4.
-  std::uint32_t wait_states = 0;
+  std::uint32_t bytes = 0;        // A multiple of 4.
+  std::uint32_t wait_states = 0;  // Of a load or store.
+  std::uint32_t fetch_wait_states = 0;
 
   bool holds(Address address, std::uint32_t length) const {
     return std::uint64_t{address - base} + length <= bytes;
   }
+};
+
+// Its waits are those with its port free.
+struct ExternalMemory : DirectMemory {
+  std::array<std::uint32_t, 5> waits{};  // Of a load or store, by its bytes.
+};
+
+// What the masters leave to the core until its deadline.
+struct Sharing {
+  // No master uses external memory.
+  bool external_free = false;
+  // The core never waits for main RAM, so its accesses outside `spans` can be reported afterwards.
+  bool ram_has_no_wait = false;
+  std::vector<memory::Span> spans;  // All that the masters read and write.
+};
+
+// Lets translated code use the memories without the bus, and say afterwards what it did.
+class DirectAccess {
+ public:
+  virtual ~DirectAccess() = default;
+
+  // It has no bytes if it must not be used in this way.
+  virtual ExternalMemory external() = 0;
+  // For the times when Processor::allow_direct_data() has said no.
+  virtual const Sharing& sharing(Cycles now) = 0;
+  // The first cycle in which external memory's port is free.
+  virtual Cycles external_free_at() = 0;
+
+  virtual void used_external(Bytes bytes, Cycles busy_until) = 0;
+  virtual void used_ram(const memory::TakenCycles& taken) = 0;
 };
 
 struct BusReply {
@@ -43,12 +78,14 @@ class Bus {
   // Half a word of code, in no time and with no side effect.
   virtual std::optional<std::uint16_t> peek(Address address) = 0;
 
-  // Completes what other masters wrote before this cycle, for fence.i.
+  // Completes what other masters wrote before this cycle, and brings the interrupts up to it.
   virtual void synchronise(Cycles at) = 0;
   // The `time` CSR.
   virtual std::uint64_t timer(Cycles at) = 0;
   // A semihosting call; returns its result.
   virtual std::uint32_t host_call(std::uint32_t operation, std::uint32_t argument, Cycles at) = 0;
+
+  virtual DirectAccess* direct_access() { return nullptr; }
 };
 
 }  // namespace rvdla::core

@@ -1,58 +1,49 @@
 #include "models/core/bus_fetcher.hpp"
 
 #include <algorithm>
-
-#include "models/core/decoder.hpp"
+#include <cstring>
 
 namespace rvdla::core {
 
-BusFetcher::BusFetcher(const Config& config, Bus& bus)
-    : config_(config),
-      bus_(bus),
-      shape_(config.instruction_cache.bytes != 0 ? config.instruction_cache : CacheShape{4, 4, 1}),
-      lines_(shape_.bytes / shape_.line_bytes),
-      data_(shape_.bytes) {}
-
-void BusFetcher::invalidate() { std::fill(lines_.begin(), lines_.end(), Line{}); }
-
-std::optional<std::uint16_t> BusFetcher::half(Address address, Cycles& now) {
-  const Address start = address & ~(shape_.line_bytes - 1);
-  const std::size_t first = std::size_t{address / shape_.line_bytes} * shape_.ways % lines_.size();
-  Line* const set = &lines_[first];
-  Line* line =
-      std::find_if(set, set + shape_.ways, [&](auto& way) { return way.address == start; });
-  const bool hit = line != set + shape_.ways;
-  if (!hit) {
-    line = std::min_element(set, set + shape_.ways,
-                            [](auto& a, auto& b) { return a.last_use < b.last_use; });
-  }
-  std::uint8_t* const data = &data_[(line - lines_.data()) * shape_.line_bytes];
-  if (!hit) {
-    const BusReply reply = bus_.fetch(start, data, shape_.line_bytes, now);
-    now += reply.wait;
-    if (!reply.ok) return std::nullopt;
-    line->address = start;
-  }
-  line->last_use = ++uses_;
-  return data[address - start] | data[address - start + 1] << 8;
+BusFetcher::BusFetcher(const CacheShape& cache, Bus& bus, const DirectMemory& ram)
+    : bus_(bus), ram_(ram) {
+  if (cache.bytes != 0) cache_.emplace(cache, bus);
 }
 
-Instruction BusFetcher::fetch(Hart& hart) {
-  if (hart.at_target && config_.instruction_cache.bytes == 0) invalidate();
-  const auto low = half(hart.pc, hart.counters.cycles);
-  if (!low) return fetch_fault(hart.pc);
-  std::uint32_t bits = *low;
-  if (length_of(bits) == 4) {
-    const auto high = half(hart.pc + 2, hart.counters.cycles);
-    if (!high) return fetch_fault(hart.pc + 2);
-    bits |= std::uint32_t{*high} << 16;
+BusReply BusFetcher::fetch(Address word, Cycles at) {
+  std::uint32_t data = 0;
+  if (ram_.holds(word, sizeof data)) {
+    std::memcpy(&data, ram_.data + (word - ram_.base), sizeof data);
+    return {true, data, ram_.fetch_wait_states};
   }
-  const std::uint32_t next = config_.timing.load_use != 0 ? peek(hart.pc + length_of(bits)) : 0;
-  return decode(bits, next, hart.pc, 0, config_);
+  if (cache_) return cache_->fetch(word, at);
+  ++uncached_fetches_;
+  BusReply reply = bus_.fetch(word, reinterpret_cast<std::uint8_t*>(&data), sizeof data, at);
+  reply.data = data;
+  return reply;
 }
 
-std::uint32_t BusFetcher::peek(Address address) {
-  return bus_.peek(address).value_or(0) | std::uint32_t{bus_.peek(address + 2).value_or(0)} << 16;
+std::uint32_t BusFetcher::grant(Address word, Cycles at) {
+  if (ram_.holds(word, 4)) return ram_.fetch_wait_states;
+  const BusReply reply = fetch(word, at);
+  if (!reply.ok) failed_words_[failures_++ % failed_words_.size()] = word;
+  return static_cast<std::uint32_t>(reply.wait);
+}
+
+bool BusFetcher::failed(Address address) const {
+  const auto* end = failed_words_.begin() + std::min<std::size_t>(failures_, failed_words_.size());
+  return std::find(failed_words_.begin(), end, address & ~3U) != end;
+}
+
+std::optional<std::uint16_t> BusFetcher::peek(Address address) {
+  if (failed(address)) return std::nullopt;
+  const std::uint8_t* cached = cache_ ? cache_->find(address) : nullptr;
+  if (cached == nullptr) return bus_.peek(address);
+  return cached[0] | cached[1] << 8;
+}
+
+void BusFetcher::invalidate() {
+  if (cache_) cache_->invalidate();
 }
 
 }  // namespace rvdla::core

@@ -7,26 +7,28 @@
 #include "models/core/config.hpp"
 #include "models/core/decoder.hpp"
 #include "models/core/instruction.hpp"
+#include "models/core/instruction_cache.hpp"
 #include "models/memory/zero_pages.hpp"
 
 namespace rvdla::core {
 
-// What it costs to resume at a jump's target, beyond the jump itself.
-struct TargetCost {
-  std::uint32_t stall = 0;
-  std::uint32_t wait = 0;
-};
-
-// Decoded instructions of main RAM, kept true to its contents. It is a host-side cache with no
-// effect on timing. It covers a window around the entry point; other code is decoded each time.
+// Decoded instructions of one memory, kept true to what a fetch would find there. It is a host-side
+// cache with no effect on timing. It covers a window around the entry point, which ends before a
+// prefetch could leave the memory. Other code is decoded each time.
 class CodeCache {
  public:
-  // Flags for each word of RAM. A store to a flagged word takes the slow path.
+  // Flags for each word of the memory. A store to a flagged word takes the slow path.
   static constexpr std::uint8_t kDecoded = 1;
   static constexpr std::uint8_t kTranslated = 2;
   static constexpr std::uint8_t kWatched = 4;
 
-  CodeCache(const Config& config, const DirectMemory& ram, Address entry);
+  // The memories that a load or store goes to, as a set of bits.
+  static constexpr std::uint8_t kToRam = 1;
+  static constexpr std::uint8_t kToExternal = 2;
+
+  // `cache` is in front of the memory, or null.
+  CodeCache(const Config& config, const DirectMemory& memory, Address entry,
+            const InstructionCache* cache = nullptr);
 
   Address window_base() const { return window_base_; }
   std::uint32_t window_bytes() const { return window_bytes_; }
@@ -37,22 +39,21 @@ class CodeCache {
   const Instruction& decoded(Address pc);
   Instruction decode_now(Address pc) const;
 
-  // For a target in RAM. One in the upper half of a word needs that word fetched, and then stalls
-  // if the instruction goes on in the next.
-  TargetCost target_cost(Address target) const {
-    if ((target & 2) == 0) return {};
-    const bool split = length_of(ram_.data[target - ram_.base]) == 4;
-    return {split ? config_.timing.split_target : 0, ram_.wait_states};
-  }
+  // Notes where the load or store at a covered pc has gone. If its translation cannot go there and
+  // this keeps happening, the translations become stale.
+  void note_access(Address pc, std::uint8_t memory);
+  // The memories that a translation of it is to reach: those noted, and `also`.
+  std::uint8_t memories_to_translate(Address pc, std::uint8_t also);
 
   const std::uint8_t* flags() const { return flags_.data(); }
   bool watched(Address address) const {
-    return (flags_[(address - ram_.base) / 4] & kWatched) != 0;
+    return (flags_[(address - memory_.base) / 4] & kWatched) != 0;
   }
-  void watch(Address address) { flags_[(address - ram_.base) / 4] |= kWatched; }
+  void watch(Address address) { flags_[(address - memory_.base) / 4] |= kWatched; }
 
-  // Forgets what depended on these bytes. The range may lie outside RAM.
+  // Forgets what depended on these bytes. The range may lie outside the memory.
   void written(Address address, Bytes bytes);
+  bool has_code_in(const memory::Span& span) const;
 
   // Notes that host code was made from the instruction at `pc`.
   void mark_translated(Address pc);
@@ -60,14 +61,22 @@ class CodeCache {
   void forget_translations();
 
  private:
-  std::uint32_t bits_at(Address pc) const;
+  struct AccessSite {
+    std::uint8_t seen;
+    std::uint8_t translated;
+    std::uint16_t misses;
+  };
+
+  std::uint32_t half_at(Address address) const;
   void mark(Address pc, std::uint8_t flag);
 
   const Config& config_;
-  DirectMemory ram_;
+  DirectMemory memory_;
+  const InstructionCache* cache_;
   Address window_base_;
   std::uint32_t window_bytes_;
   memory::ZeroPages<Instruction> slots_;
+  memory::ZeroPages<AccessSite> sites_;
   memory::ZeroPages<std::uint8_t> flags_;
   std::uint32_t flagged_end_ = 0;  // No word from this index on holds code.
   std::vector<std::uint32_t> translated_words_;

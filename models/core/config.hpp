@@ -7,6 +7,8 @@
 
 namespace rvdla::core {
 
+inline constexpr std::uint32_t kMaxFetchWords = 8;
+
 // A timing profile, in cycles. The message Timing in spec/platform.proto describes each field.
 struct Timing {
   std::uint32_t load = 1;
@@ -29,6 +31,16 @@ struct Timing {
   std::uint32_t trap = 1;
   std::uint32_t mret = 1;
   std::uint32_t wake = 0;
+  std::uint32_t stages = 2;
+  std::uint32_t fetch_words = 3;
+  std::uint32_t fetch_requests = 2;
+  std::uint32_t fetch_aligner = 0;
+  std::uint32_t divide_per_leading_bit = 0;
+  std::uint32_t csr_write_flush = 0;
+  std::uint32_t csr_status_flush = 0;
+  std::uint32_t illegal_instruction = 0;
+  std::uint32_t fence_refetches = 0;
+  std::uint32_t wfi = 1;
 
   // What an iterative multiplier adds for an operand of this many significant bits.
   std::uint32_t multiply_steps(unsigned bits) const {

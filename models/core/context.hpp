@@ -1,59 +1,78 @@
 #pragma once
 
+#include <optional>
+
 #include "models/core/bus.hpp"
 #include "models/core/bus_fetcher.hpp"
 #include "models/core/code_cache.hpp"
 #include "models/core/config.hpp"
 #include "models/core/hart.hpp"
+#include "models/core/pipeline.hpp"
+#include "models/core/transition_table.hpp"
 
 namespace rvdla::core {
 
 // What the parts of the core share.
 struct Context {
-  Context(const Config& settings, Bus& system, const DirectMemory& memory, Address entry)
-      : config(settings), bus(system), ram(memory), code(config, ram, entry), fetcher(config, bus) {
-    hart.pc = entry;
-  }
+  Context(const Config& settings, Bus& system, const DirectMemory& memory, Address entry);
   Context(const Context&) = delete;
   Context& operator=(const Context&) = delete;
 
   // The bits that must be clear in the address of an instruction, beyond bit 0.
   Address target_mask() const { return config.isa.has(Extension::C) ? 0 : 2; }
+  Cycles now() const { return hart.counters.cycles; }
 
-  TargetCost target_cost(Address target) {
-    if (ram.holds(target, 2)) return code.target_cost(target);
-    const bool split = (target & 2) != 0 && length_of(fetcher.peek(target)) == 4;
-    return {split ? config.timing.split_target : 0, 0};
+  // The decoded code of external memory. It is made when it is first needed.
+  CodeCache& external_code();
+  // The code cache that covers an address, or null.
+  CodeCache* code_at(Address pc);
+  // A FetchFault if there is no memory there, or if its fetch has failed.
+  Instruction instruction_at(Address pc);
+  // Forgets the decoded code that depended on these bytes.
+  void written(Address address, Bytes bytes);
+
+  // An instruction starts before the deadline, but can last beyond it. This brings the rest of the
+  // system up to one of its cycles.
+  void catch_up(Cycles cycle) {
+    if (cycle >= hart.deadline) bus.synchronise(cycle);
+  }
+  // The interrupts that are pending in a cycle and enabled in mie. The cycle is no earlier than the
+  // one before now().
+  std::uint32_t interrupts_at(Cycles cycle);
+  bool interrupt_due(Cycles cycle) {
+    return hart.csr.interrupts_enabled && interrupts_at(cycle) != 0;
   }
 
-  // Continues at the target of a jump whose own cost is already counted.
-  void jump_to(Address target) {
-    const TargetCost cost = target_cost(target);
-    hart.counters.cycles += cost.stall + cost.wait;
-    hart.counters.branch_stalls += cost.stall;
-    hart.pc = target;
-    hart.at_target = true;
-  }
-
-  // Counts an instruction and steps over it. `stalls` is the counter for its kind.
-  void retire(const Instruction& instruction, Cycles& stalls) {
-    hart.counters.cycles += instruction.cycles;
-    hart.counters.instructions += 1;
-    stalls += instruction.stall;
+  void step_over(const Instruction& instruction) {
     hart.pc += instruction.length();
     hart.at_target = false;
+  }
+  void arrive_at(Address target) {
+    hart.pc = target;
+    hart.at_target = true;
   }
 
   const Config config;
   Bus& bus;
   const DirectMemory ram;
-  // False while another master shares RAM, so that loads and stores must be arbitrated.
+  DirectAccess* const direct_access;  // Null if the bus has none.
+  const ExternalMemory external;
+  // False while a master is at work, so that the core's accesses must be arbitrated.
   bool direct_data = true;
   // The promise that came with the last load from the bus; see BusReply.
   Cycles stable_until = 0;
   Hart hart;
-  CodeCache code;
   BusFetcher fetcher;
+  Pipeline pipeline;
+  TransitionTable transitions;
+  CodeCache code;  // Of main RAM.
+
+ private:
+  Instruction fetch_and_decode(Address pc);
+  void evicted(Address line, const std::uint8_t* bytes);
+
+  Address entry_;
+  std::optional<CodeCache> external_code_;
 };
 
 }  // namespace rvdla::core

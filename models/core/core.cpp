@@ -5,6 +5,7 @@
 
 #include "models/core/interpreter.hpp"
 #include "models/core/privileged.hpp"
+#include "models/core/step.hpp"
 
 namespace rvdla::core {
 
@@ -12,18 +13,31 @@ Core::Core(const Config& config, Bus& bus, const DirectMemory& ram, Address entr
     : context_(config, bus, ram, entry),
       translator_(config.engine == Engine::Translator ? Translator::create(context_) : nullptr) {}
 
+void Core::start(Cycles deadline) {
+  context_.hart.deadline = deadline;
+  if (!booted_) context_.pipeline.boot(context_.hart.pc);
+  booted_ = true;
+}
+
+void Core::prepare_step(Cycles deadline) {
+  start(deadline);
+  context_.hart.interrupt_is_next = !await_instruction(context_);
+}
+
 void Core::run(Cycles deadline) {
   Hart& hart = context_.hart;
-  hart.deadline = deadline;
+  start(deadline);
+  hart.interrupt_is_next = false;
   const auto may_run = [&hart] {
     return hart.state == State::Running && hart.counters.cycles < hart.deadline;
   };
   while (may_run()) {
-    if (hart.csr.interrupts_enabled && (hart.csr.mip & hart.csr.mie) != 0) {
-      take_interrupt(context_);
+    if (hart.may_interrupt()) {
+      context_.stable_until = 0;
+      step(context_);
     } else if (context_.stable_until != 0) {
       poll_skipper_.after_load(context_, std::exchange(context_.stable_until, 0));
-    } else if (translator_ && context_.direct_data) {
+    } else if (translator_) {
       if (hart.at_target) translator_->run();
       if (may_run()) interpret(context_, Stop::AtJump);
     } else {
@@ -40,19 +54,17 @@ void Core::shorten_deadline(Cycles deadline) {
 
 void Core::sleep_until(Cycles cycle) {
   Hart& hart = context_.hart;
-  hart.counters.sleep += cycle - std::exchange(hart.counters.cycles, cycle);
-  if ((hart.csr.mip & hart.csr.mie) == 0) return;
-  hart.counters.cycles += context_.config.timing.wake;
-  hart.counters.system_stalls += context_.config.timing.wake;
-  hart.state = State::Running;
+  context_.pipeline.sleep(cycle - hart.counters.cycles);
+  if ((hart.pending_at(cycle) & hart.csr.mie) != 0) wake(context_);
 }
 
 void Core::watch(Address address) {
   if (context_.ram.holds(address, 1)) context_.code.watch(address);
+  if (context_.external.holds(address, 1)) context_.external_code().watch(address);
 }
 
 void Core::written(Address address, Bytes bytes) {
-  context_.code.written(address, bytes);
+  context_.written(address, bytes);
   context_.hart.break_reservation(address, bytes);
 }
 

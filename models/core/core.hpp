@@ -15,10 +15,14 @@ class Core final : public Processor {
   Core(const Config& config, Bus& bus, const DirectMemory& ram, Address entry);
 
   void run(Cycles deadline) override;
+  void prepare_step(Cycles deadline) override;
   void shorten_deadline(Cycles deadline) override;
   void halt() override { context_.hart.state = State::Halted; }
   void set_interrupt(Cause interrupt, bool pending) override {
     context_.hart.set_interrupt(interrupt, pending);
+  }
+  void set_interrupt_at(Cause interrupt, bool pending, Cycles at) override {
+    context_.hart.set_interrupt(interrupt, pending, at);
   }
   void sleep_until(Cycles cycle) override;
   void allow_direct_data(bool allowed) override { context_.direct_data = allowed; }
@@ -29,7 +33,10 @@ class Core final : public Processor {
   TranslatorStatistics translator_statistics() const override;
 
  private:
+  void start(Cycles deadline);
+
   Context context_;
+  bool booted_ = false;
   PollSkipper poll_skipper_;
   std::unique_ptr<Translator> translator_;
 };

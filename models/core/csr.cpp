@@ -106,6 +106,20 @@ void write(Context& context, std::uint32_t number, std::uint32_t value, std::uin
   }
 }
 
+bool is_status(std::uint32_t number) {
+  const bool is_counter = in_counter_block(number, kMcycle) || in_counter_block(number, kCycle);
+  const bool controls_counters = (number & ~31U) == kMcountinhibit;
+  return is_counter || controls_counters || number == kMstatus || number == kMtvec ||
+         number == kMepc || number == kMcause;
+}
+
+unsigned flush_cycles(const Timing& timing, std::uint32_t number, bool writes) {
+  unsigned cycles = 0;
+  if (writes && number != kMscratch && number != kMepc) cycles += timing.csr_write_flush;
+  if (is_status(number)) cycles += timing.csr_status_flush;
+  return cycles;
+}
+
 }  // namespace
 
 std::optional<std::uint32_t> read_csr(Context& context, std::uint32_t number) {
@@ -124,7 +138,7 @@ std::optional<std::uint32_t> read_csr(Context& context, std::uint32_t number) {
     case kMepc: return csr.mepc;
     case kMcause: return csr.mcause;
     case kMtval: return csr.mtval;
-    case kMip: return csr.mip;
+    case kMip: return hart.pending_at(context.now());
     default: break;
   }
   const unsigned index = number & 31;
@@ -159,15 +173,19 @@ void execute_csr(Context& context, const Instruction& instruction) {
   const std::uint32_t operand = info(op).format == Format::CsrI ? source : hart.x[source];
   const bool writes = op == Op::Csrrw || op == Op::Csrrwi || source != 0;
 
+  context.pipeline.await_issue(instruction);
+  if (number == kMip) context.catch_up(context.now());
   const std::optional<std::uint32_t> old = read_csr(context, number);
   if (!old || (writes && is_read_only(number))) {
     return take_trap(context, Cause::IllegalInstruction, instruction.bits);
   }
-  // The write comes after the count, so the next instruction reads a counter as it was written.
+  // The write comes after the count, so a counter has the written value in the next cycle.
   const std::uint64_t old_counter = counter(hart, number & 31);
-  context.retire(instruction, hart.counters.system_stalls);
+  context.pipeline.access_csr(instruction);
   if (writes) write(context, number, evaluate(op, *old, operand), old_counter);
+  context.pipeline.flush(flush_cycles(context.config.timing, number, writes));
   hart.x[instruction.rd] = *old;
+  context.step_over(instruction);
 }
 
 }  // namespace rvdla::core

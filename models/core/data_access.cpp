@@ -4,14 +4,23 @@
 #include <cstring>
 
 #include "models/core/privileged.hpp"
+#include "models/core/step.hpp"
 
 namespace rvdla::core {
 namespace {
 
-// The bus accesses of one instruction, which follow each other a cycle apart.
+// The bus accesses of one instruction. Each is made in the cycle that the one before it is
+// answered.
 class Accesses {
  public:
-  explicit Accesses(Context& context) : context_(context), counters_(context.hart.counters) {}
+  Accesses(Context& context, const Instruction& instruction)
+      : context_(context), pipeline_(context.pipeline), instruction_(instruction) {}
+
+  // Counts the instruction, and steps over it.
+  void finish() {
+    pipeline_.finish_access(instruction_, wait_);
+    context_.step_over(instruction_);
+  }
 
   // These return false after taking an access fault.
   bool read(Address address, unsigned bytes, std::uint32_t& data, Cause fault) {
@@ -36,29 +45,34 @@ class Accesses {
     for (unsigned done = 0; done < bytes;) {
       const Address part = address + done;
       const unsigned size = std::min(bytes - done, 4 - part % 4);
+      if (issued_ != 0) pipeline_.next_access(wait_);
+      at_ = pipeline_.access_cycle();
+      // A master may have started by then.
+      if (context_.direct_data) context_.catch_up(at_);
       const BusReply reply = access(part, size, 8 * done);
-      counters_.cycles += reply.wait;
-      context_.stable_until = issued_++ == 0 ? reply.stable_until : 0;
+      wait_ = static_cast<std::uint32_t>(reply.wait);
+      // A promise is of no use to an instruction that makes two accesses.
+      context_.stable_until = issued_ == 0 ? reply.stable_until : 0;
+      ++issued_;
       if (!reply.ok) {
-        fail(fault, part);
+        const bool write_follows = is_update() && issued_ == 1;
+        fail(fault, part, done + size == bytes && !write_follows);
         return false;
       }
       done += size;
     }
-    if (address % 4 + bytes > 4) {
-      counters_.cycles += context_.config.timing.split_access;
-      counters_.load_stalls += context_.config.timing.split_access;
-    }
     return true;
   }
 
-  // Each access has taken a cycle, and the last of them is also the first cycle of the trap.
-  void fail(Cause cause, Address address) {
+  bool is_update() const {
+    const Op op = instruction_.op();
+    return instruction_.kind() == Kind::Atomic && op != Op::Lr && op != Op::Sc;
+  }
+
+  void fail(Cause cause, Address address, bool was_last) {
+    pipeline_.fail_access(wait_);
+    await_bus_error(context_, instruction_, was_last);
     take_trap(context_, cause, address);
-    if (context_.hart.fault) return;
-    counters_.cycles += issued_ - 1;
-    counters_.load_stalls += issued_;
-    counters_.system_stalls -= 1;
   }
 
   bool direct(Address address) const {
@@ -70,7 +84,7 @@ class Accesses {
   }
 
   BusReply read_word(Address address, unsigned bytes) {
-    if (!direct(address)) return context_.bus.read(address, bytes, counters_.cycles + issued_);
+    if (!direct(address)) return context_.bus.read(address, bytes, at_);
     BusReply reply{true, 0, context_.ram.wait_states};
     std::memcpy(&reply.data, host(address), bytes);
     return reply;
@@ -81,61 +95,80 @@ class Accesses {
     if (direct(address) && !context_.code.watched(address)) {
       std::memcpy(host(address), &data, bytes);
     } else {
-      reply = context_.bus.write(address, bytes, data, counters_.cycles + issued_);
+      reply = context_.bus.write(address, bytes, data, at_);
     }
-    context_.code.written(address, bytes);
+    context_.written(address, bytes);
     return reply;
   }
 
   Context& context_;
-  Counters& counters_;
+  Pipeline& pipeline_;
+  const Instruction& instruction_;
   unsigned issued_ = 0;
+  // Of the last access.
+  Cycles at_ = 0;
+  std::uint32_t wait_ = 0;
 };
 
-bool execute_atomic(Context& context, const Instruction& instruction) {
+void execute_atomic(Context& context, const Instruction& instruction) {
   Hart& hart = context.hart;
   const Op op = instruction.op();
   const Address address = hart.x[instruction.rs1];
   const std::uint32_t operand = hart.x[instruction.rs2];
+  context.pipeline.start_access(instruction, false);
   if (address % 4 != 0) {
-    take_trap(context, op == Op::Lr ? Cause::LoadMisaligned : Cause::StoreMisaligned, address);
-    return false;
+    const Cause cause = op == Op::Lr ? Cause::LoadMisaligned : Cause::StoreMisaligned;
+    return take_trap(context, cause, address);
   }
-  Accesses accesses(context);
+  Accesses accesses(context, instruction);
   std::uint32_t result = 0;
   if (op == Op::Lr) {
-    if (!accesses.read(address, 4, result, Cause::LoadAccess)) return false;
+    if (!accesses.read(address, 4, result, Cause::LoadAccess)) return;
     hart.reservation = address;
   } else if (op == Op::Sc) {
     // A DMA write that is due by now must be able to break the reservation.
-    context.bus.synchronise(hart.counters.cycles);
-    result = hart.reservation == address ? 0 : 1;
+    context.bus.synchronise(context.pipeline.access_cycle());
+    const bool reserved = hart.reservation == address;
     hart.reservation.reset();
-    if (result == 0 && !accesses.write(address, 4, operand)) return false;
-  } else if (!accesses.read(address, 4, result, Cause::StoreAccess) ||
-             !accesses.write(address, 4, evaluate(op, result, operand))) {
-    return false;
+    if (reserved && !accesses.write(address, 4, operand)) return;
+    result = reserved ? 0 : 1;
+  } else {
+    if (!accesses.read(address, 4, result, Cause::StoreAccess)) return;
+    if (!accesses.write(address, 4, evaluate(op, result, operand))) return;
   }
   hart.x[instruction.rd] = result;
-  return true;
+  accesses.finish();
+}
+
+// Tells the translator which memories this instruction uses.
+void note_access(Context& context, Address address) {
+  const bool to_ram = context.ram.holds(address, 1);
+  if (!to_ram && !context.external.holds(address, 1)) return;
+  if (CodeCache* code = context.code_at(context.hart.pc)) {
+    code->note_access(context.hart.pc, to_ram ? CodeCache::kToRam : CodeCache::kToExternal);
+  }
 }
 
 }  // namespace
 
 void execute_access(Context& context, const Instruction& instruction) {
+  if (instruction.kind() == Kind::Atomic) return execute_atomic(context, instruction);
   Hart& hart = context.hart;
   const Op op = instruction.op();
   const Address address = hart.x[instruction.rs1] + instruction.imm;
+  const unsigned bytes = access_bytes(op);
+  note_access(context, address);
+
+  context.pipeline.start_access(instruction, address % 4 + bytes > 4);
+  Accesses accesses(context, instruction);
   if (instruction.kind() == Kind::Load) {
     std::uint32_t data = 0;
-    if (!Accesses(context).read(address, access_bytes(op), data, Cause::LoadAccess)) return;
+    if (!accesses.read(address, bytes, data, Cause::LoadAccess)) return;
     hart.x[instruction.rd] = evaluate(op, data, 0);
-  } else if (instruction.kind() == Kind::Store) {
-    if (!Accesses(context).write(address, access_bytes(op), hart.x[instruction.rs2])) return;
-  } else if (!execute_atomic(context, instruction)) {
+  } else if (!accesses.write(address, bytes, hart.x[instruction.rs2])) {
     return;
   }
-  context.retire(instruction, hart.counters.load_stalls);
+  accesses.finish();
 }
 
 }  // namespace rvdla::core

@@ -32,7 +32,9 @@ std::uint32_t immediate(Format format, std::uint32_t bits, Address pc) {
   }
 }
 
-Instruction decode_operands(std::uint32_t raw, Address pc, const Isa& isa) {
+}  // namespace
+
+Instruction decode(std::uint32_t raw, Address pc, const Isa& isa) {
   Instruction result{};
   const unsigned length = length_of(raw);
   result.bits = length == 4 ? raw : raw & 0xffff;
@@ -52,50 +54,8 @@ Instruction decode_operands(std::uint32_t raw, Address pc, const Isa& isa) {
   return result;
 }
 
-bool reads(const Instruction& instruction, std::uint8_t reg) {
-  return reg != kSink && (instruction.rs1 == reg || instruction.rs2 == reg ||
-                          (instruction.kind() == Kind::Dot && instruction.rd == reg));
-}
-
-// Costs that depend on data, such as a branch's or a divide's, are added as the instruction runs.
-unsigned static_cycles(const Instruction& instruction, std::uint32_t next_bits,
-                       const Config& config) {
-  const Timing& timing = config.timing;
-  const auto load_use = [&] {
-    const bool used =
-        timing.load_use != 0 && reads(decode_operands(next_bits, 0, config.isa), instruction.rd);
-    return used ? timing.load_use : 0;
-  };
-  switch (instruction.kind()) {
-    case Kind::Load: return timing.load + load_use();
-    case Kind::Store: return timing.store;
-    case Kind::Atomic:
-      if (instruction.op() == Op::Lr) return timing.load + load_use();
-      return (instruction.op() == Op::Sc ? timing.store : timing.atomic) + load_use();
-    case Kind::Multiply:
-      return instruction.op() == Op::Mul ? timing.multiply : timing.multiply_high;
-    case Kind::Dot: return timing.dot_product;
-    case Kind::Jump: return timing.jump;
-    case Kind::Csr: return timing.csr;
-    case Kind::System:
-      if (instruction.op() == Op::Mret) return timing.mret;
-      return instruction.op() == Op::FenceI ? timing.fence_i : 1;
-    default: return 1;
-  }
-}
-
-}  // namespace
-
-Instruction decode(std::uint32_t bits, std::uint32_t next_bits, Address pc, unsigned fetch_wait,
-                   const Config& config) {
-  Instruction result = decode_operands(bits, pc, config.isa);
-  result.stall = static_cycles(result, next_bits, config) - 1;
-  result.cycles = 1 + result.stall + fetch_wait;
-  return result;
-}
-
-Instruction fetch_fault(Address address) {
-  return {handler_of(Op::FetchFault, 4), kSink, 0, 0, address, 1, 0, 0};
+Instruction fetch_fault(Address address, unsigned length) {
+  return {handler_of(Op::FetchFault, length), kSink, 0, 0, address, 0};
 }
 
 }  // namespace rvdla::core

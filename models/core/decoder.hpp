@@ -12,11 +12,9 @@ constexpr unsigned length_of(std::uint32_t bits) { return (bits & 3) == 3 ? 4 : 
 // The 32-bit instruction that a compressed one stands for, or 0 if it is reserved.
 std::uint32_t expand_compressed(std::uint16_t half);
 
-// `next_bits` is the instruction after this one, on which the cost of a load depends.
-// `fetch_wait` is added to its cycles.
-Instruction decode(std::uint32_t bits, std::uint32_t next_bits, Address pc, unsigned fetch_wait,
-                   const Config& config);
+Instruction decode(std::uint32_t raw, Address pc, const Isa& isa);
 
-Instruction fetch_fault(Address address);
+// `length` is 4 if the first half of the instruction could be fetched.
+Instruction fetch_fault(Address address, unsigned length = 2);
 
 }  // namespace rvdla::core

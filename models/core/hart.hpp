@@ -87,11 +87,21 @@ struct Csrs {
 
 enum class State : std::uint8_t { Running, Sleeping, Halted };
 
-// All of the core's state. No cost is pending between instructions: a stall is charged to the
-// instruction that causes it, so either engine can take over at any boundary.
+// The core's state, but for that of its pipeline.
 struct Hart {
-  void set_interrupt(Cause interrupt, bool pending) {
-    csr.mip = pending ? csr.mip | interrupt_bit(interrupt) : csr.mip & ~interrupt_bit(interrupt);
+  // The change shows from cycle `at` on. Changes come in the order of their cycles.
+  void set_interrupt(Cause interrupt, bool pending, Cycles at = 0) {
+    if (at != mip_since) earlier_mip = csr.mip;
+    mip_since = at;
+    csr.mip &= ~interrupt_bit(interrupt);
+    if (pending) csr.mip |= interrupt_bit(interrupt);
+  }
+  // It remembers one change, which is enough for the cycle before the present one.
+  std::uint32_t pending_at(Cycles cycle) const { return cycle < mip_since ? earlier_mip : csr.mip; }
+  // Whether an interrupt could come before the next instruction, even with no further change.
+  bool may_interrupt() const {
+    const std::uint32_t pending = csr.mip | pending_at(counters.cycles - 1);
+    return csr.interrupts_enabled && (pending & csr.mie) != 0;
   }
 
   // Drops the reservation if it lies in a range that someone else wrote.
@@ -111,6 +121,9 @@ struct Hart {
   std::optional<Address> reservation;
   std::optional<Trap> last_trap;
   std::optional<Fault> fault;
+  Cycles mip_since = 0;
+  std::uint32_t earlier_mip = 0;
+  bool interrupt_is_next = false;  // See Processor::prepare_step().
 };
 
 }  // namespace rvdla::core

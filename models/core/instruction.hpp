@@ -71,21 +71,24 @@ constexpr std::uint8_t handler_of(Op op, unsigned length) {
 }
 static_assert(kOps.size() <= 128);
 
-// A decoded instruction with its static cost. Registers that it does not use are x0 and kSink.
+// A decoded instruction. Registers that it does not use are x0 and kSink.
 struct Instruction {
   std::uint8_t handler;
   std::uint8_t rd;
   std::uint8_t rs1;
   std::uint8_t rs2;
-  std::uint32_t imm;     // The absolute target, for a branch or jal.
-  std::uint16_t cycles;  // 1 + stall + the wait states of its fetch.
-  std::uint16_t stall;
+  std::uint32_t imm;  // The absolute target, for a branch or jal.
   std::uint32_t bits;
 
   Op op() const { return static_cast<Op>(handler / 2); }
   Kind kind() const { return info(op()).kind; }
   unsigned length() const { return handler % 2 == 1 ? 2 : 4; }
 };
+
+inline bool reads_register(const Instruction& in, std::uint8_t reg) {
+  if (reg == 0 || reg == kSink) return false;
+  return in.rs1 == reg || in.rs2 == reg || (in.kind() == Kind::Dot && in.rd == reg);
+}
 
 constexpr std::int32_t s32(std::uint32_t value) { return static_cast<std::int32_t>(value); }
 constexpr std::int64_t s64(std::uint32_t value) { return s32(value); }

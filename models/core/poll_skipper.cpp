@@ -8,7 +8,8 @@
 namespace rvdla::core {
 namespace {
 
-constexpr unsigned kMaxLoopInstructions = 24;
+// The prefetch queue can take more than one turn to come back to the same state.
+constexpr unsigned kMaxInstructions = 64;
 // A trial turn costs more than a plain one, so it must have several to save.
 constexpr Cycles kMinTurns = 4;
 constexpr unsigned kLoadsAfterFailure = 32;
@@ -17,8 +18,8 @@ constexpr unsigned kLoadsAfterFailure = 32;
 // any device that it read.
 bool step_without_effects(Context& context, Cycles& stable_until) {
   Hart& hart = context.hart;
-  if (!context.code.covers(hart.pc) || hart.counters.cycles >= hart.deadline) return false;
-  const Instruction instruction = context.code.decoded(hart.pc);
+  if (hart.counters.cycles >= hart.deadline) return false;
+  const Instruction instruction = context.instruction_at(hart.pc);
   const Kind kind = instruction.kind();
   if (kind == Kind::Store || kind == Kind::Atomic || kind == Kind::Csr || kind == Kind::System) {
     return false;
@@ -31,7 +32,7 @@ bool step_without_effects(Context& context, Cycles& stable_until) {
   if (kind == Kind::Load && !direct) stable_until = std::min(stable_until, promise);
   // A load with no promise may have had an effect, such as making an interrupt pending.
   return hart.counters.instructions != retired && stable_until > hart.counters.cycles &&
-         (!hart.csr.interrupts_enabled || (hart.csr.mip & hart.csr.mie) == 0);
+         !hart.may_interrupt();
 }
 
 }  // namespace
@@ -56,16 +57,20 @@ bool PollSkipper::skip(Context& context, Cycles stable_until) {
   const Address pc = hart.pc;
   const auto registers = hart.x;
   const Counters before = hart.counters;
+  const PipelineState state = context.pipeline.state();
+  const std::uint64_t bus_fetches = context.fetcher.bus_fetches();
   unsigned steps = 0;
   do {
-    if (++steps > kMaxLoopInstructions || !step_without_effects(context, stable_until))
-      return false;
-  } while (hart.pc != pc);
+    if (++steps > kMaxInstructions || !step_without_effects(context, stable_until)) return false;
+  } while (hart.pc != pc || context.pipeline.state() != state);
+  if (context.fetcher.bus_fetches() != bus_fetches) return false;
   if (!std::equal(registers.begin(), registers.begin() + kSink, hart.x.begin())) return false;
 
   const Cycles now = hart.counters.cycles;
-  const Cycles end = std::max(now, std::min(stable_until, hart.deadline));
-  const std::uint64_t turns = (end - now) / (now - before.cycles);
+  const Cycles end = std::min(stable_until, hart.deadline);
+  // With an execute stage, a turn's last load is made after the turn has ended.
+  if (end < now + state.executing) return true;
+  const std::uint64_t turns = (end - now - state.executing) / (now - before.cycles);
   for (const auto counter : kCounterFields) {
     hart.counters.*counter += turns * (hart.counters.*counter - before.*counter);
   }

@@ -5,8 +5,9 @@
 namespace rvdla::core {
 
 // Skips the turns of a loop that waits for a device. If one turn writes nothing, reads only what is
-// promised to stay the same, and leaves the registers as it found them, then so will every turn
-// until a promise runs out. Their counts are added in one step, so no result changes.
+// promised to stay the same, and leaves the registers and the pipeline as it found them, then so
+// will every turn until a promise runs out. Their counts are added in one step, so no result
+// changes.
 class PollSkipper {
  public:
   // Call after a load whose data is stable until `stable_until`. May run some instructions.

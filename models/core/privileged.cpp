@@ -5,6 +5,55 @@ namespace {
 
 constexpr std::uint32_t kInterruptFlag = 1U << 31;
 
+void enter_trap(Context& context, Cause cause, std::uint32_t value, bool undecodable) {
+  Hart& hart = context.hart;
+  Csrs& csr = hart.csr;
+  const auto code = static_cast<std::uint32_t>(cause);
+  const bool interrupt = (code & kInterruptFlag) != 0;
+  Address vector = csr.mtvec & ~3U;
+  if (interrupt && (csr.mtvec & 1) != 0) vector += 4 * (code & ~kInterruptFlag);
+
+  const bool has_memory = context.ram.holds(vector, 2) || context.bus.peek(vector);
+  if (!admit_trap(hart, {cause, hart.pc, value}, vector, has_memory)) return;
+
+  csr.mepc = hart.pc;
+  csr.mcause = code;
+  csr.mtval = value;
+  csr.were_enabled = csr.interrupts_enabled;
+  csr.interrupts_enabled = false;
+  if (interrupt) {
+    context.pipeline.interrupt(vector);
+  } else {
+    context.pipeline.trap(vector, undecodable);
+  }
+  context.arrive_at(vector);
+}
+
+void execute_wfi(Context& context, const Instruction& instruction) {
+  context.pipeline.wfi(instruction);
+  context.step_over(instruction);
+  while (context.interrupts_at(context.now()) == 0) {
+    if (!context.pipeline.fetching()) {
+      context.hart.state = State::Sleeping;
+      return;
+    }
+    context.pipeline.doze();
+  }
+  wake(context);
+}
+
+void execute_ebreak(Context& context, const Instruction& instruction) {
+  constexpr unsigned kA0 = 10;
+  constexpr unsigned kA1 = 11;
+  Hart& hart = context.hart;
+  if (instruction.length() != 4 || !is_host_call(context.bus, hart.pc)) {
+    return take_trap(context, Cause::Breakpoint, hart.pc);
+  }
+  hart.x[kA0] = context.bus.host_call(hart.x[kA0], hart.x[kA1], context.now());
+  context.pipeline.compute(instruction, 0);
+  context.step_over(instruction);
+}
+
 }  // namespace
 
 std::string_view describe(Cause cause) {
@@ -46,65 +95,51 @@ bool admit_trap(Hart& hart, const Trap& trap, Address vector, bool vector_has_me
 }
 
 void take_trap(Context& context, Cause cause, std::uint32_t value) {
-  Hart& hart = context.hart;
-  Csrs& csr = hart.csr;
-  const Trap trap{cause, hart.pc, value};
-  const auto code = static_cast<std::uint32_t>(cause);
-  const bool interrupt = (code & kInterruptFlag) != 0;
-  const bool vectored = interrupt && (csr.mtvec & 1) != 0;
-  const Address vector = (csr.mtvec & ~3U) + (vectored ? 4 * (code & ~kInterruptFlag) : 0);
-
-  if (!admit_trap(hart, trap, vector, context.ram.holds(vector, 2) || context.bus.peek(vector)))
-    return;
-
-  csr.mepc = hart.pc;
-  csr.mcause = code;
-  csr.mtval = value;
-  csr.were_enabled = csr.interrupts_enabled;
-  csr.interrupts_enabled = false;
-  hart.counters.cycles += context.config.timing.trap;
-  hart.counters.system_stalls += context.config.timing.trap;
-  context.jump_to(vector);
+  enter_trap(context, cause, value, false);
 }
 
 void take_interrupt(Context& context) {
-  const Csrs& csr = context.hart.csr;
+  const Cycles lag = context.config.timing.stages == 4 ? 1 : 0;
+  const std::uint32_t pending = context.interrupts_at(context.now() - lag);
   for (const Cause cause :
        {Cause::ExternalInterrupt, Cause::SoftwareInterrupt, Cause::TimerInterrupt}) {
-    if ((csr.mip & csr.mie & interrupt_bit(cause)) != 0) return take_trap(context, cause, 0);
+    if ((pending & interrupt_bit(cause)) != 0) return take_trap(context, cause, 0);
   }
 }
 
+void refetch(Context& context, const Instruction& instruction) {
+  const Address next = context.hart.pc + instruction.length();
+  context.pipeline.jump(instruction, next);
+  context.arrive_at(next);
+}
+
+void wake(Context& context) {
+  context.hart.state = State::Running;
+  context.pipeline.wake(context.hart.csr.interrupts_enabled);
+  if (!context.interrupt_due(context.now() - 1)) context.pipeline.cancel_rousing();
+}
+
 void execute_system(Context& context, const Instruction& instruction) {
-  constexpr unsigned kA0 = 10;
-  constexpr unsigned kA1 = 11;
   Hart& hart = context.hart;
-  Cycles& stalls = hart.counters.system_stalls;
+  if (instruction.op() == Op::FenceI) {
+    context.bus.synchronise(context.now());
+    context.fetcher.invalidate();
+    return refetch(context, instruction);
+  }
+  context.pipeline.await_issue(instruction);
   switch (instruction.op()) {
-    case Op::FenceI:
-      context.bus.synchronise(hart.counters.cycles);
-      context.fetcher.invalidate();
-      context.retire(instruction, stalls);
-      return context.jump_to(hart.pc);
     case Op::Mret:
       hart.csr.interrupts_enabled = hart.csr.were_enabled;
       hart.csr.were_enabled = true;
       hart.reservation.reset();
       hart.last_trap.reset();
-      context.retire(instruction, stalls);
-      return context.jump_to(hart.csr.mepc);
-    case Op::Wfi:
-      if ((hart.csr.mip & hart.csr.mie) == 0) hart.state = State::Sleeping;
-      return context.retire(instruction, stalls);
-    case Op::Ebreak:
-      if (instruction.length() != 4 || !is_host_call(context.bus, hart.pc)) {
-        return take_trap(context, Cause::Breakpoint, hart.pc);
-      }
-      hart.x[kA0] = context.bus.host_call(hart.x[kA0], hart.x[kA1], hart.counters.cycles);
-      return context.retire(instruction, stalls);
+      context.pipeline.mret(instruction, hart.csr.mepc);
+      return context.arrive_at(hart.csr.mepc);
+    case Op::Wfi: return execute_wfi(context, instruction);
+    case Op::Ebreak: return execute_ebreak(context, instruction);
     case Op::Ecall: return take_trap(context, Cause::EnvironmentCall, 0);
     case Op::FetchFault: return take_trap(context, Cause::FetchAccess, instruction.imm);
-    default: return take_trap(context, Cause::IllegalInstruction, instruction.bits);
+    default: return enter_trap(context, Cause::IllegalInstruction, instruction.bits, true);
   }
 }
 

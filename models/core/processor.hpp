@@ -14,17 +14,25 @@ class Processor {
 
   // Runs every instruction that starts before `deadline`, unless the core sleeps or halts first.
   virtual void run(Cycles deadline) = 0;
+  // Passes the cycles that the next step spends in waiting for its code, so that the hart can say
+  // whether an interrupt takes its place. Nothing else may happen before `deadline`.
+  virtual void prepare_step(Cycles /*deadline*/) {}
 
   // For the bus to call during run(). A halt comes after the current instruction.
   virtual void shorten_deadline(Cycles deadline) = 0;
   virtual void halt() = 0;
 
   virtual void set_interrupt(Cause interrupt, bool pending) = 0;
+  // The same, for a change that shows from a cycle which the core may have run past, or not
+  // reached.
+  virtual void set_interrupt_at(Cause interrupt, bool pending, Cycles /*at*/) {
+    set_interrupt(interrupt, pending);
+  }
   // Passes time asleep, and wakes the core then if an enabled interrupt is pending.
   virtual void sleep_until(Cycles cycle) = 0;
 
   virtual void allow_direct_data(bool allowed) = 0;
-  // Sends stores to this word of RAM over the bus.
+  // Sends stores to this word of memory over the bus.
   virtual void watch(Address address) = 0;
   // Tells the core that someone else wrote to memory.
   virtual void written(Address address, Bytes bytes) = 0;

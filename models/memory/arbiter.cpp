@@ -34,6 +34,7 @@ Arbiter::Bid Arbiter::best_bid() {
     Port* port = faulty ? nullptr : port_for({request->address, 1});
     Cycles start = request->since;
     if (port != nullptr) start = std::max(start, port->free);
+    while (port != nullptr && port->taken.holds(start)) ++start;
     bids_.push_back({master, *request, port, start});
     if (std::tie(start, request->since) < std::tie(best.start, best.request.since))
       best = bids_.back();
@@ -60,7 +61,15 @@ void Arbiter::grant(const Bid& bid, Cycles until) {
   port.free = bid.start + port.timing.cycles(bus_, address, bytes);
   // In RAM, only as many beats at once as start before anyone else could want the port.
   const Cycles limit = std::max(bid.start + 1, std::min(until, bid.rival_start));
-  if (port.timing.kind == PortTiming::Kind::Ram && port.free > limit) {
+  if (bid.start < port.taken.end) {
+    const Bytes wanted = bus_.beats(address, bytes);
+    Bytes beats = 0;
+    for (port.free = bid.start; beats < wanted && port.free < limit; ++port.free) {
+      beats += port.taken.holds(port.free) ? 0 : 1;
+    }
+    while (port.taken.holds(port.free - 1)) --port.free;
+    bytes = std::min(bytes, beats * bus_.port_bytes - bus_.offset_in_beat(address));
+  } else if (port.timing.kind == PortTiming::Kind::Ram && port.free > limit) {
     const Bytes beats = ceil_div(limit - bid.start, 1 + port.timing.wait_states);
     bytes = std::min(bytes, beats * bus_.port_bytes - bus_.offset_in_beat(address));
     port.free = bid.start + port.timing.cycles(bus_, address, bytes);
@@ -90,6 +99,33 @@ Cycles Arbiter::access(Address address, std::uint32_t bytes, Cycles at) {
   }
   port.free = std::max(at, port.free) + port.timing.cycles(bus_, address, bytes);
   return port.free - at - 1;
+}
+
+Cycles Arbiter::fetch(Address address, std::uint32_t bytes, Cycles at, const PortTiming& timing) {
+  access(address, bytes, at);
+  Port& port = *port_for({address, bytes});
+  const Cycles start = port.free - port.timing.cycles(bus_, address, bytes);
+  port.free = start + timing.cycles(bus_, address, bytes);
+  return port.free - at - 1;
+}
+
+void Arbiter::give_way(Address address, const TakenCycles& taken) {
+  Cycles end = taken.end;
+  while (end > taken.first && !taken.holds(end - 1)) --end;
+  if (end == taken.first) return;
+  Port& port = *port_for({address, 1});
+  port.taken = taken;
+  advance(end - 1);
+  port.taken = {};
+  port.free = end;
+}
+
+void Arbiter::add_spans(std::vector<Span>& spans) const {
+  for (const Master* master : masters_) {
+    if (!master->request()) continue;
+    const RemainingTransfer remaining = master->outlook();
+    spans.insert(spans.end(), remaining.spans.begin(), remaining.spans.end());
+  }
 }
 
 Arbiter::Forecast Arbiter::forecast(Cycles now) {

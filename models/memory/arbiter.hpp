@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "models/memory/master.hpp"
+#include "models/memory/taken_cycles.hpp"
 #include "models/memory/timing/port_timing.hpp"
 
 namespace rvdla::memory {
@@ -23,6 +24,7 @@ class Arbiter {
   explicit Arbiter(const BusShape& bus) : bus_(bus) {}
   virtual ~Arbiter() = default;
 
+  const BusShape& bus() const { return bus_; }
   virtual void add_memory(const Span& span, const PortTiming& timing);
   // Of requests made in the same cycle, that of the master added first wins.
   void add_master(Master& master) { masters_.push_back(&master); }
@@ -35,6 +37,17 @@ class Arbiter {
   // An access by the core, within one memory. Returns the cycles that it waits.
   virtual Cycles access(Address address, std::uint32_t bytes, Cycles at);
 
+  // The same for a fetch, which has its own timing but shares the port of any memory but main RAM.
+  Cycles fetch(Address address, std::uint32_t bytes, Cycles at, const PortTiming& timing);
+
+  // For a core that has used the memory at `address` without asking. In RAM with no wait states it
+  // would never have waited, so the masters can make up for all of its accesses at once.
+  void give_way(Address address, const TakenCycles& taken);
+  // The first cycle in which that memory's port is free. A core that had it alone may set this.
+  Cycles& free_at(Address address) { return port_for({address, 1})->free; }
+  // Adds all that the masters can read and write before the horizon.
+  void add_spans(std::vector<Span>& spans) const;
+
   // Call after advance(now).
   virtual Forecast forecast(Cycles now);
 
@@ -43,6 +56,7 @@ class Arbiter {
     Span span;
     PortTiming timing;
     Cycles free = 0;
+    TakenCycles taken{};  // Only during give_way().
   };
 
   struct Bid {

@@ -12,7 +12,8 @@ package rvdla_core_pkg;
     OpcodeBranch = 7'h63,
     OpcodeJalr   = 7'h67,
     OpcodeJal    = 7'h6f,
-    OpcodeSystem = 7'h73
+    OpcodeSystem = 7'h73,
+    OpcodeDot    = 7'h7b
   } opcode_e;
 
   localparam logic [31:0] Ecall = 32'h0000_0073, Ebreak = 32'h0010_0073;
@@ -40,6 +41,7 @@ package rvdla_core_pkg;
     KindAlu,
     KindAluImmediate,
     KindMulDiv,
+    KindDot,
     KindMemory,
     KindBranch,
     KindJal,
@@ -113,6 +115,24 @@ package rvdla_core_pkg;
     cause_e      cause;
     logic [31:0] value;  // mtval
   } trap_t;
+
+  // What RVFI says of an instruction.
+  typedef struct packed {
+    logic [31:0] bits;
+    logic        trap;
+    logic [31:0] pc;
+    logic [31:0] next_pc;
+    logic [4:0]  rs1;
+    logic [4:0]  rs2;
+    logic [4:0]  rd;
+    logic [31:0] a;
+    logic [31:0] b;
+    logic [31:0] result;
+    logic [31:0] address;
+    logic [3:0]  read_mask;
+    logic [3:0]  write_mask;
+    logic        conditional;  // An sc.w, which writes only if its result is 0.
+  } trace_t;
 
   typedef enum logic [11:0] {
     CsrMstatus       = 12'h300,

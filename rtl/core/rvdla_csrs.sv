@@ -2,6 +2,7 @@
 //
 // A read is combinational. A write, a trap or an mret, of which there is one at a time, takes
 // effect at the end of its cycle. Each cycle counts in mcycle and in the counter of spent_on_i.
+// revoke_i moves an earlier cycle from the instructions to the load stalls.
 `include "rvdla_assert.svh"
 
 module rvdla_csrs
@@ -30,7 +31,8 @@ module rvdla_csrs
 
     input logic [63:0] time_i,
     input logic [63:0] elapsed_i,
-    input spent_e      spent_on_i
+    input spent_e      spent_on_i,
+    input logic        revoke_i
 );
   localparam int Counters = 9;
 
@@ -127,6 +129,9 @@ module rvdla_csrs
           count_q[32*number_i[7]+:32] <= wdata_i;
         end else if (!inhibit_q[i] && (i == 0 || spent_on_i == i)) begin
           count_q <= count_q + elapsed_i;
+        end else if (!inhibit_q[i] && revoke_i) begin
+          if (i == 32'(Retired)) count_q <= count_q - 1;
+          if (i == 32'(LoadStall)) count_q <= count_q + 1;
         end
       end
     end

@@ -2,9 +2,10 @@
 module rvdla_decode
   import rvdla_core_pkg::*;
 #(
-    parameter bit HasM = 1'b1,
-    parameter bit HasA = 1'b1,
-    parameter bit HasC = 1'b1
+    parameter bit HasM   = 1'b1,
+    parameter bit HasA   = 1'b1,
+    parameter bit HasC   = 1'b1,
+    parameter bit HasDot = 1'b0
 ) (
     input  logic [31:0] bits_i,
     input  logic        compressed_i,
@@ -57,6 +58,7 @@ module rvdla_decode
         if (funct7 == 0 || (funct7 == 7'h20 && may_alternate)) kind = KindAlu;
         if (funct7 == 1 && HasM) kind = KindMulDiv;
       end
+      OpcodeDot: if (HasDot && funct7 == 7'h54 && funct3[2:1] == 0) kind = KindDot;
       OpcodeFence: begin
         if (funct3 == 0) kind = KindFence;
         if (funct3 == 1) kind = KindFenceI;
@@ -100,7 +102,7 @@ module rvdla_decode
         decoded_o.rs2 = word[24:20];
         decoded_o.immediate = 32'($signed({word[31], word[7], word[30:25], word[11:8], 1'b0}));
       end
-      KindAlu, KindMulDiv: decoded_o.rs2 = word[24:20];
+      KindAlu, KindMulDiv, KindDot: decoded_o.rs2 = word[24:20];
       KindMemory: begin
         if (word[6:0] == OpcodeStore) begin
           decoded_o.access = AccessStore;

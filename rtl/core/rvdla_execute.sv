@@ -4,7 +4,10 @@
 // enable_i is high, up to the cycle in which busy_o is low.
 module rvdla_execute
   import rvdla_core_pkg::*;
-(
+#(
+    parameter bit HasDot = 1'b0,
+    parameter bit FastMultiplier = 1'b0
+) (
     input logic clk_i,
     input logic rst_ni,
 
@@ -14,6 +17,7 @@ module rvdla_execute
     input logic [31:0] next_pc_i,
     input logic [31:0] a_i,
     input logic [31:0] b_i,
+    input logic [31:0] c_i,
     input logic [31:0] csr_rdata_i,
     input logic [31:0] call_result_i,
 
@@ -48,7 +52,9 @@ module rvdla_execute
   assign divides = kind == KindMulDiv && decoded_i.funct3[2];
   assign busy_o = (multiplies && !product_done) || (divides && !division_done);
 
-  rvdla_multiplier u_multiplier (
+  rvdla_multiplier #(
+      .Fast(FastMultiplier)
+  ) u_multiplier (
       .clk_i,
       .rst_ni,
       .enable_i(enable_i && multiplies),
@@ -70,6 +76,22 @@ module rvdla_execute
       .done_o     (division_done),
       .result_o   (division_result)
   );
+
+  logic [31:0] dot_product;
+
+  if (HasDot) begin : g_dot_product
+    rvdla_dot_product u_dot_product (
+        .bytes_i (decoded_i.funct3[0]),
+        .a_i,
+        .b_i,
+        .c_i,
+        .result_o(dot_product)
+    );
+  end else begin : g_no_dot_product
+    logic unused_sum;
+    assign unused_sum  = ^c_i;
+    assign dot_product = '0;
+  end
 
   logic [31:0] base, address;
   assign base = kind inside {KindBranch, KindJal, KindAuipc} ? pc_i : a_i;
@@ -101,6 +123,7 @@ module rvdla_execute
       KindAuipc: result_o = address;
       KindJal, KindJalr: result_o = next_pc_i;
       KindMulDiv: result_o = divides ? division_result : product;
+      KindDot: result_o = dot_product;
       KindCsr: result_o = csr_rdata_i;
       KindEbreak: result_o = call_result_i;
       default: result_o = alu_result;

@@ -15,6 +15,7 @@ module rvdla_lsu
     input  logic        start_i,
     input  transfer_t   transfer_i,
     output logic        accepted_o,
+    output logic        sent_o,      // The last request of a transfer is accepted.
     output logic        waiting_o,   // For an answer that does not come in this cycle.
     output logic        done_o,
     output logic [31:0] result_o,
@@ -22,7 +23,8 @@ module rvdla_lsu
     output trap_t       failure_o,
     output logic [31:0] written_o,   // By the transfer that is done, for the trace.
 
-    input  logic        drop_reservation_i,
+    input  logic        reservation_lost_i,
+    input  logic        drop_reservation_i,  // By an instruction after any that is under way.
     output logic        reserved_o,
     output logic [31:0] reservation_o,
 
@@ -106,7 +108,7 @@ module rvdla_lsu
   logic [31:0] reservation;
 
   always_comb begin
-    reserved = reserved_o && !drop_reservation_i;
+    reserved = reserved_o && !reservation_lost_i;
     reservation = reservation_o;
     if (done_o && !failed_o && held_q.access == AccessLr) begin
       reserved = 1'b1;
@@ -116,7 +118,7 @@ module rvdla_lsu
 
   // Requests.
 
-  logic may_store, refuses, asks_second;
+  logic may_store, refuses, needs_second, asks_second, uses_reservation;
   logic [7:0] new_lanes, held_lanes;
 
   assign new_lanes = lanes_of(transfer_i.funct3[1:0], transfer_i.address[1:0]);
@@ -126,6 +128,9 @@ module rvdla_lsu
   assign asks_second = state_q == AskSecond || (state_q == AwaitFirst && rvalid_i && !err_i);
   assign req_o = asks_second || (start_i && !refuses);
   assign accepted_o = start_i && (refuses || gnt_i);
+  assign needs_second = transfer_i.access == AccessUpdate || new_lanes[7:4] != 0;
+  assign sent_o = asks_second ? gnt_i : accepted_o && !needs_second;
+  assign uses_reservation = accepted_o && transfer_i.access == AccessSc;
 
   always_comb begin
     if (!asks_second) begin
@@ -152,7 +157,7 @@ module rvdla_lsu
     if (asks_second) state_d = gnt_i ? AwaitSecond : AskSecond;
     if (accepted_o) begin
       if (refuses) state_d = Refused;
-      else if (transfer_i.access == AccessUpdate || new_lanes[7:4] != 0) state_d = AwaitFirst;
+      else if (needs_second) state_d = AwaitFirst;
       else state_d = AwaitOnly;
     end
   end
@@ -166,7 +171,7 @@ module rvdla_lsu
       reserved_o <= 1'b0;
     end else begin
       state_q <= state_d;
-      reserved_o <= reserved && !(accepted_o && transfer_i.access == AccessSc);
+      reserved_o <= reserved && !drop_reservation_i && !uses_reservation;
     end
   end
 

@@ -103,9 +103,11 @@ def random_combination(seed: int, shapes: int) -> Outcome:
                  f"placement.activations={rng.choice(['ram', 'ram', 'external'])}"]
     arguments: list[object] = ["--random-weights", "--random-input", "--count", rng.randint(1, 3)]
     if rng.random() < 0.25:
-        # The model core stands in here: wait states on fetches are a known difference.
         settings.append(f"ram.wait_states={rng.randint(1, 3)}")
-        arguments += ["--rtl", "dla"]
+    if seed % 5 == 4:
+        settings += ["core.profile=ibex-maxperf", "core.isa=rv32imac_xdot"]
+    if seed % 7 == 6:
+        settings.append(f"ram.fetch_wait_states={seed % 3}")
     if rng.random() < 0.35:
         arguments += ["--firmware", BUSY_CORE]
     with tempfile.TemporaryDirectory() as folder:
@@ -123,7 +125,7 @@ def tflite_models() -> list[Outcome]:
     outcomes = []
     for net in sorted(PUBLISHED.glob("tflite/*.tflite")):
         model = [net, "--input", net.with_suffix(".input.npy")]
-        outcomes += [crosscheck(model), crosscheck([*model, "--platform", EDGE256, "--rtl", "dla"])]
+        outcomes += [crosscheck(model), crosscheck([*model, "--platform", EDGE256])]
     return outcomes
 
 

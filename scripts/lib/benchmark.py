@@ -10,13 +10,12 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from statistics import geometric_mean
 
-from measuring import BIN, EXAMPLE, ROOT, Verdict, cost, run
+from measuring import BIN, EXAMPLE, QEMU, ROOT, WORKLOADS, Verdict, cost, run, speed_workloads
 from scaling import measure_scaling, measure_sweeps
+from situations import measure_situations
 
-WORKLOADS = ROOT / "tests/workloads"
 LENET = ROOT.parent / "shared/data/fpgaconvnet/lenet"
 DESCRIPTORS = LENET.parent / "descriptors"
-QEMU = "qemu-system-riscv32 -M virt -bios none -nographic".split()
 BASELINE = "qemu -icount"
 
 
@@ -49,7 +48,7 @@ def time_workload(source: Path, march: str, repeat: int,
 def measure_core(repeat: int, rounds: int) -> list[Verdict]:
     print(f"Millions of guest instructions a second, and the ratio to {BASELINE}")
     ratios: dict[str, list[float]] = {}
-    for source in sorted(set(WORKLOADS.glob("*.c")) - {WORKLOADS / "harness.c"}):
+    for source in speed_workloads():
         for march in ("rv32im", "rv32imc"):
             instructions, seconds = time_workload(source, march, repeat, rounds)
             if not ratios:
@@ -169,11 +168,12 @@ def main() -> None:
                         help="passes of each workload, up to 8000")
     parser.add_argument("--rounds", type=int, default=3, help="runs of each; the best counts")
     parser.add_argument("parts", nargs="*", metavar="PART",
-                        help="of core, arithmetic, rtl, networks, profiler, sweeps and scaling")
+                        help="of core, situations, arithmetic, rtl, networks, profiler, sweeps and "
+                             "scaling")
     args = parser.parse_args()
     parts: dict[str, Callable[[int], list[Verdict]]] = {
         "core": lambda rounds: measure_core(args.repeat, rounds), "arithmetic": measure_arithmetic,
-        "rtl": measure_rtl,
+        "situations": lambda rounds: measure_situations(args.repeat, rounds), "rtl": measure_rtl,
         "networks": lambda rounds: measure_demo() + measure_large_networks(rounds),
         "profiler": measure_profiler, "sweeps": measure_sweeps, "scaling": measure_scaling}
     unknown = set(args.parts) - set(parts)

@@ -8,6 +8,8 @@ from typing import NamedTuple
 ROOT = Path(__file__).resolve().parents[2]
 BIN = ROOT / "build/bin"
 EXAMPLE = ROOT / "examples/fashion"
+WORKLOADS = ROOT / "tests/workloads"
+QEMU = "qemu-system-riscv32 -M virt -bios none -nographic".split()
 
 # What was measured, its value, and whether that meets the target.
 Verdict = tuple[str, float, bool]
@@ -16,6 +18,11 @@ Verdict = tuple[str, float, bool]
 class Cost(NamedTuple):
     seconds: float
     megabytes: float  # The peak of the largest process.
+
+
+def speed_workloads() -> list[Path]:
+    """All but the one of traps, which has no host version."""
+    return sorted(set(WORKLOADS.glob("*.c")) - {WORKLOADS / "harness.c", WORKLOADS / "traps.c"})
 
 
 def run(*command: object) -> subprocess.CompletedProcess[str]:

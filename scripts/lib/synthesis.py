@@ -21,6 +21,8 @@ SMALLEST_ACCELERATOR = {
     "Workers": 1, "Convolvers": 1, "Multipliers": 2, "PoolLanes": 1, "InputBytes": 256,
     "WeightLines": 4, "ChannelBytes": 64, "OutputBytes": 256, "SumEntries": 16, "WindowEntries": 16,
     "PortBytes": 4, "OwnClock": 1}
+WITH_EVERY_MODULE: dict[str, dict[str, int]] = {
+    "bus": {}, "core": {"HasDot": 1, "MaxPerf": 1}, "dla": SMALLEST_ACCELERATOR}
 
 
 class SynthesisError(Exception):
@@ -71,8 +73,7 @@ def synthesise(block: str, parameters: Mapping[str, object], quick: bool = False
 
 def synthesise_all(quick: bool, rtl: Path = ROOT / "rtl") -> dict[str, Netlist]:
     """Also fails if a module in `rtl` is part of no block."""
-    netlists = {block: synthesise(block, SMALLEST_ACCELERATOR if block == "dla" else {}, quick, rtl)
-                for block in TOPS}
+    netlists = {block: synthesise(block, WITH_EVERY_MODULE[block], quick, rtl) for block in TOPS}
     left_out = {source.stem for source in rtl.rglob("*.sv") if not source.stem.endswith("_pkg")}
     for netlist in netlists.values():
         left_out -= netlist.modules

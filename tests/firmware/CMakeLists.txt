@@ -1,5 +1,5 @@
 # Part of the firmware project.
-foreach(name aborts contention debugged devices faulty own_camera_loop waits)
+foreach(name aborts beside_dma contention debugged devices faulty own_camera_loop waits)
   add_executable(${name} ${name}.c)
   target_link_libraries(${name} board_rv32imc)
 endforeach()

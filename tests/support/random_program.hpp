@@ -18,9 +18,12 @@ inline constexpr Address kBodyBytes = 0x400;
 inline constexpr Address kHandler = 0x900;  // Beyond the reach of stores from kCode and kData.
 inline constexpr Address kDataOffset = 0x2000;
 inline constexpr Word kMstatus = 0x300;
+inline constexpr Word kMisa = 0x301;
 inline constexpr Word kMie = 0x304;
 inline constexpr Word kMtvec = 0x305;
+inline constexpr Word kMscratch = 0x340;
 inline constexpr Word kMepc = 0x341;
+inline constexpr Word kMtval = 0x343;
 inline constexpr Word kMcycle = 0xb00;
 
 class ProgramGenerator {
@@ -78,7 +81,7 @@ class ProgramGenerator {
     for (unsigned count = random_.one_in(6) ? 1 : 2; count > 0;) {
       const Word half = random_.between(0, 0xffff);
       if (core::length_of(half) != 2) continue;
-      const core::Instruction decoded = core::decode(half, 0, 0, 0, config_with_all());
+      const core::Instruction decoded = core::decode(half, 0, isa_);
       if (decoded.kind() != Kind::Alu || decoded.rd == kCode || decoded.rd == kData) continue;
       program_.raw(half, 2);
       --count;
@@ -132,6 +135,9 @@ class ProgramGenerator {
       case Kind::Csr:
         if (random_.one_in(6))
           program_.op(Op::Csrrs, destination(), 0, kMcycle + random_.between(2, 8));
+        if (random_.one_in(20)) {
+          program_.op(op, destination(), source(), random_.pick({kMisa, kMscratch, kMepc, kMtval}));
+        }
         return;
       case Kind::System:
         if (random_.one_in(10)) program_.op(op, 0, 0, 0);
@@ -141,16 +147,31 @@ class ProgramGenerator {
     }
   }
 
-  static core::Config config_with_all() {
-    core::Config config;
-    config.isa = *core::Isa::parse("rv32imac_zba_zbb_xdot");
-    return config;
-  }
-
+  const core::Isa isa_ = *core::Isa::parse("rv32imac_zba_zbb_xdot");
   Random& random_;
   bool rewrites_itself_;
   Program program_;
 };
+
+// The code is in either memory, and the data in the same, in the other or in both.
+inline RigMemories random_memories(Random& random) {
+  RigMemories memories;
+  if (random.one_in(4)) return memories;
+  memories.fetch_wait = random.pick<Word>({0, 0, 1, 1, 2, 5});
+  memories.data_wait = random.pick<Word>({0, 0, 1, 3});
+  if (random.one_in(2)) return memories;
+  memories.split = kDataOffset + random.pick<Word>({0, 0x80, 0x800});
+  memories.external_first = !random.one_in(4);
+  memories.external_fetch_wait = random.pick<Word>({0, 1, 2, 9});
+  memories.external_data_wait = random.pick<Word>({0, 1, 2, 9});
+  return memories;
+}
+
+inline core::CacheShape random_cache(Random& random) {
+  if (random.one_in(3)) return {};
+  return {random.pick<Word>({256, 1024, 4096}), random.pick<Word>({4, 16, 32}),
+          random.pick<Word>({1, 2, 4})};
+}
 
 // RVDLA_RANDOM_PROGRAMS asks for a longer run than CI's.
 inline unsigned program_count(unsigned usual) {

@@ -22,7 +22,7 @@ EXAMPLE = ROOT / "examples/fashion"
 NET = EXAMPLE / "net.prototxt"
 BOOT = EXAMPLE / "pictures/ankle_boot.png"
 SHARED = ROOT.parent / "shared"
-IBEX_ROWS = list(csv.DictReader((WORKLOADS / "ibex_cycles.csv").read_text().splitlines()))
+CORE_ROWS = list(csv.DictReader((WORKLOADS / "core_cycles.csv").read_text().splitlines()))
 ENGINES = ["translator", "interpreter"]
 QEMU = ["qemu-system-riscv32", "-M", "virt", "-bios", "none", "-nographic"]
 
@@ -74,12 +74,19 @@ def run(elf, *arguments, status=0, **options):
     return result
 
 
-def run_ibex_row(row, *arguments):
-    """Runs a workload, and checks that it prints what it did on Ibex."""
-    subprocess.run([WORKLOADS / "build", WORKLOADS / f"{row['workload']}.c", "w.elf", row["march"]],
-                   check=True)
-    result = run("w.elf", *arguments, settings=[f"core.profile={row['core']}"])
-    assert result.out == "checksum={checksum} instret={instret} cycles={cycles}\n".format(**row)
+def build_workload(name, march, *arguments, repeat=1):
+    subprocess.run([WORKLOADS / "build", WORKLOADS / f"{name}.c", "w.elf", march, str(repeat),
+                    *arguments], check=True)
+    return "w.elf"
+
+
+def run_core_row(row, elf, *arguments):
+    """Runs a workload, and checks that it prints what it did on the real core's RTL."""
+    result = run(elf, *arguments, settings=[f"core.profile={row['core']}",
+                                            f"ram.fetch_wait_states={row['fetch_waits']}",
+                                            f"ram.data_wait_states={row['data_waits']}"])
+    expected = "checksum={checksum} instret={instret} cycles={cycles}\n".format(**row)
+    assert result.out == expected, (row, arguments)
     return result
 
 

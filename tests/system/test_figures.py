@@ -1,17 +1,14 @@
 """Figures in the docs that no other test has a run for. scripts/lib/figures.py has the method."""
 
-import csv
 import itertools
 import re
-import subprocess
 
 import numpy as np
 import pytest
 
 import area
-from figures import hold, signed_percent
-from harness import (IBEX_ROWS, ROOT, SHARED, TEST_FIRMWARE, WORKLOADS, infer, needs_shared, run,
-                     rvdla, write)
+from figures import hold
+from harness import CORE_ROWS, ROOT, SHARED, TEST_FIRMWARE, infer, needs_shared, run, rvdla, write
 from reference import fashion_test_set
 
 pytestmark = pytest.mark.figures
@@ -20,8 +17,8 @@ EDGE256 = ["--platform", ROOT / "examples/platforms/edge256.txtpb"]
 CASES = SHARED / "data/fpgaconvnet"
 
 
-def test_the_rows_measured_on_ibex():
-    hold("README.md", "on all {} measured runs", len(IBEX_ROWS))
+def test_the_rows_measured_on_the_real_cores():
+    hold("README.md", "on all {} measured runs", len(CORE_ROWS))
 
 
 @pytest.mark.parametrize("shape", area.SHAPES, ids=lambda shape: "-".join(map(str, shape)))
@@ -100,23 +97,6 @@ def test_the_ladders_accuracy():
     hidden = np.maximum(images.reshape(len(labels), -1) @ matrix("m0").T, 0)
     scores = (hidden @ matrix("m1").T).astype(np.int64).astype(np.int32)
     hold("docs/classifier.md", "it scores {} on", f"{np.mean(scores.argmax(1) == labels):.2%}")
-
-
-@needs_shared
-@pytest.mark.slow
-def test_the_error_against_ibex_with_wait_states():
-    errors = {1: [], 3: []}
-    for row in csv.DictReader((SHARED / "workloads/core_cycles.csv").read_text().splitlines()):
-        waits = int(row["fetch_waits"])
-        if not row["core"].startswith("ibex") or waits != int(row["data_waits"]) or waits == 0:
-            continue
-        source = SHARED / f"workloads/{row['workload']}.c"
-        subprocess.run([WORKLOADS / "build", source, "w.elf", row["march"]], check=True)
-        result = run("w.elf", settings=[f"core.profile={row['core']}", f"ram.wait_states={waits}"])
-        errors[waits].append(result.fields()["cycles"] / int(row["cycles"]) - 1)
-    ranges = [signed_percent(end(each)) for each in errors.values() for end in (min, max)]
-    hold("docs/accuracy.md", "from {} to {} with one wait state, and from {} to {} with three",
-         *ranges)
 
 
 def test_the_error_with_three_masters():

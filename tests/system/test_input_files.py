@@ -233,7 +233,7 @@ def test_a_damaged_loadable():
     ("core.engine", "expected KEY=VALUE"),
     ("core=fast", "a group of settings"),
     ("core.engine=jit", "one of translator, interpreter"),
-    ("core.profile=m4", "one of ibex-maxperf, ibex-small"),
+    ("core.profile=m4", "one of cv32e40p, ibex-maxperf, ibex-small"),
     ("core.isa=rv64gc", "core.isa is"),
     ("quantum_cycles=0", "quantum_cycles is 0, but must be from 1"),
     ("quantum_cycles=-1", "whole number"),

@@ -7,7 +7,8 @@ from harness import BOOT, ENGINES, NET, TEST_FIRMWARE, infer, run
 HOSTS = [[f"core.engine={engine}", f"quantum_cycles={quantum}"]
          for engine in ENGINES for quantum in (1_000_000, 997, 1)]
 SYSTEMS = [[], ["core.profile=ibex-maxperf", "ram.wait_states=2", "bus.port_bits=32",
-                "external_memory.latency_cycles=3", "placement.activations=external"]]
+                "external_memory.latency_cycles=3", "placement.activations=external"],
+           ["core.profile=cv32e40p", "ram.fetch_wait_states=1"]]
 
 
 def the_same_everywhere(simulate, system=()):
@@ -23,7 +24,7 @@ def test_the_camera_inference():
     the_same_everywhere(lambda settings: infer(NET, "--camera", BOOT, settings=settings))
 
 
-@pytest.mark.parametrize("system", SYSTEMS, ids=["default", "slow"])
+@pytest.mark.parametrize("system", SYSTEMS, ids=["default", "slow", "cv32e40p"])
 @pytest.mark.parametrize("backend", ["dla", "cpu"])
 def test_an_inference_under_a_timer_interrupt(backend, system):
     firmware = TEST_FIRMWARE / "infer_with_timer.elf"
@@ -34,7 +35,7 @@ def test_an_inference_under_a_timer_interrupt(backend, system):
     assert result.outputs.tobytes() == infer(NET, "--input", BOOT).outputs.tobytes()
 
 
-@pytest.mark.parametrize("system", SYSTEMS, ids=["default", "slow"])
+@pytest.mark.parametrize("system", SYSTEMS, ids=["default", "slow", "cv32e40p"])
 def test_the_core_racing_two_dma_masters_under_a_timer_interrupt(system):
     elf = TEST_FIRMWARE / "contention.elf"
     fields = the_same_everywhere(lambda settings: run(elf, settings=settings), system).fields()

@@ -105,7 +105,7 @@ def test_counters_can_be_written_and_inhibited():
         csrwi mcountinhibit, 0; nop; csrr s4, mcycle
         li t0, -1; csrw mcycle, t0; nop; csrr s5, mcycleh
         show s0; show s1; show s2; show s3; show s4; show s5""")
-    assert shown(run(elf)) == [1000, 1001, 1000, 1003, 1001, 1]
+    assert shown(run(elf)) == [1000, 1001, 1000, 1003, 1000 + 2 + 1, 1]
 
 
 def test_dma_breaks_a_reservation():

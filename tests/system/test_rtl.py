@@ -10,18 +10,52 @@ from pathlib import Path
 
 import pytest
 
-from harness import (BOOT, IBEX_ROWS, NET, ROOT, RVDLA, SHARED, TEST_FIRMWARE, assemble,
-                     crosscheck, infer, needs_shared, refused, run, run_ibex_row, rvdla, write)
+from harness import (BOOT, CORE_ROWS, NET, ROOT, RVDLA, SHARED, TEST_FIRMWARE, assemble,
+                     build_workload, crosscheck, infer, needs_shared, refused, run, run_core_row,
+                     rvdla, shown, write)
+from timing_programs import timing_program, timing_settings
+
+EDGE256 = ROOT / "examples/platforms/edge256.txtpb"
+# Each pair is one build of the RTL.
+ISAS = {"ibex-small": "rv32imac", "ibex-maxperf": "rv32imac_xdot"}
+IBEX_ROWS = [row for row in CORE_ROWS if row["core"] != "cv32e40p"]
 
 
 def exact(result):
     return all(row["model"] == row["rtl"] for row in result.report["crosscheck"])
 
 
-@pytest.mark.parametrize("row", [row for row in IBEX_ROWS if row["core"] == "ibex-small"],
-                         ids=lambda row: f"{row['workload']}-{row['march']}")
+# Every thirteenth row, which takes in each workload, both cores and every kind of wait.
+@pytest.mark.parametrize("row", IBEX_ROWS[::13], ids=lambda row: f"{row['workload']}-{row['core']}")
 def test_the_rtl_core_takes_ibexs_cycles(row):
-    assert run_ibex_row(row, "--rtl", "core").report["core"]["engine"] == "rtl"
+    elf = build_workload(row["workload"], row["march"])
+    result = run_core_row(row, elf, "--rtl", "core", "--set", f"core.isa={ISAS[row['core']]}")
+    assert result.report["core"]["engine"] == "rtl"
+
+
+@pytest.mark.parametrize("profile", ISAS)
+def test_the_rtl_core_takes_interrupts_where_the_model_does(profile):
+    source, march = timing_program(2)
+    elf = assemble(source, march=march)
+    for waits in ((0, 0), (2, 1)):
+        settings = [*timing_settings(profile, *waits), f"core.isa={ISAS[profile]}"]
+        model, rtl = (run(elf, *more, settings=settings) for more in ([], ["--rtl", "core"]))
+        assert shown(rtl) == shown(model) and rtl.report["stalls"] == model.report["stalls"]
+
+
+@pytest.mark.parametrize("settings", [[], ["ram.wait_states=1"]], ids=str)
+def test_the_core_of_edge256_is_the_same_on_the_rtl(settings):
+    result = crosscheck(NET, "--input", BOOT, "--platform", EDGE256, "--rtl", "core",
+                        settings=settings)
+    assert exact(result)
+
+
+def test_the_rtl_core_announces_and_computes_the_dot_product():
+    elf = assemble("""csrr a0, misa; show a0; li a0, 5; li a1, 0x80ff027f; li a2, 0x7f03fe80
+                      .insn r 0x7b, 1, 0x54, a0, a1, a2; show a0
+                      .insn r 0x7b, 0, 0x54, a0, a1, a2; show a0""")
+    model, rtl = (run(elf, "--platform", EDGE256, *more) for more in ([], ["--rtl", "core"]))
+    assert shown(rtl) == shown(model)
 
 
 def test_the_camera_demo_is_the_same_on_the_rtl():
@@ -153,13 +187,13 @@ def test_an_idle_block_is_not_clocked():
     elf = assemble("""li t0, 0x2004000; li t1, 10000000; sw t1, 0(t0); li t0, 0x80; csrw mie, t0
                       wfi; csrr s0, mcycle; show s0""")
     result = run(elf, "--rtl", "core", "--waves", "core.vcd")
-    assert int(result.out, 16) == 100_000_001
+    assert int(result.out, 16) == 100_000_002
     assert Path("core.vcd").read_text().count("\n#") < 1000
 
 
 @pytest.mark.parametrize("arguments, cause", [
     (["--rtl", "gpu"], "must be dla, core or all"),
-    (["--rtl", "all", "--set", "core.profile=ibex-maxperf"], "use --rtl dla"),
+    (["--rtl", "all", "--set", "core.profile=cv32e40p"], "use --rtl dla"),
     (["--rtl", "core", "--set", "core.isa=rv32imac_zbb"], "beyond rv32imac"),
     (["--set", "rtl_stalls.percent=5"], "needs --rtl dla"),
     (["--waves", "a.vcd"], "--waves needs --rtl or --camera"),

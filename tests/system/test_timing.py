@@ -1,17 +1,73 @@
-"""Cycle counts, against the Ibex RTL and against the costs in docs/core.md."""
+"""Cycle counts, against the RTL of Ibex and CV32E40P, and against the costs in docs/core.md."""
+
+import csv
 
 import pytest
 
-from harness import (ENGINES, IBEX_ROWS, TEST_FIRMWARE, assemble, refused, run, run_ibex_row, shown,
-                     write)
+from harness import (BUILD, CORE_ROWS, ENGINES, ROOT, TEST_FIRMWARE, WORKLOADS, assemble,
+                     build_workload, refused, run, run_core_row, shown, write)
+from timing_programs import has_interrupts, timing_program, timing_settings
+
+RANDOM_ROWS = list(csv.DictReader((WORKLOADS / "random_cycles.csv").read_text().splitlines()))
+IN_FLASH = "-Wl,--section-start=.text=0xa0000000"
+DATA_IN_RAM = "-Wl,--section-start=.tohost=0x80000000"
+BESIDE_ACCELERATOR = [ROOT / "tests/benchmarks/beside_accelerator.c", "-I", BUILD / "generated",
+                      "-Wl,--wrap=workload"]
 
 
-@pytest.mark.parametrize("engine", ENGINES)
-@pytest.mark.parametrize("row", IBEX_ROWS, ids=lambda row: "-".join(list(row.values())[:3]))
-def test_every_row_measured_on_ibex(row, engine):
-    result = run_ibex_row(row, "--set", f"core.engine={engine}")
-    translated = result.report["core"]["translated_instructions"]
-    assert (translated > 0.9 * int(row["instret"])) == (engine == "translator")
+@pytest.mark.parametrize("workload, march",
+                         sorted({(row["workload"], row["march"]) for row in CORE_ROWS}))
+def test_every_row_measured_on_the_real_cores(workload, march):
+    elf = build_workload(workload, march)
+    for row in CORE_ROWS:
+        if (row["workload"], row["march"]) != (workload, march):
+            continue
+        for engine in ENGINES:
+            result = run_core_row(row, elf, "--set", f"core.engine={engine}")
+            share = result.report["core"]["translated_instructions"] / int(row["instret"])
+            assert workload == "traps" or (share > 0.9) == (engine == "translator"), row
+
+
+@pytest.mark.parametrize("seed", sorted({int(row["seed"]) for row in RANDOM_ROWS}))
+def test_random_programs_measured_on_the_real_cores(seed):
+    source, march = timing_program(seed)
+    elf = assemble(source, march=march)
+    for number, row in enumerate(row for row in RANDOM_ROWS if int(row["seed"]) == seed):
+        settings = timing_settings(row["core"], row["fetch_waits"], row["data_waits"])
+        result = run(elf, settings=[*settings, f"core.engine={ENGINES[(number + seed) % 2]}"])
+        if row["core"] == "cv32e40p" and has_interrupts(seed):
+            # docs/core.md has the two cases in which an interrupt comes an instruction apart.
+            assert shown(result)[0] == pytest.approx(int(row["cycles"]), rel=0.002), row
+        else:
+            assert shown(result) == [int(row["cycles"]), int(row["digest"], 16)], row
+
+
+def on_both_engines(elf, settings):
+    """Checks that they agree, and returns the share of the instructions that was translated."""
+    translated, interpreted = (run(elf, settings=[*settings, f"core.engine={engine}"])
+                               for engine in ENGINES)
+    assert translated.observed() == interpreted.observed(), settings
+    return translated.report["core"]["translated_instructions"] / translated.report["instructions"]
+
+
+@pytest.mark.parametrize("workload, profile", [
+    ("bytecode", "ibex-small"), ("quicksort", "ibex-maxperf"), ("conv8", "cv32e40p")])
+def test_code_in_flash_is_translated_with_the_same_cycles(workload, profile):
+    for placement in ([IN_FLASH], [IN_FLASH, DATA_IN_RAM]):
+        elf = build_workload(workload, "rv32imc", *placement)
+        for memory in ("external_memory.fetch_wait_states=2", "core.instruction_cache.bytes=4096"):
+            assert on_both_engines(elf, [f"core.profile={profile}", memory]) > 0.8
+
+
+@pytest.mark.parametrize("profile", ["ibex-small", "ibex-maxperf", "cv32e40p"])
+def test_code_beside_dma_is_translated_with_the_same_cycles(profile):
+    elf = TEST_FIRMWARE / "beside_dma.elf"
+    assert on_both_engines(elf, [f"core.profile={profile}"]) > 0.6
+    for setting in ("ram.fetch_wait_states=1", "ram.data_wait_states=1", "bus.port_bits=32"):
+        on_both_engines(elf, [f"core.profile={profile}", setting])
+    elf = build_workload("quicksort", "rv32imc", IN_FLASH, DATA_IN_RAM, *BESIDE_ACCELERATOR)
+    settings = [f"core.profile={profile}", "core.instruction_cache.bytes=4096"]
+    assert on_both_engines(elf, settings) > 0.6
 
 
 def cost(body, *settings, text=0x80000000, march="rv32ima"):
@@ -39,37 +95,44 @@ def extra(body, *settings, **options):
     return cost(body, *settings, **options) - cost("", *settings, **options)
 
 
-@pytest.mark.parametrize("body, small, maxperf", [
-    ("lw a0, 0(s0); nop", 3, 2),
-    ("lw a0, 0(s0); add a0, a0, a0", 3, 3),
-    ("lw zero, 0(s0); add a0, zero, zero", 3, 2),
-    ("lh a0, 1(s0)", 2, 1),
-    ("lw a0, 2(s0)", 3, 2),
-    ("sh a0, 3(s0)", 3, 2),
-    ("div a0, a1, a1", 37, 37),
-    ("remu a0, a1, zero", 2, 2),
-    ("amoadd.w a0, a1, (s0)", 3, 2),
-    ("fence", 1, 1),
-    ("fence.i", 2, 2),
-    ("ecall", 3 + 3 + 3, 3 + 3 + 3),
-    ("lb a0, 0(s2)", 2 + 1, 1 + 1),
-    ("lw a0, 0(s1)", 2 + 20, 1 + 20),
+@pytest.mark.parametrize("body, small, maxperf, cv32e40p", [
+    ("lw a0, 0(s0); nop", 3, 2, 2),
+    ("lw a0, 0(s0); add a0, a0, a0", 3, 3, 3),
+    ("lw zero, 0(s0); add a0, zero, zero", 3, 2, 2),
+    ("lh a0, 1(s0)", 2, 1, 1),
+    ("lw a0, 2(s0)", 3, 2, 2),
+    ("sh a0, 3(s0)", 3, 2, 2),
+    ("div a0, a1, a1", 37, 37, 3 + 29),
+    ("remu a0, a1, zero", 2, 2, 35),
+    ("amoadd.w a0, a1, (s0)", 3, 2, 2),
+    ("fence", 1, 1, 4),
+    ("fence.i", 2, 2, 4),
+    ("csrr a0, mstatus", 1, 1, 4),
+    ("csrw mscratch, a0", 1, 1, 1),
+    ("csrw mepc, a0", 1, 1, 4),
+    ("csrw mcause, a0", 3, 3, 4),
+    ("csrs mie, s6", 3, 3, 1),
+    ("ecall", 3 + 3 + 3, 3 + 3 + 3, 4 + 9 + 5),
+    ("lb a0, 0(s2); nop; nop", 4 + 1, 3 + 1, 3 + 1),
+    ("lw a0, 0(s1); nop; nop", 4 + 20, 3 + 20, 3 + 20),
 ])
-def test_documented_costs(body, small, maxperf):
-    assert extra(body) == small
-    assert extra(body, "core.profile=ibex-maxperf") == maxperf
+def test_documented_costs(body, small, maxperf, cv32e40p):
+    for profile, cycles in (("ibex-small", small), ("ibex-maxperf", maxperf),
+                            ("cv32e40p", cv32e40p)):
+        assert extra(body, f"core.profile={profile}") == cycles, profile
 
 
-def test_wait_states_apply_to_each_fetched_word_and_each_access():
-    assert extra("nop; nop", "ram.wait_states=3") == 2 + 2 * 3
-    assert extra("c.nop; c.nop", "ram.wait_states=3", march="rv32imac") == 2 + 3
-    assert extra("sw a0, 0(s0)", "ram.wait_states=3") == 2 + 3 + 3
+def test_each_port_has_its_own_wait_states():
+    words, loads = "nop;" * 32, "lw a0, 0(s0);" * 32
+    assert extra(words, "ram.wait_states=3") == 32 * 4
+    assert extra(words, "ram.wait_states=3", "ram.fetch_wait_states=0") == 32
+    assert extra(words.replace("nop", "c.nop"), "ram.wait_states=3", march="rv32imac") == 16 * 4
+    assert extra(loads, "ram.wait_states=3", "ram.fetch_wait_states=0") == 32 * (2 + 3)
+    assert extra(loads, "ram.fetch_wait_states=3") == 32 * 4
     assert extra("lb a0, 0(s2)", "bus.device_wait_states=5") == 2 + 5
-
-
-def test_a_count_that_is_known_to_be_high_says_so():
-    assert "usually too high" in run(assemble(""), settings=["ram.wait_states=1"]).err
-    assert run(assemble("")).err == ""
+    external = ["external_memory.wait_states=7", "external_memory.data_wait_states=2"]
+    assert extra(words, *external, text=0xa0000000) == 32 * (1 + 20 + 7)
+    assert extra("lw a0, 0(s1)", *external) == 2 + 20 + 2
 
 
 def test_code_in_external_memory_waits_unless_the_cache_holds_it():
@@ -113,7 +176,7 @@ def test_sleep_is_counted_and_ends_at_the_timers_cycle():
         li t0, 0x2004000; li t1, 1000000; sw t1, 0(t0); li t0, 0x80; csrw mie, t0
         wfi; csrr s0, mcycle; csrr s1, time; show s0; show s1""")
     result = run(elf)
-    assert shown(result) == [10_000_000 + 1, 1_000_000]
+    assert shown(result) == [10_000_000 + 2, 1_000_000]
     assert result.report["stalls"]["sleep"] > 9_999_980
 
 

@@ -10,37 +10,48 @@
 namespace rvdla::test {
 namespace {
 
-auto state_of(const core::Hart& hart) {
+auto counts_of(const core::Hart& hart) {
   const core::Counters& c = hart.counters;
-  return std::tuple(std::vector(hart.x.begin(), hart.x.begin() + 32), hart.pc, c.cycles,
-                    c.instructions, c.multiply_stalls, c.branch_stalls, c.bus_stalls(),
+  return std::tuple(c.cycles, c.instructions, c.multiply_stalls, c.branch_stalls, c.bus_stalls(),
                     c.load_stalls, c.system_stalls, c.sleep);
+}
+
+auto registers_of(const core::Hart& hart) {
+  return std::pair(std::vector(hart.x.begin(), hart.x.begin() + 32), hart.pc);
+}
+
+std::vector<std::string> settings_for(unsigned seed) {
+  if (seed % 8 == 7) return {"core.isa=rv32i"};
+  if (seed % 2 == 0) return {"core.isa=rv32imac_xdot", "core.profile=ibex-maxperf"};
+  return {"core.isa=rv32imac"};
 }
 
 // Returns the instructions that were compared.
 std::uint64_t run_in_lock_step(unsigned seed) {
-  const tools::Settings settings =
-      tools::load_settings("", {seed % 8 == 7 ? "core.isa=rv32i" : "core.isa=rv32imac"});
-  const core::Config model = [&] {
-    core::Config config = settings.platform.core;
-    config.engine = core::Engine::Interpreter;
-    return config;
-  }();
+  const tools::Settings settings = tools::load_settings("", settings_for(seed));
   Random random(seed);
+  core::Config model = settings.platform.core;
+  model.engine = core::Engine::Interpreter;
+  model.instruction_cache = random_cache(random);
   const auto image = ProgramGenerator(random, false).generate().image(0x4000);
-  CoreRig reference(model, image);
+  const RigMemories memories = random_memories(random);
+  CoreRig reference(model, image, memories);
   CoreRig rtl(
       [&](core::Bus& bus, const core::DirectMemory& ram) {
-        const auto block =
-            sim::RtlCore::build(tools::rtl_config({"core", "", ""}, settings), model.isa);
-        return std::make_unique<sim::RtlCore>(block, bus, ram, CoreRig::kBase);
+        const auto block = sim::RtlCore::build(tools::rtl_config({"core", "", ""}, settings),
+                                               model.isa, model.timing.stages);
+        return std::make_unique<sim::RtlCore>(block, bus, ram, CoreRig::kBase,
+                                              model.instruction_cache);
       },
-      image);
+      image, memories);
 
   const core::Hart& hart = reference.hart();
+  auto earlier_registers = registers_of(hart);
   for (int step = 0; step < 5000 && hart.state != core::State::Halted; ++step) {
     const std::vector<std::uint8_t> code(reference.ram.begin(),
                                          reference.ram.begin() + kDataOffset / 2);
+    const auto registers = registers_of(hart);
+    const Cycles before = hart.counters.cycles;
     if (hart.state == core::State::Sleeping || random.one_in(60)) {
       const Cycles cycle =
           hart.counters.cycles + (hart.state == core::State::Sleeping ? random.between(0, 9) : 0);
@@ -49,12 +60,18 @@ std::uint64_t run_in_lock_step(unsigned seed) {
     } else {
       reference.core.run(hart.counters.cycles + 1);
     }
+    if (hart.counters.cycles != before) earlier_registers = registers;
     // Without fence.i, hardware may or may not see a stray write to code.
     if (!std::equal(code.begin(), code.end(), reference.ram.begin())) break;
     if (hart.state == core::State::Halted) break;
     rtl.core.run(hart.counters.cycles);
     if (rtl.hart().state == core::State::Sleeping) rtl.core.sleep_until(hart.counters.cycles);
-    EXPECT_EQ(state_of(rtl.hart()), state_of(hart))
+    // With three stages, RVFI can be an instruction behind.
+    const bool lags = model.timing.stages == 3 && registers_of(rtl.hart()) == earlier_registers;
+    EXPECT_EQ(registers_of(rtl.hart()), lags ? earlier_registers : registers_of(hart))
+        << "seed " << seed << ", step " << step;
+    EXPECT_EQ(rtl.external_traffic, reference.external_traffic) << "seed " << seed;
+    EXPECT_EQ(counts_of(rtl.hart()), counts_of(hart))
         << "seed " << seed << ", step " << step << ", mcause " << hart.csr.mcause;
     EXPECT_TRUE(rtl.ram == reference.ram) << "seed " << seed << ", step " << step;
     if (testing::Test::HasFailure()) break;

@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "tests/support/random_program.hpp"
+#include "tools/settings/settings.hpp"
 
 namespace rvdla::test {
 namespace {
@@ -14,13 +15,25 @@ core::Config random_config(Random& random) {
   core::Timing& t = config.timing;
   for (Word* cost : {&t.load, &t.store, &t.atomic, &t.multiply, &t.multiply_high, &t.divide,
                      &t.divide_by_zero, &t.dot_product, &t.jump, &t.branch_taken,
-                     &t.branch_not_taken, &t.csr, &t.fence_i, &t.trap, &t.mret}) {
+                     &t.branch_not_taken, &t.csr, &t.fence_i, &t.trap, &t.mret, &t.wfi}) {
     *cost = random.between(1, 5);
   }
-  for (Word* extra : {&t.load_use, &t.split_access, &t.split_target, &t.wake}) {
+  for (Word* extra :
+       {&t.load_use, &t.split_access, &t.split_target, &t.wake, &t.divide_per_leading_bit,
+        &t.csr_write_flush, &t.csr_status_flush, &t.illegal_instruction}) {
     *extra = random.between(0, 2);
   }
   t.multiply_bits_per_cycle = random.pick<Word>({0, 0, 1, 5, 32});
+  t.stages = random.between(2, 4);
+  t.fetch_words = random.between(2, 5);
+  t.fetch_requests = random.between(1, 2);
+  t.fetch_aligner = random.between(0, 1);
+  t.fence_refetches = random.between(0, 1);
+  if (random.one_in(2)) {
+    const std::string profile = random.pick({"ibex-small", "ibex-maxperf", "cv32e40p"});
+    t = tools::load_settings("", {"core.profile=" + profile}).platform.core.timing;
+  }
+  config.instruction_cache = random_cache(random);
   config.translator.hot_visits = random.between(0, 2);
   return config;
 }
@@ -31,11 +44,11 @@ core::TranslatorStatistics compare_engines(unsigned seed, Bytes buffer_bytes,
   core::Config config = random_config(random);
   const auto image =
       ProgramGenerator(random, seed % 3 == 0).generate().image(random.pick({0x4000, 0x3000}));
-  const Word wait_states = random.pick<Word>({0, 0, 2});
-  CoreRig reference(config, image, wait_states);
+  const RigMemories memories = random_memories(random);
+  CoreRig reference(config, image, memories);
   config.engine = core::Engine::Translator;
   config.translator.buffer_bytes = buffer_bytes;
-  CoreRig translated(config, image, wait_states);
+  CoreRig translated(config, image, memories);
 
   Cycles cycle = 0;
   for (int event = 0; event < 60 && !testing::Test::HasFailure(); ++event) {
@@ -51,6 +64,7 @@ core::TranslatorStatistics compare_engines(unsigned seed, Bytes buffer_bytes,
     }
     EXPECT_EQ(visible_state(translated.hart()), visible_state(reference.hart()))
         << "seed " << seed << ", cycle " << cycle;
+    EXPECT_EQ(translated.external_traffic, reference.external_traffic) << "seed " << seed;
     EXPECT_TRUE(translated.ram == reference.ram) << "seed " << seed << ", cycle " << cycle;
   }
   retired += reference.hart().counters.instructions;
@@ -79,7 +93,7 @@ TEST_F(Translator, FlushesAFullCodeBuffer) {
   std::uint64_t cramped = 0;
   for (unsigned seed = 0; seed < 20; ++seed) {
     roomy += compare_engines(seed, 8 << 20, retired).flushes;
-    cramped += compare_engines(seed, 20 << 10, retired).flushes;
+    cramped += compare_engines(seed, 64 << 10, retired).flushes;
   }
   EXPECT_GT(cramped, roomy + 20);
 }

@@ -1,6 +1,5 @@
 #include "tlm/rtl/rtl_core.hpp"
 
-#include <cstring>
 #include <utility>
 
 #include "models/core/privileged.hpp"
@@ -25,12 +24,15 @@ constexpr std::array<Cycles core::Counters::*, 9> kCounterOf{nullptr,
 
 }  // namespace
 
-std::shared_ptr<Block> RtlCore::build(const RtlConfig& config, const core::Isa& isa) {
+std::shared_ptr<Block> RtlCore::build(const RtlConfig& config, const core::Isa& isa,
+                                      std::uint32_t stages) {
   const BlockSpec spec{"core",
                        "rvdla_core",
                        {{"HasM", isa.has(core::Extension::M)},
                         {"HasA", isa.has(core::Extension::A)},
-                        {"HasC", isa.has(core::Extension::C)}}};
+                        {"HasC", isa.has(core::Extension::C)},
+                        {"HasDot", isa.has(core::Extension::Xdot)},
+                        {"MaxPerf", stages == 3}}};
   return std::make_shared<Block>(spec, config, config.dla ? "core" : "");
 }
 
@@ -54,8 +56,8 @@ void RtlCore::Obi::respond(std::deque<Response>& responses, std::uint64_t edge) 
 }
 
 RtlCore::RtlCore(std::shared_ptr<Block> block, core::Bus& bus, const core::DirectMemory& ram,
-                 Address entry)
-    : block_(std::move(block)), bus_(bus), ram_(ram) {
+                 Address entry, const core::CacheShape& cache)
+    : block_(std::move(block)), bus_(bus), ram_(ram), fetcher_(cache, bus, ram) {
   hart_.pc = entry;
   port<U32>("boot_address_i") = entry;
   block_->reset();
@@ -81,7 +83,7 @@ void RtlCore::halt() {
 void RtlCore::present_inputs() {
   instr_.respond(fetches_, edges_);
   data_.respond(accesses_, edges_);
-  interrupts_ = hart_.csr.mip;
+  interrupts_ = hart_.pending_at(hart_.counters.cycles);
   time_ = bus_.timer(hart_.counters.cycles);
   elapsed_ = 1;
   call_served_ = 0;
@@ -93,14 +95,15 @@ void RtlCore::tick() {
   const Cycles now = hart_.counters.cycles;
   present_inputs();
   block_->settle();
-  if (ebreak_ != 0 && core::is_host_call(bus_, rvfi_pc_)) {
-    call_result_ = bus_.host_call(rvfi_rs1_, rvfi_rs2_, now);
+  if (ebreak_ != 0 && core::is_host_call(bus_, pc_)) {
+    call_result_ = bus_.host_call(call_operation_, call_argument_, now);
     call_served_ = 1;
     block_->settle();
   }
   serve_requests();
   follow_trace();
   if (hart_.fault) return;
+  count_cycle();
 
   block_->clock(now);
   ++edges_;
@@ -124,34 +127,40 @@ void RtlCore::serve_requests() {
     reply.data <<= 8 * first;
     accesses_.push_back({edges_ + 1 + reply.wait, reply});
   }
+  if (flush_fetches_ != 0) {
+    bus_.synchronise(now);
+    fetcher_.invalidate();
+  }
   if (instr_.req != 0 && instr_.gnt != 0) {
-    std::uint32_t word = 0;
-    core::BusReply reply{true, 0, ram_.wait_states};
-    if (ram_.holds(instr_.addr, sizeof word)) {
-      std::memcpy(&word, ram_.data + (instr_.addr - ram_.base), sizeof word);
-    } else {
-      reply = bus_.fetch(instr_.addr, reinterpret_cast<std::uint8_t*>(&word), sizeof word, now);
-    }
-    reply.data = word;
+    const core::BusReply reply = fetcher_.fetch(instr_.addr, now);
     fetches_.push_back({edges_ + 1 + reply.wait, reply});
   }
 }
 
 void RtlCore::follow_trace() {
-  if (trap_ != 0) {
-    const core::Trap trap{static_cast<core::Cause>(trap_cause_), rvfi_pc_, trap_value_};
-    const bool has_memory = ram_.holds(trap_vector_, 2) || bus_.peek(trap_vector_);
-    const bool admitted = core::admit_trap(hart_, trap, trap_vector_, has_memory);
-    if (!admitted) return;
-    hart_.pc = trap_vector_;
-  } else if (rvfi_valid_ != 0) {
+  if (rvfi_valid_ != 0 && rvfi_trap_ == 0) {
     hart_.x[rvfi_rd_] = rvfi_rd_data_;
     hart_.pc = rvfi_next_pc_;
     if (rvfi_insn_ == core::info(core::Op::Mret).match) hart_.last_trap.reset();
     follow_mcycle();
   }
-  if (const auto counter = kCounterOf[spent_on_]) ++(hart_.counters.*counter);
-  if (halting_ && rvfi_valid_ != 0) hart_.state = core::State::Halted;
+  if (trap_ == 0) return;
+  const core::Trap trap{static_cast<core::Cause>(trap_cause_), pc_, trap_value_};
+  const bool has_memory = ram_.holds(trap_vector_, 2) || bus_.peek(trap_vector_);
+  const bool admitted = core::admit_trap(hart_, trap, trap_vector_, has_memory);
+  if (admitted) hart_.pc = trap_vector_;
+}
+
+void RtlCore::count_cycle() {
+  core::Counters& counters = hart_.counters;
+  if (revoked_ != 0) {
+    --counters.instructions;
+    ++counters.load_stalls;
+  }
+  const auto counter = kCounterOf[spent_on_];
+  if (counter != nullptr) ++(counters.*counter);
+  const bool ends_instruction = counter == &core::Counters::instructions || trap_ != 0;
+  if (halting_ && ends_instruction) hart_.state = core::State::Halted;
 }
 
 // Repeats a retired write to mcycle or mcountinhibit in the hart, from which marks are timed.
@@ -169,7 +178,7 @@ void RtlCore::follow_mcycle() {
     const std::uint32_t operand = core::info(op).format == core::Format::CsrI ? source : rvfi_rs1_;
 
     core::Csrs& csr = hart_.csr;
-    const Cycles now = hart_.counters.cycles;
+    const Cycles now = hart_.counters.cycles - trace_lag_;
     const auto counted = [&csr](Cycles cycle) { return (csr.mcountinhibit & 1) != 0 ? 0 : cycle; };
     std::uint64_t next_value = 0;
     if (number == kMcountinhibit) {
@@ -190,7 +199,7 @@ void RtlCore::sleep_until(Cycles cycle) {
   hart_.counters.cycles = cycle;
   hart_.counters.sleep += slept;
   unclocked_ += slept;
-  if ((hart_.csr.mip & hart_.csr.mie) == 0) return;
+  if ((hart_.pending_at(cycle) & hart_.csr.mie) == 0) return;
   hart_.state = core::State::Running;
   if (unclocked_ == 0) return;
   // One edge, with the interrupt not yet showing, brings the counters up to date.

@@ -4,20 +4,23 @@
 #include <memory>
 
 #include "models/core/bus.hpp"
-#include "models/core/isa.hpp"
+#include "models/core/bus_fetcher.hpp"
+#include "models/core/config.hpp"
 #include "models/core/processor.hpp"
 #include "tlm/rtl/block.hpp"
 
 namespace rvdla::sim {
 
 // The Verilated core behind the interface of the model. Its OBI ports become calls of the bus, and
-// its hart is a copy that follows RVFI. It is not clocked while it sleeps.
+// its hart is a copy that follows RVFI. It is not clocked while it sleeps. The instruction cache is
+// the model's.
 class RtlCore final : public core::Processor {
  public:
-  // The ISA must be within RV32IMAC.
-  static std::shared_ptr<Block> build(const RtlConfig& config, const core::Isa& isa);
+  // The ISA must be within RV32IMAC and Xdot. Two stages are ibex-small, and three ibex-maxperf.
+  static std::shared_ptr<Block> build(const RtlConfig& config, const core::Isa& isa,
+                                      std::uint32_t stages = 2);
   RtlCore(std::shared_ptr<Block> block, core::Bus& bus, const core::DirectMemory& ram,
-          Address entry);
+          Address entry, const core::CacheShape& cache = {});
 
   void run(Cycles deadline) override;
   void shorten_deadline(Cycles deadline) override {
@@ -26,6 +29,9 @@ class RtlCore final : public core::Processor {
   void halt() override;
   void set_interrupt(core::Cause interrupt, bool pending) override {
     hart_.set_interrupt(interrupt, pending);
+  }
+  void set_interrupt_at(core::Cause interrupt, bool pending, Cycles at) override {
+    hart_.set_interrupt(interrupt, pending, at);
   }
   void sleep_until(Cycles cycle) override;
   // Every load and store goes over the bus anyway.
@@ -45,10 +51,12 @@ class RtlCore final : public core::Processor {
   void serve_requests();
   void follow_trace();
   void follow_mcycle();
+  void count_cycle();
 
   std::shared_ptr<Block> block_;
   core::Bus& bus_;
   core::DirectMemory ram_;
+  core::BusFetcher fetcher_;
   core::Hart hart_;
   bool halting_ = false;
   Cycles unclocked_ = 0;
@@ -85,6 +93,11 @@ class RtlCore final : public core::Processor {
   U8& sleep_ = port<U8>("sleep_o");
   U64& elapsed_ = port<U64>("elapsed_i");
   U8& spent_on_ = port<U8>("spent_on_o");
+  U8& revoked_ = port<U8>("revoked_o");
+  U8& flush_fetches_ = port<U8>("flush_fetches_o");
+  U32& pc_ = port<U32>("pc_o");
+  U32& call_operation_ = port<U32>("call_operation_o");
+  U32& call_argument_ = port<U32>("call_argument_o");
   U8& ebreak_ = port<U8>("ebreak_o");
   U8& call_served_ = port<U8>("call_served_i");
   U32& call_result_ = port<U32>("call_result_i");
@@ -92,13 +105,13 @@ class RtlCore final : public core::Processor {
   U32& trap_cause_ = port<U32>("trap_cause_o");
   U32& trap_value_ = port<U32>("trap_value_o");
   U32& trap_vector_ = port<U32>("trap_vector_o");
+  U8& trace_lag_ = port<U8>("trace_lag_o");
   U8& rvfi_valid_ = port<U8>("rvfi_valid");
   U32& rvfi_insn_ = port<U32>("rvfi_insn");
   U32& rvfi_rs1_ = port<U32>("rvfi_rs1_rdata");
-  U32& rvfi_rs2_ = port<U32>("rvfi_rs2_rdata");
+  U8& rvfi_trap_ = port<U8>("rvfi_trap");
   U8& rvfi_rd_ = port<U8>("rvfi_rd_addr");
   U32& rvfi_rd_data_ = port<U32>("rvfi_rd_wdata");
-  U32& rvfi_pc_ = port<U32>("rvfi_pc_rdata");
   U32& rvfi_next_pc_ = port<U32>("rvfi_pc_wdata");
 };
 

@@ -14,9 +14,10 @@ Cpu::MakeCore core_maker(const PlatformConfig& config) {
     };
   }
   // Verilating happens now, so that it is no part of the run's time.
-  const auto block = RtlCore::build(config.rtl, config.core.isa);
-  return [block](core::Bus& bus, const core::DirectMemory& ram, Address entry) {
-    return std::make_unique<RtlCore>(block, bus, ram, entry);
+  const auto block = RtlCore::build(config.rtl, config.core.isa, config.core.timing.stages);
+  return [block, cache = config.core.instruction_cache](
+             core::Bus& bus, const core::DirectMemory& ram, Address entry) {
+    return std::make_unique<RtlCore>(block, bus, ram, entry, cache);
   };
 }
 
@@ -44,6 +45,8 @@ CoreComplex::CoreComplex(const PlatformConfig& config, Host& host)
   cpu.instructions.bind(bus.core_fetch);
   cpu.read_timer = [this](Cycles at) { return clint.mtime(at); };
   bus.on_master_write = [this](Address address, Bytes bytes) { report_write(address, bytes); };
+  cpu.memories = &bus;
+  bus.refuses_late_fetches = config.rtl.core;
   bus.inject_errors(config.faults.bus_errors);
   connect(clint.software_interrupt, software_interrupt_, cpu.software_interrupt);
   connect(clint.timer_interrupt, timer_interrupt_, cpu.timer_interrupt);

@@ -86,8 +86,8 @@ bool GdbTarget::write_register(std::uint32_t number, std::uint32_t value) {
   if (number != 0 && number != kPc) core.hart.x[number] = value;
   if (number != kPc || value == core.hart.pc) return true;
   // A jump also takes the core out of a sleep or a fault.
-  core.hart.pc = value & ~1U;
-  core.hart.at_target = true;
+  core.arrive_at(value & ~1U);
+  core.pipeline.boot(core.hart.pc);
   core.hart.state = core::State::Running;
   core.hart.fault.reset();
   return true;

@@ -8,8 +8,7 @@ namespace rvdla::tools {
 
 Step StepDecoder::next(const core::Hart& hart) {
   using core::Kind;
-  Step step{hart.pc, hart.counters.cycles, hart.counters.instructions,
-            hart.csr.interrupts_enabled && (hart.csr.mip & hart.csr.mie) != 0};
+  Step step{hart.pc, hart.counters.cycles, hart.counters.instructions, hart.interrupt_is_next};
   if (step.is_interrupt) return step;
 
   std::uint32_t bits = 0;
@@ -18,7 +17,7 @@ Step StepDecoder::next(const core::Hart& hart) {
   if (code) std::memcpy(&bits, code->data(), code->size());
   Known& known = known_[hart.pc / 2 % kKnown];
   if (known.pc != hart.pc || known.bits != bits)
-    known = {hart.pc, bits, core::decode(bits, 0, hart.pc, 0, config_)};
+    known = {hart.pc, bits, core::decode(bits, hart.pc, config_.isa)};
   step.instruction = known.instruction;
 
   const core::Instruction& in = step.instruction;

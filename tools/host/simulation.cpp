@@ -79,11 +79,6 @@ RunRecord Simulation::run() {
   marks_.finish(record.outcome.hart.counters.cycles, record);
   record.traffic = platform_.traffic();
 
-  if (settings_.platform.ram.timing.wait_states != 0 && !settings_.platform.rtl.core) {
-    warn_(
-        "with ram.wait_states, the core's cycles are usually too high: prefetching is not "
-        "modelled");
-  }
   if (semihosting_.arguments_unread()) {
     warn_("the firmware never asked for its arguments; they come through semihosting");
   }

@@ -34,7 +34,7 @@ void add(const settings::Profile& profile, Profiles& profiles) {
   std::vector<std::string> missing;
   for (int i = 0; i < settings::Timing::descriptor()->field_count(); ++i) {
     const auto* field = settings::Timing::descriptor()->field(i);
-    if (!settings::Timing::GetReflection()->HasField(timing, field))
+    if (!field->has_default_value() && !settings::Timing::GetReflection()->HasField(timing, field))
       missing.push_back(field->name());
   }
   if (!missing.empty()) {
@@ -78,6 +78,16 @@ core::Timing resolve_timing(const settings::Core& core) {
   timing.trap = chosen.trap();
   timing.mret = chosen.mret();
   timing.wake = chosen.wake();
+  timing.stages = chosen.stages();
+  timing.fetch_words = chosen.fetch_words();
+  timing.fetch_requests = chosen.fetch_requests();
+  timing.fetch_aligner = chosen.fetch_aligner();
+  timing.divide_per_leading_bit = chosen.divide_per_leading_bit();
+  timing.csr_write_flush = chosen.csr_write_flush();
+  timing.csr_status_flush = chosen.csr_status_flush();
+  timing.illegal_instruction = chosen.illegal_instruction();
+  timing.fence_refetches = chosen.fence_refetches();
+  timing.wfi = chosen.wfi();
   return timing;
 }
 

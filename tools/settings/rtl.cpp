@@ -15,14 +15,16 @@ void check_core(const core::Config& core) {
   const auto refuse = [](std::string_view what) {
     return InputError("the RTL core has {}; with these settings, use --rtl dla", what);
   };
-  if (bytes_of(core.timing) !=
-      bytes_of(load_settings("", {"core.profile=ibex-small"}).platform.core.timing)) {
-    throw refuse("only the timing of core.profile ibex-small");
+  const auto has_timing_of = [&core](const std::string& profile) {
+    const Settings settings = load_settings("", {"core.profile=" + profile});
+    return bytes_of(core.timing) == bytes_of(settings.platform.core.timing);
+  };
+  if (!has_timing_of("ibex-small") && !has_timing_of("ibex-maxperf")) {
+    throw refuse("only the timing of core.profile ibex-small or ibex-maxperf");
   }
-  for (const auto extension : {core::Extension::Zba, core::Extension::Zbb, core::Extension::Xdot}) {
-    if (core.isa.has(extension)) throw refuse("no core.isa beyond rv32imac");
+  if (core.isa.has(core::Extension::Zba) || core.isa.has(core::Extension::Zbb)) {
+    throw refuse("no core.isa beyond rv32imac_xdot");
   }
-  if (core.instruction_cache.bytes != 0) throw refuse("no core.instruction_cache");
 }
 
 sim::WaveConfig wave_config(const RtlOptions& options, Hertz clock_hz) {

@@ -76,6 +76,17 @@ sim::FaultConfig fault_config(const settings::Faults& faults) {
   return {errors, faults.accelerator_hangs_on_list()};
 }
 
+// `waits` is the part of the memory's timing that its wait states add to.
+template <typename Memory>
+void add_wait_states(const Memory& memory, std::uint32_t memory::PortTiming::*waits,
+                     sim::MemoryConfig& config) {
+  const std::uint32_t both = memory.wait_states();
+  memory::PortTiming fetch_timing = config.timing;
+  fetch_timing.*waits += memory.has_fetch_wait_states() ? memory.fetch_wait_states() : both;
+  config.fetch_timing = fetch_timing;
+  config.timing.*waits += memory.has_data_wait_states() ? memory.data_wait_states() : both;
+}
+
 sim::PlatformConfig platform_config(const settings::Platform& platform) {
   sim::PlatformConfig config;
   config.clock_hz = platform.clock_hz();
@@ -93,11 +104,12 @@ sim::PlatformConfig platform_config(const settings::Platform& platform) {
   config.rtl.stall_percent = platform.rtl_stalls().percent();
   config.rtl.stall_seed = platform.rtl_stalls().seed();
   config.ram.bytes = platform.ram().bytes();
-  config.ram.timing.wait_states = platform.ram().wait_states();
+  add_wait_states(platform.ram(), &memory::PortTiming::wait_states, config.ram);
   config.external.bytes = platform.external_memory().bytes();
   config.external.timing.kind = memory::PortTiming::Kind::External;
   config.external.timing.latency = platform.external_memory().latency_cycles();
   config.external.timing.bytes_per_cycle = platform.external_memory().bytes_per_cycle();
+  add_wait_states(platform.external_memory(), &memory::PortTiming::latency, config.external);
   config.accelerator.clock_hz = platform.accelerator().clock_hz();
   config.accelerator.reconfiguration =
       first_tick_at(platform.reconfiguration().microseconds(), 1000000, config.clock_hz);

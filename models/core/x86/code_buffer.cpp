@@ -39,10 +39,7 @@ void Assembly::handleError(asmjit::Error /*error*/, const char* message,
 }
 
 CodeBuffer::CodeBuffer(Bytes bytes, Address window_base, std::uint32_t window_bytes)
-    : bytes_(bytes),
-      window_base_(window_base),
-      window_bytes_(window_bytes),
-      entries_(window_bytes / 2) {
+    : bytes_(bytes), window_base_(window_base), entries_(window_bytes / 2) {
   using asmjit::VirtMem::MemoryFlags;
   if (asmjit::VirtMem::allocDualMapping(&mapping_, bytes, MemoryFlags::kAccessRWX) != 0 &&
       !map_twice_without_a_file(mapping_, bytes)) {
@@ -98,10 +95,9 @@ Exit CodeBuffer::enter(Frame& frame, const std::uint8_t* code) const {
   return reinterpret_cast<Entrance>(static_cast<char*>(mapping_.rx) + entrance_)(&frame, code);
 }
 
-const std::uint8_t* CodeBuffer::find(Address pc) const {
-  if (pc - window_base_ >= window_bytes_) return nullptr;
-  const std::uint32_t offset = entries_[(pc - window_base_) / 2];
-  return offset == 0 ? nullptr : base() + offset;
+const std::uint8_t* CodeBuffer::find(const Place& place) const {
+  const auto found = translations_.find(place);
+  return found == translations_.end() ? nullptr : base() + found->second;
 }
 
 bool CodeBuffer::append(Assembly& assembly) {
@@ -116,14 +112,24 @@ bool CodeBuffer::append(Assembly& assembly) {
   return true;
 }
 
-bool CodeBuffer::add(Address pc, Assembly& assembly, const std::vector<Link>& links) {
+bool CodeBuffer::add(const Place& place, Assembly& assembly, const Linkage& linkage) {
   const std::size_t start = used_;
   if (!append(assembly)) return false;
-  entries_[(pc - window_base_) / 2] = start;
-  for (const Link& link : links) waiting_links_[link.target].push_back(start + link.site);
-  for (const std::size_t site : waiting_links_[pc]) patch(site, start);
-  waiting_links_.erase(pc);
+  const Place any{place.pc, Place::kAnyState};
+  const bool is_first = translations_.emplace(any, start).second;
+  if (is_first) entries_[(place.pc - window_base_) / 2] = start;
+  translations_[place] = start + linkage.entry;
+
+  // The region's own link to `any` is for the states that it refuses, and so waits for the next.
+  resolve_links(any, start);
+  for (const Link& link : linkage.links) waiting_links_[link.target].push_back(start + link.site);
+  resolve_links(place, start + linkage.entry);
   return true;
+}
+
+void CodeBuffer::resolve_links(const Place& target, std::size_t destination) {
+  for (const std::size_t site : waiting_links_[target]) patch(site, destination);
+  waiting_links_.erase(target);
 }
 
 void CodeBuffer::patch(std::size_t site, std::size_t destination) {
@@ -137,6 +143,7 @@ void CodeBuffer::patch(std::size_t site, std::size_t destination) {
 
 void CodeBuffer::clear() {
   entries_.clear();
+  translations_.clear();
   waiting_links_.clear();
   used_ = 0;
   write_gateways();

@@ -1,4 +1,4 @@
-// Control flow, memory accesses and timing of translated code.
+// Control flow and timing of translated code.
 //
 // Static costs are summed while translating, and charged only where control can divide or join.
 // Inside a region kBudget is lowered by the region's longest path, so the subtraction that charges
@@ -9,8 +9,9 @@
 #include <deque>
 #include <functional>
 
-#include "models/core/x86/arithmetic.hpp"
-#include "models/core/x86/cost.hpp"
+#include "models/core/x86/accesses.hpp"
+#include "models/core/x86/cache_checks.hpp"
+#include "models/core/x86/charger.hpp"
 
 namespace rvdla::core::x64 {
 namespace {
@@ -37,213 +38,228 @@ bool is_link_register(std::uint8_t reg) { return reg == 1 || reg == 5; }
 
 class Emitter {
  public:
-  Emitter(const Context& context, const Region& region, const CodeBuffer& buffer,
+  Emitter(Context& context, const CodeCache& code, const Region& region, const CodeBuffer& buffer,
           x86::Assembler& as)
       : context_(context),
-        timing_(context.config.timing),
+        code_(code),
         region_(region),
         buffer_(buffer),
         as_(as),
         map_(region.loop_uses()),
         arithmetic_(as, map_),
+        accesses_(context, as, map_, arithmetic_),
+        cache_(context.fetcher.cache(), as),
         charger_(as),
-        margin_(Cost::wait(region.longest_path())),
+        margin_(Cost::wait(region.longest_path() + 1)),
+        start_(as.newLabel()),
         to_interpreter_(as.newLabel()) {
-    for (std::size_t i = 0; i < region.nodes().size(); ++i) labels_.push_back(as.newLabel());
+    labels_.reserve(region.size());
+    for (std::size_t i = 0; i < region.size(); ++i) labels_.push_back(as.newLabel());
   }
 
-  std::vector<Link> emit() {
-    const std::size_t entry = *region_.index_of(region_.entry());
-    emit_entry(entry);
-    for (std::size_t i = 0; i < region_.nodes().size(); ++i) {
-      const Node& node = region_.nodes()[i];
-      if (node.jumps_here != 0 || (i == entry && i != 0)) {
+  Linkage emit() {
+    const std::vector<std::size_t>& layout = region_.layout();
+    if (!layout.empty()) next_ = layout.front();
+    emit_entry();
+    for (std::size_t position = 0; position < layout.size(); ++position) {
+      const Node& node = region_.node(layout[position]);
+      if (node.jumped_to) {
         settle();
         if (node.loop_head) as_.align(asmjit::AlignMode::kCode, 16);
-        as_.bind(labels_[i]);
+        as_.bind(labels_[layout[position]]);
       }
-      if (node.skips_one) {
-        emit_select(node, region_.nodes()[++i]);
-      } else {
-        emit_node(node);
-      }
-      const Node& last = region_.nodes()[i];
-      if (last.falls_through() && region_.index_of(last.next()) != i + 1) fall_to(last.next());
+      next_.reset();
+      if (position + 1 < layout.size()) next_ = layout[position + 1];
+      emit_node(node);
     }
     for (; !cold_.empty(); cold_.pop_front()) cold_.front()();
     as_.bind(to_interpreter_);
     RegisterMap().switch_from(map_, as_);
     as_.jmp(buffer_.interpret_exit());
+    cache_.emit_subroutine();
     charger_.emit_constants();
-    return links_;
+    return linkage_;
   }
 
  private:
-  // Every way into a region is a jump, which leaves the cost of its target to be charged here.
-  void emit_entry(std::size_t entry) {
-    charger_.charge(cost_of(context_.code.target_cost(region_.entry())) + margin_, true);
-    as_.js(cold([this] {
-      charger_.charge(Cost{} - margin_);
-      as_.mov(eax, region_.entry());
+  void emit_entry() {
+    const Place& entry = region_.entry();
+    const Edge& edge = region_.entry_edge();
+    as_.bind(start_);
+    as_.cmp(RVDLA_FRAME(state), entry.state);
+    as_.jne(cold([this, pc = entry.pc] { leave_for_later({pc, Place::kAnyState}); }));
+    linkage_.entry = as_.offset();
+
+    charger_.charge(edge.cost + margin_, true);
+    const Label too_close = cold([this, entry, cost = edge.cost + margin_] {
+      charger_.charge(Cost{} - cost);
+      set_place(entry);
       as_.jmp(buffer_.interpret_exit());
-    }));
+    });
+    as_.js(too_close);
+    use_lines(edge, too_close);
     map_.switch_from(RegisterMap(), as_);
-    if (entry != 0) as_.jmp(labels_[entry]);
+    go_on(edge, {});
   }
 
   void emit_node(const Node& node) {
     const Instruction& in = node.instruction;
-    if (node.interpreted) return interpret_from(node.pc, std::exchange(pending_, {}));
+    if (node.skipped) return emit_select(node, region_.node(*node.skipped));
+    if (!node.costs_by_width.empty()) return emit_variable(node);
     switch (in.kind()) {
       case Kind::Load:
       case Kind::Store: return emit_access(node);
       case Kind::Branch: return emit_branch(node);
       case Kind::Jump: return in.op() == Op::Jal ? emit_jal(node) : emit_jalr(node);
-      case Kind::Multiply: charge_multiply_steps(in); break;
-      case Kind::Divide: charge_divide(in); break;
       default: break;
     }
+    use_lines(node, node.edges[0], pending_);
     arithmetic_.emit(in, map_[in.rd]);
-    pending_ = pending_ + cost_of(in, kMultiplyStalls);
+    go_on(node.edges[0], node.edges[0].cost);
   }
 
-  void charge_multiply_steps(const Instruction& in) {
-    if (timing_.multiply_bits_per_cycle == 0) return;
-    as_.lea(rcx, x86::ptr(1, arithmetic_.in_register(map_[in.rs2], ecx).r64(), 1));
-    as_.bsr(rcx, rcx);
-    as_.shl(ecx, 4);
-    const x86::Mem steps = x86::ptr(kFrame, rcx, 0, RVDLA_FRAME(multiply_steps).offsetLo32());
-    as_.paddd(kCounts, steps);
-    as_.mov(ecx, steps.cloneAdjusted(kMultiplyStalls * sizeof(std::int32_t)));
-    as_.sub(kBudget, rcx);
-  }
-
-  void charge_divide(const Instruction& in) {
-    const Cost usual = Cost::stall(kMultiplyStalls, timing_.divide - 1);
-    const Label back = as_.newLabel();
-    arithmetic_.compare(in.rs2, 0);
-    as_.je(cold([this, usual, back] {
-      charger_.charge(Cost::stall(kMultiplyStalls, timing_.divide_by_zero - 1) - usual);
-      as_.jmp(back);
-    }));
-    as_.bind(back);
-    pending_ = pending_ + usual;
-  }
-
-  // Guest addresses are checked against RAM here, so no guest can reach other host memory.
-  void emit_access(const Node& node) {
+  // This is operand_width(): 2b + 1 is never zero, and its highest bit is at the width of b.
+  void emit_variable(const Node& node) {
     const Instruction& in = node.instruction;
-    const DirectMemory& ram = context_.ram;
-    const std::uint32_t bytes = access_bytes(in.op());
     const Label slow = exit_before(node, pending_);
-    arithmetic_.add_to_eax(in.rs1, in.imm - ram.base);
-    const bool power_of_two = (ram.bytes & (ram.bytes - 1)) == 0;
-    if (const std::uint32_t mask = (power_of_two ? -ram.bytes : 0) | (bytes - 1); mask != 0) {
-      as_.test(eax, s32(mask));
-      as_.jnz(slow);
+    arithmetic_.move(eax, map_[in.rs2]);
+    if (in.op() == Op::Div || in.op() == Op::Rem) {
+      as_.lea(ecx, x86::ptr(rax, rax));
+      as_.not_(ecx);
+      as_.test(eax, eax);
+      as_.cmovs(eax, ecx);
     }
-    if (!power_of_two) {
-      as_.cmp(eax, ram.bytes);
-      as_.jae(slow);
+    as_.lea(rax, x86::ptr(1, rax, 1));
+    as_.bsr(rax, rax);
+    if (__builtin_popcountll(node.usual_widths) != kOperandWidths) {
+      as_.mov(rcx, node.usual_widths);
+      as_.bt(rcx, rax);
+      as_.jnc(slow);
     }
-
-    const x86::Mem place = x86::ptr(kRam, rax, 0, 0, bytes);
-    if (in.kind() == Kind::Store) {
-      as_.mov(ecx, eax);
-      as_.shr(ecx, 2);
-      as_.add(rcx, RVDLA_FRAME(flags));
-      as_.cmp(x86::byte_ptr(rcx), 0);
-      as_.jne(slow);
-      const x86::Gpd value = arithmetic_.in_register(map_[in.rs2], ecx);
-      if (bytes == 1) as_.mov(place, value.r8());
-      if (bytes == 2) as_.mov(place, value.r16());
-      if (bytes == 4) as_.mov(place, value);
-    } else {
-      const bool is_signed = in.op() == Op::Lb || in.op() == Op::Lh;
-      const auto extend = is_signed ? x86::Inst::kIdMovsx : x86::Inst::kIdMovzx;
-      const x86::Gpd data = map_[in.rd].isReg() ? map_[in.rd].as<x86::Gpd>() : eax;
-      as_.emit(bytes == 4 ? x86::Inst::kIdMov : extend, data, place);
-      arithmetic_.move(map_[in.rd], data);
-    }
-    pending_ = pending_ + cost_of(in, kLoadStalls) + Cost::wait(ram.wait_states);
+    use_lines(node.edges[0], slow);
+    as_.mov(ecx, eax);
+    charger_.charge_one_of(node.costs_by_width);
+    arithmetic_.emit(in, map_[in.rd]);
+    go_on(node.edges[0], {});
   }
 
-  // Charges as if the branch were taken; the other path carries the difference as pending.
+  void emit_access(const Node& node) {
+    const Label slow = exit_before(node, pending_);
+    Label elsewhere = slow;
+    if (node.edges.size() == 2) {
+      elsewhere = cold([this, &node, slow, pending = pending_] {
+        pending_ = pending;
+        access(node, node.edges[1], slow, slow);
+        jump_along(node.edges[1], std::exchange(pending_, {}) + node.edges[1].cost);
+      });
+    }
+    access(node, node.edges[0], elsewhere, slow);
+    go_on(node.edges[0], node.edges[0].cost);
+  }
+
+  void access(const Node& node, const Edge& edge, const Label& elsewhere, const Label& slow) {
+    const Instruction& in = node.instruction;
+    const bool shares_port = region_.beside_masters() && !edge.external;
+    accesses_.locate(in, edge.external, elsewhere);
+    if (shares_port) accesses_.check_uncontested(slow);
+    if (in.kind() == Kind::Store) accesses_.check_flags(edge.external, slow);
+    use_lines(edge, slow);
+    accesses_.transfer(in, edge.external);
+    if (shares_port) accesses_.note_cycle(margin_.cycles - pending_.cycles - edge.access_cycle);
+  }
+
   void emit_branch(const Node& node) {
     const Instruction& in = node.instruction;
-    const Cost taken = branch_cost(in, true);
-    const Cost not_taken = branch_cost(in, false);
-    const auto target = region_.index_of(in.imm);
-    if (!target) {
+    const Edge& not_taken = node.edges[0];
+    const Edge& taken = node.edges[1];
+    const x86::CondCode condition = condition_of(in.op());
+    if (taken.to != Edge::To::Node) {
       arithmetic_.compare(in.rs1, in.rs2);
-      as_.j(condition_of(in.op()), cold([this, cost = pending_ + taken, to = in.imm] {
-              leave(cost);
-              link(to);
+      as_.j(condition, cold([this, &node, &taken, pending = pending_] {
+              use_lines(node, taken, pending);
+              jump_along(taken, pending + taken.cost);
             }));
-      pending_ = pending_ + not_taken;
-      return;
+    } else {
+      charge_local_jump(node, taken);
+      arithmetic_.compare(in.rs1, in.rs2);
+      if (taken.lines.empty()) {
+        as_.j(condition, labels_[taken.node]);
+      } else {
+        const Label stay = as_.newLabel();
+        as_.j(x86::negateCond(condition), stay);
+        use_lines(node, taken, pending_);
+        as_.jmp(labels_[taken.node]);
+        as_.bind(stay);
+      }
     }
-    const Cost charged = charge_local_jump(node, taken);
-    arithmetic_.compare(in.rs1, in.rs2);
-    as_.j(condition_of(in.op()), labels_[*target]);
-    pending_ = not_taken - charged;
+    use_lines(node, not_taken, pending_);
+    go_on(not_taken, not_taken.cost);
   }
 
   // A branch over one instruction usually depends on data, and would defeat the host's predictor.
   void emit_select(const Node& branch, const Node& skipped) {
     const Instruction& in = branch.instruction;
-    const x86::CondCode taken = condition_of(in.op());
+    const Edge& taken = branch.edges[1];
+    const x86::CondCode condition = condition_of(in.op());
     const asmjit::Operand result = map_[skipped.instruction.rd];
+    use_lines(branch, taken, pending_);
     arithmetic_.emit(skipped.instruction, eax);
     arithmetic_.compare(in.rs1, in.rs2);
-    as_.emit(x86::Inst::cmovccFromCond(taken), eax, result);
+    as_.emit(x86::Inst::cmovccFromCond(condition), eax, result);
     arithmetic_.move(result, eax);
-    charger_.charge_either(taken,
-                           branch_cost(in, true) + cost_of(context_.code.target_cost(in.imm)),
-                           branch_cost(in, false) + cost_of(skipped.instruction, kMultiplyStalls));
+    charger_.charge_either(condition, taken.cost, branch.edges[0].cost + skipped.edges[0].cost);
+    go_on(taken, {});
   }
 
-  Cost branch_cost(const Instruction& in, bool taken) const {
-    const std::uint32_t cycles = taken ? timing_.branch_taken : timing_.branch_not_taken;
-    return cost_of(in, kBranchStalls) + Cost::stall(kBranchStalls, cycles - 1);
-  }
-
-  // Returns what it charged for the jump itself, with its target.
-  Cost charge_local_jump(const Node& node, const Cost& jump) {
-    const Cost cost = jump + cost_of(context_.code.target_cost(node.instruction.imm));
-    const bool backward = node.instruction.imm <= node.pc;
-    charger_.charge(std::exchange(pending_, {}) + cost, backward);
-    if (backward) as_.js(exit_before(node, Cost{} - cost));
-    return cost;
+  // Charges as if the jump were made. Any other way on carries the difference as pending.
+  void charge_local_jump(const Node& node, const Edge& edge) {
+    charger_.charge(pending_ + edge.cost, node.leads_back(edge));
+    pending_ = Cost{} - edge.cost;
+    if (node.leads_back(edge)) as_.js(exit_before(node, pending_));
   }
 
   void emit_jal(const Node& node) {
     const Instruction& in = node.instruction;
-    if (const auto target = region_.index_of(in.imm); target && node.has_local_target()) {
-      charge_local_jump(node, cost_of(in, kBranchStalls));
-      as_.jmp(labels_[*target]);
+    const Edge& edge = node.edges[0];
+    if (node.leads_back(edge)) {
+      charge_local_jump(node, edge);
+      use_lines(node, edge, std::exchange(pending_, {}));
+      as_.jmp(labels_[edge.node]);
       return;
     }
+    use_lines(node, edge, pending_);
+    if (in.rd == kSink) return go_on(edge, edge.cost);
+
     leave_by_jump(node);
-    if (!is_link_register(in.rd)) return link(in.imm);
+    if (!is_link_register(in.rd)) return link(edge.place);
     push_return(node);
-    if (const std::uint8_t* code = buffer_.find(in.imm)) {
+    if (const std::uint8_t* code = buffer_.find(edge.place)) {
       as_.call(code);
     } else {
-      as_.call(cold([this, to = in.imm] { link(to); }));
+      as_.call(cold([this, &edge] { link(edge.place); }));
     }
-    link(node.next());
+    link({node.next(), Place::kAnyState});
   }
 
   void emit_jalr(const Node& node) {
     const Instruction& in = node.instruction;
+    const Edge& edge = node.edges[0];
+    const Label slow = exit_before(node, pending_);
+    const x86::Mem window_offset = x86::ptr(rax, s32(-code_.window_base()));
     arithmetic_.add_to_eax(in.rs1, in.imm);
     as_.and_(eax, -2);
     if (context_.target_mask() != 0) {
       as_.test(x86::al, context_.target_mask());
-      as_.jnz(exit_before(node, pending_));
+      as_.jnz(slow);
     }
+    // Code elsewhere has other waits.
+    as_.lea(ecx, window_offset);
+    as_.cmp(ecx, code_.window_bytes());
+    as_.jae(slow);
+    use_lines(edge, slow);
+    cache_.use_words_at_eax(edge.words_at_target, slow);
     leave_by_jump(node);
+    as_.mov(RVDLA_FRAME(state), edge.place.state);
 
     // A return to the address on top of the call stack needs no look-up.
     if (is_link_register(in.rs1) && !is_link_register(in.rd)) {
@@ -253,9 +269,7 @@ class Emitter {
       as_.ret(8);
       as_.bind(other);
     }
-    as_.lea(ecx, x86::ptr(rax, s32(-context_.code.window_base())));
-    as_.cmp(ecx, context_.code.window_bytes());
-    as_.jae(buffer_.jump_exit());
+    if (!edge.lines.empty() || edge.words_at_target != 0) as_.lea(ecx, window_offset);
     as_.add(ecx, ecx);
     as_.add(rcx, RVDLA_FRAME(entries));
     as_.mov(ecx, x86::dword_ptr(rcx));
@@ -263,7 +277,7 @@ class Emitter {
     if (is_link_register(in.rd)) {
       push_return(node);
       as_.call(rcx);
-      link(node.next());
+      link({node.next(), Place::kAnyState});
     } else {
       as_.jmp(rcx);
     }
@@ -272,7 +286,7 @@ class Emitter {
   void leave_by_jump(const Node& node) {
     const Instruction& in = node.instruction;
     if (in.rd != kSink) arithmetic_.move(map_[in.rd], asmjit::Imm(s32(node.next())));
-    leave(std::exchange(pending_, {}) + cost_of(in, kBranchStalls));
+    leave(std::exchange(pending_, {}) + node.edges[0].cost);
   }
 
   // A full stack is emptied: it is only a prediction.
@@ -287,17 +301,41 @@ class Emitter {
     as_.push(s32(node.next()));
   }
 
-  // Straight-line code whose next instruction is not the next node.
-  void fall_to(Address pc) {
-    if (const auto index = region_.index_of(pc)) {
-      settle();
-      as_.jmp(labels_[*index]);
-    } else if ((pc & 2) == 0) {
-      // An aligned target costs nothing, so going on to it is the same as a jump.
-      leave(std::exchange(pending_, {}));
-      link(pc);
-    } else {
-      interpret_from(pc, std::exchange(pending_, {}));
+  // These come after an instruction's other checks, and before its effect.
+  void use_lines(const Edge& edge, const Label& miss) {
+    for (const Address line : edge.lines) {
+      const Label back = as_.newLabel();
+      cache_.compare_first(line);
+      as_.jne(cold([this, line, miss, back] {
+        cache_.use(line, miss);
+        as_.jmp(back);
+      }));
+      as_.bind(back);
+    }
+  }
+
+  void use_lines(const Node& node, const Edge& edge, const Cost& uncharged) {
+    if (!edge.lines.empty()) use_lines(edge, exit_before(node, uncharged));
+  }
+
+  // Follows an edge from the end of a node's code, with `cost` still to be charged for it.
+  void go_on(const Edge& edge, const Cost& cost) {
+    pending_ = pending_ + cost;
+    if (next_ && edge.leads_to(*next_)) return;
+    jump_along(edge, std::exchange(pending_, {}));
+  }
+
+  void jump_along(const Edge& edge, const Cost& cost) {
+    switch (edge.to) {
+      case Edge::To::Node:
+        charger_.charge(cost);
+        as_.jmp(labels_[edge.node]);
+        break;
+      case Edge::To::Region:
+        leave(cost);
+        link(edge.place);
+        break;
+      case Edge::To::Interpreter: interpret_from(edge.place, cost); break;
     }
   }
 
@@ -306,24 +344,36 @@ class Emitter {
     RegisterMap().switch_from(map_, as_);
   }
 
-  void link(Address target) {
+  void link(const Place& target) {
     if (const std::uint8_t* code = buffer_.find(target)) {
       as_.jmp(code);
-      return;
+    } else if (target.pc == region_.entry().pc && target.state == Place::kAnyState) {
+      as_.jmp(start_);
+    } else {
+      leave_for_later(target);
     }
-    links_.push_back({target, as_.offset()});
-    as_.mov(eax, target);
+  }
+
+  // The next translation of the target makes this a jump to itself.
+  void leave_for_later(const Place& target) {
+    linkage_.links.push_back({target, as_.offset()});
+    set_place(target);
     as_.jmp(buffer_.jump_exit());
   }
 
-  void interpret_from(Address pc, const Cost& cost) {
+  void set_place(const Place& place) {
+    as_.mov(eax, place.pc);
+    if (place.state != Place::kAnyState) as_.mov(RVDLA_FRAME(state), place.state);
+  }
+
+  void interpret_from(const Place& place, const Cost& cost) {
     charger_.charge(cost - margin_);
-    as_.mov(eax, pc);
+    set_place(place);
     as_.jmp(to_interpreter_);
   }
 
   Label exit_before(const Node& node, const Cost& cost) {
-    return cold([this, pc = node.pc, cost] { interpret_from(pc, cost); });
+    return cold([this, &node, cost] { interpret_from(node.place, cost); });
   }
 
   // Code that seldom runs goes after the region's own.
@@ -339,26 +389,30 @@ class Emitter {
   void settle() { charger_.charge(std::exchange(pending_, {})); }
 
   const Context& context_;
-  const Timing& timing_;
+  const CodeCache& code_;
   const Region& region_;
   const CodeBuffer& buffer_;
   x86::Assembler& as_;
   const RegisterMap map_;
   Arithmetic arithmetic_;
+  Accesses accesses_;
+  CacheChecks cache_;
   Charger charger_;
   const Cost margin_;
-  Cost pending_;  // Of the instructions emitted since the last charge.
+  Cost pending_;                     // Of the instructions emitted since the last charge.
+  std::optional<std::size_t> next_;  // The node whose code follows.
+  Label start_;
   Label to_interpreter_;
   std::vector<Label> labels_;
   std::deque<std::function<void()>> cold_;
-  std::vector<Link> links_;
+  Linkage linkage_;
 };
 
 }  // namespace
 
-std::vector<Link> emit_region(const Context& context, const Region& region,
-                              const CodeBuffer& buffer, x86::Assembler& as) {
-  return Emitter(context, region, buffer, as).emit();
+Linkage emit_region(Context& context, const CodeCache& code, const Region& region,
+                    const CodeBuffer& buffer, x86::Assembler& as) {
+  return Emitter(context, code, region, buffer, as).emit();
 }
 
 }  // namespace rvdla::core::x64

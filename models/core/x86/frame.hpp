@@ -20,17 +20,25 @@ enum Lane : std::size_t { kInstructions, kLoadStalls, kMultiplyStalls, kBranchSt
 // Why translated code returned.
 enum class Exit : std::uint32_t {
   Interpret,  // The instruction at pc is for the interpreter.
-  Jump,       // A jump to pc found no translation, and has not paid its target's cost.
+  Jump,       // A jump to pc found no translation.
+};
+
+// The most cycles that translated code runs for at a time while a master is at work.
+inline constexpr Cycles kLongestSharedRun = 16 << 10;
+
+// Offsets in main RAM.
+struct Range {
+  std::uint32_t first;
+  std::uint32_t bytes;
 };
 
 // What translated code reaches through kFrame.
 struct alignas(16) Frame {
   std::array<std::uint32_t, 32> x;
   Lanes counts;
-  // An iterative multiplier's stall, by the number of significant bits in its operand.
-  std::array<Lanes, 33> multiply_steps;
   std::int64_t budget;  // Cycles left until the deadline.
   Address pc;
+  std::uint32_t state;    // The pipeline's at pc, by its number in the StateTable.
   std::uint32_t discard;  // Takes the results that x0 would, and serves as scratch.
   std::uint8_t* ram;
   const std::uint8_t* flags;
@@ -38,6 +46,17 @@ struct alignas(16) Frame {
   const std::uint8_t* code_base;
   std::uintptr_t stack_base;
   std::uintptr_t stack_limit;
+
+  std::uint8_t* external;
+  const std::uint8_t* external_flags;
+  std::uint64_t external_traffic;  // In bytes.
+  std::uint32_t external_bytes;    // 0 while a master uses that memory.
+  void* cache_ways;
+
+  // While a master is at work: the parts of main RAM that are left to the interpreter, and a 1 for
+  // each cycle in which the core uses the rest, by the cycles from it to the deadline.
+  std::array<Range, 2> contested;
+  std::array<std::uint8_t, kLongestSharedRun + 1> taken;
 };
 
 // Host registers with fixed roles. rax, rcx, xmm1 and xmm2 are scratch.

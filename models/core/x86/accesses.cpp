@@ -1,0 +1,72 @@
+#include "models/core/x86/accesses.hpp"
+
+namespace rvdla::core::x64 {
+
+using x86::eax;
+using x86::ecx;
+using x86::rax;
+using x86::rcx;
+
+void Accesses::locate(const Instruction& in, bool external, const asmjit::Label& elsewhere) {
+  const DirectMemory& memory = external ? context_.external : context_.ram;
+  arithmetic_.add_to_eax(in.rs1, in.imm - memory.base);
+  const bool masks_size = !external && (memory.bytes & (memory.bytes - 1)) == 0;
+  std::uint32_t mask = access_bytes(in.op()) - 1;
+  if (masks_size) mask |= -memory.bytes;
+  if (mask != 0) {
+    as_.test(eax, s32(mask));
+    as_.jnz(elsewhere);
+  }
+  if (masks_size) return;
+  if (external) {
+    as_.cmp(eax, RVDLA_FRAME(external_bytes));
+  } else {
+    as_.cmp(eax, memory.bytes);
+  }
+  as_.jae(elsewhere);
+}
+
+void Accesses::check_uncontested(const asmjit::Label& slow) {
+  for (std::size_t at = 0; at < sizeof(Frame::contested); at += sizeof(Range)) {
+    const std::size_t range = offsetof(Frame, contested) + at;
+    as_.mov(ecx, eax);
+    as_.sub(ecx, frame_at(range + offsetof(Range, first), sizeof(Range::first)));
+    as_.cmp(ecx, frame_at(range + offsetof(Range, bytes), sizeof(Range::bytes)));
+    as_.jb(slow);
+  }
+}
+
+void Accesses::check_flags(bool external, const asmjit::Label& slow) {
+  as_.mov(ecx, eax);
+  as_.shr(ecx, 2);
+  as_.add(rcx, external ? RVDLA_FRAME(external_flags) : RVDLA_FRAME(flags));
+  as_.cmp(x86::byte_ptr(rcx), 0);
+  as_.jne(slow);
+}
+
+void Accesses::transfer(const Instruction& in, bool external) {
+  const std::uint32_t bytes = access_bytes(in.op());
+  x86::Mem place = x86::ptr(kRam, rax, 0, 0, bytes);
+  if (external) {
+    as_.add(rax, RVDLA_FRAME(external));
+    place = x86::ptr(rax, 0, bytes);
+  }
+  if (in.kind() == Kind::Store) {
+    const x86::Gpd value = arithmetic_.in_register(map_[in.rs2], ecx);
+    if (bytes == 1) as_.mov(place, value.r8());
+    if (bytes == 2) as_.mov(place, value.r16());
+    if (bytes == 4) as_.mov(place, value);
+    return;
+  }
+  const bool is_signed = in.op() == Op::Lb || in.op() == Op::Lh;
+  const auto extend = is_signed ? x86::Inst::kIdMovsx : x86::Inst::kIdMovzx;
+  const x86::Gpd data = map_[in.rd].isReg() ? map_[in.rd].as<x86::Gpd>() : eax;
+  as_.emit(bytes == 4 ? x86::Inst::kIdMov : extend, data, place);
+  arithmetic_.move(map_[in.rd], data);
+}
+
+void Accesses::note_cycle(std::int32_t offset) {
+  as_.mov(x86::byte_ptr(kFrame, kBudget, 0, RVDLA_FRAME(taken).offsetLo32() + offset), 1);
+}
+
+}  // namespace rvdla::core::x64
