@@ -12,5 +12,7 @@ bool looks_like_onnx(std::string_view bytes);
 // Tensors that the model keeps in other files are read from the folder of `path`.
 Graph import_onnx(const std::string& bytes, const std::string& path,
                   const ImportOptions& options = {});
+// The paths of those files. A model that cannot be parsed has none.
+std::vector<std::string> onnx_external_files(const std::string& bytes, const std::string& path);
 
 }  // namespace rvdla::compiler

@@ -8,9 +8,10 @@ import numpy as np
 import pytest
 from onnx import TensorProto, helper
 
-from harness import infer, refused, write
+from harness import infer, refused, rvdla, write
 from onnx_examples import EXAMPLES
 from onnx_models import Model
+from test_sweep import stored as stored_runs
 
 ONES = np.ones((1, 1, 1, 1), np.float32)
 
@@ -131,3 +132,14 @@ def test_external_data_comes_only_from_the_models_folder():
             (dict(offset="12"), "truncated"), (dict(length="-1"), "no number"),
             (dict(length="12"), "has 3 values"), (dict(compression="zip"), "compression")]:
         assert cause in refused("infer", *with_external_data(**entries))
+
+
+def test_a_sweep_runs_again_when_the_external_data_changes():
+    model = with_external_data()[0]
+    write("sweep.txtpb", f'network {{ path: "{model}" }}')
+    stored = []
+    for values in ([9, 1, 2, 9], [9, 1, 2, 9], [9, 3, 4, 9]):
+        write("folder/data", np.float32(values).tobytes())
+        assert rvdla("sweep", "sweep.txtpb", "--out", "out").status == 0
+        stored.append(stored_runs("out"))
+    assert stored == [1, 1, 2]

@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "compiler/importers/descriptor_file.hpp"
+#include "compiler/importers/onnx.hpp"
 #include "compiler/importers/weights.hpp"
 #include "spec/platform.pb.h"
 #include "spec/sweep.pb.h"
@@ -153,6 +154,14 @@ class Reader {
     note_file(choice, choice.arguments.back(), option.empty() ? "network" : option + " file");
   }
 
+  void add_external_data(Choice& choice) {
+    const std::string& model = choice.arguments[0];
+    if (!compiler::looks_like_onnx(start_of_file(model))) return;
+    for (const std::string& file :
+         compiler::onnx_external_files(read_file(model, "network"), model))
+      note_file(choice, file, "model's external data");
+  }
+
   void add_weights(Choice& choice, const sweep::Network& network) {
     if (network.random_weights()) add_words(choice, {"--random-weights"});
     std::string folder = fs::path(choice.arguments[0]).parent_path();
@@ -184,6 +193,7 @@ class Reader {
         throw InputError("two networks are called {}; give each a name", text_of(choice.value));
     }
     add_file(choice, "", network.path());
+    add_external_data(choice);
     add_weights(choice, network);
     for (const std::string& path : network.input()) add_file(choice, "input", path);
     for (const std::string& path : network.calibrate()) add_file(choice, "calibrate", path);

@@ -13,8 +13,15 @@ namespace fs = std::filesystem;
 ExternalData::ExternalData(const std::string& model_path, const Builder& builder)
     : folder_(fs::path(model_path).parent_path()), builder_(builder) {}
 
-const std::string& ExternalData::contents_of(const std::string& location,
-                                             const std::string& tensor_name) {
+std::string ExternalData::file_of(const onnx::TensorProto& tensor) const {
+  if (tensor.data_location() != onnx::TensorProto::EXTERNAL) return {};
+  const std::string tensor_name = printable(tensor.name());
+  std::string location;
+  for (const onnx::StringStringEntryProto& entry : tensor.external_data()) {
+    if (entry.key() == "location") location = entry.value();
+  }
+  builder_.require(!location.empty(), "tensor \"{}\" is in a file that it does not name",
+                   tensor_name);
   const auto require = [&](bool condition, std::string_view fault) {
     builder_.require(condition, "tensor \"{}\" is in \"{}\", which {}", tensor_name,
                      printable(location), fault);
@@ -33,13 +40,17 @@ const std::string& ExternalData::contents_of(const std::string& location,
   require(!error, "cannot be read: " + error.message());
   require(is_inside(real.lexically_relative(real_folder)), kOutside);
   require(fs::is_regular_file(real, error), "is not a regular file");
-  if (files_.count(real) == 0) {
-    files_[real] = read_file(path, "model's external data");
-    bytes_ += files_[real].size();
+  return path;
+}
+
+const std::string& ExternalData::contents_of(const std::string& path) {
+  if (files_.count(path) == 0) {
+    files_[path] = read_file(path, "model's external data");
+    bytes_ += files_[path].size();
     builder_.require(bytes_ <= kMaxFileBytes, "its external data is too large; the limit is {} MiB",
                      kMaxFileBytes / kMebibyte);
   }
-  return files_.at(real);
+  return files_.at(path);
 }
 
 void ExternalData::load(onnx::TensorProto& tensor) {
@@ -55,8 +66,6 @@ void ExternalData::load(onnx::TensorProto& tensor) {
                      printable(entry.key()));
     entries[entry.key()] = entry.value();
   }
-  builder_.require(!entries["location"].empty(), "tensor \"{}\" is in a file that it does not name",
-                   name);
   const auto number = [&](const std::string& key, std::uint64_t fallback) {
     if (entries.count(key) == 0) return fallback;
     const std::string& text = entries.at(key);
@@ -67,7 +76,7 @@ void ExternalData::load(onnx::TensorProto& tensor) {
                      printable(text));
     return value;
   };
-  const std::string& contents = contents_of(entries["location"], name);
+  const std::string& contents = contents_of(file_of(tensor));
   const std::uint64_t offset = number("offset", 0);
   const std::uint64_t rest = contents.size() - std::min<std::uint64_t>(offset, contents.size());
   const std::uint64_t length = number("length", rest);

@@ -127,7 +127,38 @@ class Importer {
   Walker walker_;
 };
 
+void note_files(const Nodes& nodes, const ExternalData& external, std::set<std::string>& files);
+
+void note_files(const onnx::GraphProto& graph, const ExternalData& external,
+                std::set<std::string>& files) {
+  for (const onnx::TensorProto& tensor : graph.initializer())
+    files.insert(external.file_of(tensor));
+  note_files(graph.node(), external, files);
+}
+
+void note_files(const Nodes& nodes, const ExternalData& external, std::set<std::string>& files) {
+  for (const onnx::NodeProto& node : nodes) {
+    for (const onnx::AttributeProto& attribute : node.attribute()) {
+      files.insert(external.file_of(attribute.t()));
+      note_files(attribute.g(), external, files);
+    }
+  }
+}
+
 }  // namespace
+
+std::vector<std::string> onnx_external_files(const std::string& bytes, const std::string& path) {
+  onnx::ModelProto model;
+  if (!model.ParseFromString(bytes)) return {};
+  const Builder builder(path);
+  const ExternalData external(path, builder);
+  std::set<std::string> files;
+  note_files(model.graph(), external, files);
+  for (const onnx::FunctionProto& function : model.functions())
+    note_files(function.node(), external, files);
+  files.erase("");
+  return {files.begin(), files.end()};
+}
 
 bool looks_like_onnx(std::string_view bytes) {
   return bytes.size() >= 2 && bytes[0] == '\x08' && bytes[1] > 0 && bytes[1] < ' ';
