@@ -42,17 +42,20 @@ class Chooser {
   }
 
  private:
-  // Firmware of version 1 ran dynamic-range models without the rounding of their layers' inputs.
+  // Firmware of version 1 has no kernels for these roundings of TensorFlow Lite's, but can come
+  // close.
   void spare_old_firmware(Node& node) {
     const auto* call = node.as<Call>();
     if (call == nullptr || compilation_.target.newest_loadable > 1) return;
-    if (call->kernel != RVDLA_KERNEL_ROUND_SYMMETRIC &&
-        call->kernel != RVDLA_KERNEL_ROUND_ASYMMETRIC)
-      return;
+    switch (call->kernel) {
+      case RVDLA_KERNEL_ROUND_SYMMETRIC:
+      case RVDLA_KERNEL_ROUND_ASYMMETRIC: node.operation = Reshape{}; break;
+      case RVDLA_KERNEL_UNIT_ROWS: node.operation = Transform{RVDLA_KERNEL_L2_NORMALIZE}; break;
+      default: return;
+    }
     compilation_.warn(
         node.place +
-        ": its input is not rounded to 8 bits, since the firmware has no kernel for that");
-    node.operation = Reshape{};
+        ": it is rounded otherwise than in the model, since the firmware runs only version 1");
   }
 
   void add(Node node) {

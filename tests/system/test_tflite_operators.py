@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from harness import ROOT, infer, write
+from harness import ROOT, SHARED, infer, needs_shared, write
 
 STORED = np.load(ROOT / "tests/tflite/operators.npz")
 NAMES = [key.removesuffix(".model") for key in STORED if key.endswith(".model")]
@@ -21,3 +21,12 @@ def test_the_bits_are_tensorflow_lites(name):
         outputs = infer(model(name), "--input", "in.npy", "--backend", backend).outputs
         assert (outputs.shape, outputs.dtype) == (expected.shape, expected.dtype)
         assert np.array_equal(outputs, expected)
+
+
+@needs_shared
+def test_released_firmware_still_runs_l2_normalisation_and_says_how():
+    np.save("in.npy", STORED["l2_normalize.input"])
+    result = infer(model("l2_normalize"), "--input", "in.npy",
+                   "--firmware", SHARED / "released/9ac37d4/infer.elf")
+    assert np.abs(result.outputs.astype(int) - STORED["l2_normalize.output"]).max() <= 1
+    assert "rounded otherwise" in result.err
