@@ -64,8 +64,9 @@ def test_an_interrupt_that_is_raised_meanwhile_is_taken_on_time(core):
                      """
     body += """exit zero
         handler: csrr a1, mcycle; lw t0, 0(s2); sw zero, 4(s0); sw t0, 0(s2); mret"""
-    # The store is issued in cycle 1 and ends with cycle 13. Entering the handler takes 3.
-    assert shown(run_on(core, body)) == [14 + 3, 14 + 3, 31 + 3] * len(ANSWERING)
+    # The store is issued in cycle 1 and ends with cycle 13. The last interrupt lets the instruction
+    # of cycle 31 finish. Entering the handler takes 3.
+    assert shown(run_on(core, body)) == [14 + 3, 14 + 3, 32 + 3] * len(ANSWERING)
 
 
 @pytest.mark.parametrize("core", ["translator", "rtl"])
