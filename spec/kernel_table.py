@@ -1,8 +1,9 @@
 #!/usr/bin/python3
 """Turns the rows of kernels.toml into what the firmware and the compiler need of them.
 
-  kernel_functions.h  the prototypes, and RVDLA_KERNEL_CALLS_V(X) for the kernels that came with
-                      loadable version V, which applies X(kernel, type, operand count, call)
+  kernel_functions.h  the prototypes that kernels/kernels.h does not have, and, for the kernels that
+                      came with loadable version V, RVDLA_KERNEL_CALLS_V(X), which applies
+                      X(kernel, type, operand count, call)
   kernel_rows.h       RVDLA_KERNEL_ROWS, and lists of the records
 """
 
@@ -45,7 +46,8 @@ def function_lines(kernels: Table) -> Iterator[str]:
             if "config" in row:
                 parameters.insert(inputs, f"const rvdla_{row['config']}*")
                 arguments.insert(inputs, "config")
-            prototypes[function] = ", ".join(parameters)
+            if version > 1:
+                prototypes[function] = ", ".join(parameters)
             calls[version].append(
                 f"X(RVDLA_KERNEL_{key.upper()}, RVDLA_TYPE_{element_type.upper()}, "
                 f"{inputs + outputs}, {function}({', '.join(arguments)}))")

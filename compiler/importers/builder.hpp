@@ -133,7 +133,7 @@ class Builder {
   dla::Axis axis_of(std::int64_t size, const WindowAxis& window) const;
   // Images are [batch][y][x][channel], and weights [output][ky][kx][input / groups].
   Value convolution(const Value& x, const Value& weights, const std::optional<Value>& bias,
-                    const WindowAxes& axes, Convolution operation);
+                    const WindowAxes& windows, Convolution operation);
   // Input i and tap k add to output i * stride + k * dilation - before, and the output has `sizes`
   // rows and columns. The weights are constant. `finish` applies the activation and the rounding.
   Value transposed_convolution(const Value& x, const Value& weights,
@@ -142,7 +142,7 @@ class Builder {
                                const std::function<Value(const Value&)>& finish = {});
   // An average of quantised values rounds as Ties says, or upwards if x is of the host type UINT8
   // in a model whose ties go away from zero.
-  Value pooling(const Value& x, std::uint32_t kind, const WindowAxes& axes,
+  Value pooling(const Value& x, std::uint32_t kind, const WindowAxes& windows,
                 bool count_padding = false);
   Value lrn(const Value& x, const Lrn& operation);
   Value matmul(Value a, Value b, const std::optional<Value>& bias = std::nullopt,

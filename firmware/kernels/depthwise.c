@@ -73,6 +73,7 @@ RVDLA_SPECIALISED void slide_filter(int stride, const rvdla_convolution* conv, s
   const row_band* end = tile->bands + tile->rows;
   int32_t* sum = (int32_t*)tile->sums + lane;
   for (const row_band* band = tile->bands; band != end; ++band, sum += PIXEL_SUMS) {
+    /* NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): each row has its band. */
     const column steps = {step & band->top_mask, step, step & band->bottom_mask};
     const int8_t* inputs[] = {band->top + (input & band->top_mask), band->middle + input,
                               band->bottom + (input & band->bottom_mask)};

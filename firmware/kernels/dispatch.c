@@ -1,5 +1,6 @@
 #include "kernels/dispatch.h"
 
+#include "kernels/kernels.h"
 #include "spec/kernel_functions.h"
 
 rvdla_status rvdla_krn_call(uint32_t kernel, const rvdla_tensor* operands, uint32_t count,

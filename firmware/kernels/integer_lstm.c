@@ -29,6 +29,7 @@ static void normalise_gate(int16_t* sums, uint32_t cells, const rvdla_lstm_row* 
     squares += sums[i] * sums[i];
   }
   /* The mean has 10 more fractional bits than the sums. */
+  /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): no valid tensor is empty. */
   const int32_t mean = (int32_t)(total * 1024 / (int32_t)cells);
   const int64_t variance = (squares * ((1 << 20) / cells) - (int64_t)mean * mean) / (1 << 20);
   const rvdla_scale inverse = inverse_root(variance < 1 ? gate->least_variance : (int32_t)variance);

@@ -4,6 +4,7 @@
 static inline int32_t mean_of(int64_t sum, int32_t count) {
   const int64_t rounded = sum + (sum < 0 ? -(count / 2) : count / 2);
   /* A 64-bit division is a long library call, and only a huge window needs it. */
+  /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): check_pooling refuses an empty window. */
   return count < 32768 ? (int32_t)rounded / count : (int32_t)(rounded / count);
 }
 
@@ -136,6 +137,7 @@ static rvdla_status pool(uint32_t type, pool_function* pixel, const rvdla_tensor
       if (rows.count != part.rows || columns.count != part.columns) {
         part.rows = rows.count;
         part.columns = columns.count;
+        /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): no window is empty. */
         part.reciprocal = (1U << 31) / (uint32_t)(rows.count * columns.count) + 1;
       }
       pixel(line + columns.position * input_step, &part, result);
