@@ -9,6 +9,7 @@
 #include <variant>
 #include <vector>
 
+#include "compiler/graph/format.hpp"
 #include "compiler/graph/kernel_table.hpp"
 
 namespace rvdla::compiler {
@@ -103,11 +104,18 @@ struct StridedCopy {
   std::vector<Axis> axes;
 };
 
+// A kernel of version 1 that does what a table does, but for the rounding.
+struct OlderForm {
+  Transform transform;
+  Range range{};
+};
+
 // One call of any row of spec/kernels.toml, on the node's whole tensors.
 struct Call {
   std::uint32_t kernel = 0;
   KernelConfig config{};
   std::string name{};  // Empty: that of the kernel.
+  std::optional<OlderForm> older{};
 };
 
 using Operation = std::variant<Convolution, Pooling, Mean, Lrn, Elementwise, Transform, Permute,

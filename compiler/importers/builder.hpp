@@ -168,7 +168,7 @@ class Builder {
   // For a function with a rounding of its own: x is sa8, and `results` has an element of `format`
   // for each of its elements from -128 to 127.
   Value table(const std::string& name, const Value& x, const std::vector<std::int8_t>& results,
-              const Format& format);
+              const Format& format, const std::optional<OlderForm>& older = std::nullopt);
   // Softmax or L2 normalisation.
   Value transform_along(std::uint32_t kernel, const Value& x, std::int64_t along, float gain = 1);
   Value clamp(const Value& x, const Range& range);

@@ -135,11 +135,13 @@ Value Builder::function(const rvdla_function_config& function, const Value& x) {
 }
 
 Value Builder::table(const std::string& name, const Value& x,
-                     const std::vector<std::int8_t>& results, const Format& format) {
+                     const std::vector<std::int8_t>& results, const Format& format,
+                     const std::optional<OlderForm>& older) {
   check(format);
   const Value entries = elements({RVDLA_TABLE_ENTRIES_8}, format, std::string(bytes_of(results)));
   const TensorId output = graph_.add_tensor(tensor(x).shape, format);
-  append({{}, {}, Call{RVDLA_KERNEL_TABLE, {}, name}, {x.tensor, entries.tensor}, output, {}});
+  append(
+      {{}, {}, Call{RVDLA_KERNEL_TABLE, {}, name, older}, {x.tensor, entries.tensor}, output, {}});
   return like(x, output);
 }
 

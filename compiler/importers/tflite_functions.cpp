@@ -125,10 +125,11 @@ bool agrees(Operator& op, const Call& kernel, const Table& table) {
 
 float ratio_of_scales(const Operator& op) { return op.format(0).scale / op.result_format().scale; }
 
-Value rectify(Operator& op, const std::string& name, const Value& x, const Rectifier& lines) {
+Value rectify(Operator& op, const std::string& name, const Value& x, const Rectifier& lines,
+              const OlderForm& older) {
   const Format out = op.result_format();
   if (!out.is_sa8()) return rectified(op.build, x, lines, out);
-  return op.build.table(name, x, table_of(op.build, lines, op.format(0), out), out);
+  return op.build.table(name, x, table_of(op.build, lines, op.format(0), out), out, older);
 }
 
 // Whether the graph's own rescaling and clamp give the reference's elements.
@@ -228,14 +229,14 @@ Results squash(Operator& op) {
   const Table table =
       rounded_results(is_tanh ? RVDLA_FUNCTION_TANH : RVDLA_FUNCTION_SIGMOID, op.format(0), out);
   if (agrees(op, {op.variant}, table)) return {op.build.transform(op.variant, x)};
-  return {op.build.table(is_tanh ? "tanh" : "sigmoid", x, table, out)};
+  return {op.build.table(is_tanh ? "tanh" : "sigmoid", x, table, out, OlderForm{{op.variant}})};
 }
 
 Results relu(Operator& op) {
   const Value x = op.input(0);
   const Range range = range_of(op.code);
   if (!op.is_quantised() || converts_alike(op, range)) return {op.build.clamp(x, range)};
-  return {rectify(op, "clamp", x, {ratio_of_scales(op), ratio_of_scales(op), range})};
+  return {rectify(op, "clamp", x, {ratio_of_scales(op), ratio_of_scales(op), range}, {{}, range})};
 }
 
 Results leaky_relu(Operator& op) {
@@ -247,7 +248,7 @@ Results leaky_relu(Operator& op) {
   if (out.is_sa8() && agrees(op, {RVDLA_KERNEL_LEAKY_RELU, rvdla_gain_config{slope}},
                              table_of(op.build, lines, op.format(0), out)))
     return {op.build.transform(RVDLA_KERNEL_LEAKY_RELU, x, slope)};
-  return {rectify(op, "leaky_relu", x, lines)};
+  return {rectify(op, "leaky_relu", x, lines, {{RVDLA_KERNEL_LEAKY_RELU, slope}})};
 }
 
 Results prelu(Operator& op) {

@@ -27,7 +27,7 @@ Value joined_part(Operator& op, std::size_t position) {
   const Value x = op.input(position);
   const Format out = op.result_format();
   if (op.result().type != Type::UINT8) return op.build.quantised(x, out);
-  return op.build.table("convert", x, joined_bytes(op.format(position), out), out);
+  return op.build.table("convert", x, joined_bytes(op.format(position), out), out, OlderForm{});
 }
 
 float padding_of(Operator& op) {

@@ -51,6 +51,18 @@ class Chooser {
       case RVDLA_KERNEL_ROUND_SYMMETRIC:
       case RVDLA_KERNEL_ROUND_ASYMMETRIC: node.operation = Reshape{}; break;
       case RVDLA_KERNEL_UNIT_ROWS: node.operation = Transform{RVDLA_KERNEL_L2_NORMALIZE}; break;
+      case RVDLA_KERNEL_TABLE: {
+        if (!call->older) return;
+        const OlderForm older = *call->older;
+        node.operation = older.transform;
+        node.range = older.range;
+        node.inputs.pop_back();
+        break;
+      }
+      case RVDLA_KERNEL_RESCALED:
+        if (std::get<rvdla_rescaled_config>(call->config).operation != RVDLA_RESCALED_PRELU) return;
+        node.operation = Transform{RVDLA_KERNEL_PRELU};
+        break;
       default: return;
     }
     compilation_.warn(

@@ -3,6 +3,7 @@
 #include "compiler/importers/fpgaconvnet.hpp"
 #include "compiler/importers/onnx.hpp"
 #include "compiler/importers/tflite.hpp"
+#include "compiler/passes/choosing.hpp"
 #include "support/bytes.hpp"
 #include "tests/fuzz/targets.hpp"
 #include "tools/infer/job.hpp"
@@ -10,15 +11,15 @@
 namespace rvdla::fuzz {
 namespace {
 
-void prepare_to_run(const std::string& bytes, bool random_weights) {
+void prepare_to_run(const std::string& bytes, bool random_weights,
+                    std::optional<std::uint32_t> precision = std::nullopt) {
   static const tools::Settings kDefaults = tools::load_settings("", {});
   tools::Settings settings = kDefaults;
   tools::NetworkOptions options;
   options.path = folder() / "network";
   options.contents = bytes;
   options.random_weights = random_weights;
-  if (!random_weights && !compiler::is_loadable(bytes) && bytes.size() % 2 == 0)
-    options.element_type = RVDLA_TYPE_SA8;
+  options.element_type = precision;
   const tools::NetworkUse use{
       [](const tools::InputSpec& spec) { return tools::random_inputs(1, spec); },
       [](const tools::InputSpec&) { return 0; }};
@@ -29,7 +30,13 @@ void prepare_to_run(const std::string& bytes, bool random_weights) {
 void compile_if_small(const compiler::Graph& graph, const std::string& bytes) {
   std::uint64_t elements = 0;
   for (const compiler::Tensor& tensor : graph.tensors) elements += tensor.shape.elements();
-  if (elements < 20000) prepare_to_run(bytes, graph.is_descriptor);
+  if (elements >= 20000) return;
+  // The file's length picks the precision.
+  constexpr std::array<std::optional<std::uint32_t>, 3> kPrecisions{std::nullopt, RVDLA_TYPE_SA8,
+                                                                    RVDLA_TYPE_F32};
+  const bool takes_one = !graph.is_descriptor && compiler::leaves_formats_open(graph);
+  prepare_to_run(bytes, graph.is_descriptor,
+                 kPrecisions[takes_one ? bytes.size() % kPrecisions.size() : 0]);
 }
 
 }  // namespace

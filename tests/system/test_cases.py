@@ -43,10 +43,7 @@ def test_a_run_gives_the_outputs(row, backend):
 @each_case
 def test_emitted_c_gives_the_outputs(row):
     inputs = files(row["name"], "input")
-    options = repeated("--calibrate", inputs)
-    if row["name"] == "tflite_open_height_width":
-        options += ["--input-shape", ",".join(map(str, np.load(inputs[0]).shape[1:]))]
-    network = Emitted(FOLDER / row["name"] / row["file"], *options)
+    network = Emitted(FOLDER / row["name"] / row["file"], *repeated("--calibrate", inputs))
     dtypes = [np.load(path).dtype for path in files(row["name"], "output")]
     check(row, network.run([np.load(path) for path in inputs], dtypes))
 

@@ -30,3 +30,12 @@ def test_released_firmware_still_runs_l2_normalisation_and_says_how():
                    "--firmware", SHARED / "released/9ac37d4/infer.elf")
     assert np.abs(result.outputs.astype(int) - STORED["l2_normalize.output"]).max() <= 1
     assert "rounded otherwise" in result.err
+
+
+@needs_shared
+def test_released_firmware_still_runs_a_sigmoid_that_needs_a_table():
+    case = SHARED / "data/cases/tflite_uint8_logistic"
+    result = infer(case / "model.tflite", "--input", case / "input0.npy",
+                   "--firmware", SHARED / "released/9ac37d4/infer.elf")
+    assert np.abs(result.outputs.astype(int) - np.load(case / "output0.npy")).max() == 1
+    assert "rounded otherwise" in result.err

@@ -3,18 +3,13 @@
 #include <filesystem>
 
 #include "support/output.hpp"
-#include "tools/infer/inputs.hpp"
 
 namespace rvdla::tools {
 
 namespace fs = std::filesystem;
 
 void run_passes(compiler::Backend& backend, compiler::Compilation& compilation,
-                const NetworkOptions& options, const Settings& settings) {
-  if (!options.calibrate.empty()) {
-    const InputFiles files("--calibrate", all_paths(options.calibrate, options.other_calibrate));
-    compilation.samples = read_inputs(files, {compilation.graph, settings.pixels});
-  }
+                const NetworkOptions& options) {
   compiler::PassManager passes = backend.passes();
   for (const std::string& name : options.skipped_passes) passes.skip(name);
   int count = 0;
@@ -45,7 +40,7 @@ std::string compile_with(compiler::Backend& backend, const NetworkOptions& optio
   NetworkOptions on_core = options;
   on_core.backend = compiler::Unit::Cpu;
   compiler::Compilation compilation = import_model(bytes, on_core, settings, {}, warn);
-  run_passes(backend, compilation, on_core, settings);
+  run_passes(backend, compilation, on_core);
   return std::move(compilation.output);
 }
 

@@ -9,9 +9,9 @@
 
 namespace rvdla::tools {
 
-// Also calibrates, skips passes and dumps the graph after each, if the options ask for that.
+// Also skips passes and dumps the graph after each, if the options ask for that.
 void run_passes(compiler::Backend& backend, compiler::Compilation& compilation,
-                const NetworkOptions& options, const Settings& settings);
+                const NetworkOptions& options);
 
 // Compiles a model for the core alone, with another backend. Returns its output.
 std::string compile_with(compiler::Backend& backend, const NetworkOptions& options,

@@ -10,6 +10,7 @@
 #include "support/foreign.hpp"
 #include "support/text.hpp"
 #include "tools/formats/class_names.hpp"
+#include "tools/infer/inputs.hpp"
 #include "tools/infer/port_options.hpp"
 #include "tools/settings/layer_fields.hpp"
 
@@ -140,7 +141,10 @@ compiler::Compilation import_model(const std::string& bytes, const NetworkOption
   compilation.element_type = options.element_type;
 
   compiler::Fpga fpga = settings.device;
-  PortOptions ports(options);
+  std::optional<InputFiles> calibration;
+  if (!options.calibrate.empty())
+    calibration.emplace("--calibrate", all_paths(options.calibrate, options.other_calibrate));
+  PortOptions ports(options, calibration ? &*calibration : nullptr);
   compilation.graph = import_graph(bytes, options, ports.import_options(), fpga, warn);
   compiler::Graph& graph = compilation.graph;
   ports.apply(graph);
@@ -152,6 +156,8 @@ compiler::Compilation import_model(const std::string& bytes, const NetworkOption
     throw InputError("{}: it has several outputs, so it is no classifier and takes no --classes",
                      options.path);
   }
+
+  if (calibration) compilation.samples = read_inputs(*calibration, {graph, settings.pixels});
 
   compilation.target = target_for(settings, graph.accelerator_hz, placement);
   compilation.target.device = fpga;

@@ -20,7 +20,8 @@ std::string network_contents(const NetworkOptions& options);
 compiler::Target target_for(const Settings& settings, Hertz accelerator_hz,
                             const Placement& placement);
 
-// A compilation that is ready for its passes. `bytes` are the model's file.
+// A compilation that is ready for its passes, with the samples of --calibrate. `bytes` are the
+// model's file.
 compiler::Compilation import_model(const std::string& bytes, const NetworkOptions& options,
                                    const Settings& settings, const Placement& placement,
                                    const Warn& warn);

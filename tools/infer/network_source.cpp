@@ -55,9 +55,9 @@ PlacedNetwork compile_model(const std::string& bytes, const NetworkOptions& opti
     compiler::Compilation compilation = import_model(bytes, options, settings, assumed, warn);
     const InputSpec spec(compilation.graph, settings.pixels);
     if (!inputs) inputs = use.open_inputs(spec);
-    compilation.samples = *inputs;
+    if (options.calibrate.empty()) compilation.samples = *inputs;
     compiler::LoadableBackend backend;
-    run_passes(backend, compilation, options, settings);
+    run_passes(backend, compilation, options);
 
     PlacedNetwork network;
     network.loadable =

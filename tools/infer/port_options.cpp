@@ -75,7 +75,8 @@ std::size_t find_port(const std::vector<compiler::Port>& ports, const std::strin
 
 }  // namespace
 
-PortOptions::PortOptions(const NetworkOptions& options) : options_(options) {
+PortOptions::PortOptions(const NetworkOptions& options, const InputFiles* calibration)
+    : options_(options), examples_(options.input_files ? options.input_files.get() : calibration) {
   for (const std::string& text : options.input_shapes) {
     const std::size_t sign = text.find_last_of("=:");
     const bool is_named = sign != std::string::npos;
@@ -114,8 +115,8 @@ Dims PortOptions::choose_shape(const compiler::StatedInput& input) {
     if (dims.size() + 1 == input.dims.size()) dims.insert(dims.begin(), input.dims[0]);
     return dims;
   }
-  if (is_fed || !options_.input_files) return input.dims;
-  const InputFile* file = options_.input_files->find(file_index, input.name);
+  if (is_fed || examples_ == nullptr) return input.dims;
+  const InputFile* file = examples_->find(file_index, input.name);
   return file != nullptr ? filled_from(*file, input.dims) : input.dims;
 }
 

@@ -10,7 +10,8 @@ namespace rvdla::tools {
 
 class PortOptions {
  public:
-  explicit PortOptions(const NetworkOptions& options);
+  // Without inputs of a run, those for calibration fix open sizes. They may be null.
+  PortOptions(const NetworkOptions& options, const InputFiles* calibration);
 
   // For the importer. This object must outlive them.
   compiler::ImportOptions import_options();
@@ -32,6 +33,7 @@ class PortOptions {
   std::vector<std::int64_t> choose_shape(const compiler::StatedInput& input);
 
   const NetworkOptions& options_;
+  const InputFiles* examples_;
   std::vector<GivenShape> shapes_;
   std::vector<Feed> feeds_;
   std::size_t unfed_inputs_ = 0;  // Of those that the importer has asked about.
