@@ -66,7 +66,8 @@ void Accesses::transfer(const Instruction& in, bool external) {
 }
 
 void Accesses::note_cycle(std::int32_t offset) {
-  as_.mov(x86::byte_ptr(kFrame, kBudget, 0, RVDLA_FRAME(taken).offsetLo32() + offset), 1);
+  constexpr std::int32_t kTakenAt = std::int32_t{offsetof(Frame, taken)} - kFrameBias;
+  as_.mov(x86::byte_ptr(kFrame, kBudget, 0, kTakenAt + offset), 1);
 }
 
 }  // namespace rvdla::core::x64
