@@ -43,7 +43,7 @@ def compile_in(layer, text, mode):
 
 def test_every_folder_is_a_layer():
     tops = {layer.split("/")[0] for layer in LAYERS}
-    assert set(LAYERS) == {str(source.parent.relative_to(ROOT))
+    assert set(LAYERS) == {"/".join(source.parent.relative_to(ROOT).parts[:2])
                            for top in tops for source in (ROOT / top).rglob("*.cpp")}
 
 

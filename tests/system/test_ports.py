@@ -89,7 +89,7 @@ def test_files_that_do_not_suit_the_ports(pair):
 
 def test_a_sweep_takes_several_inputs(pair):
     write("sweep.txtpb", 'network { path: "model.onnx" input: "a.npy" input: "b.npy" }\n'
-          'axis { key: "backend" values: ["dla", "cpu"] }')
+          'axis { key: "backend" words: ["dla", "cpu"] }')
     succeed("sweep", "sweep.txtpb", "--out", "out")
     rows = list(csv.DictReader(Path("out/results.csv").read_text().splitlines()))
     assert [row["status"] for row in rows] == ["ok", "ok"]

@@ -111,13 +111,13 @@ def test_ranking_unequal_work_by_a_total_is_warned_of():
 
 
 def test_an_excluded_point_names_its_constraint_and_not_its_warnings():
-    text = NETWORK + 'set: "ram.wait_states=1" constraint: "multipliers > 1"\n'
+    text = NETWORK + 'set: "ram.bytes=131072" constraint: "multipliers > 1"\n'
     warning = sweep(text)[0][0]["message"]
-    assert "ram.wait_states" in warning
+    assert "do not fit" in warning
     (row,), _ = sweep(text + 'constraint: "cycles == 5"')
     assert row["message"] == "it does not meet the constraint cycles == 5"
     causes = Path("out/report.html").read_text().split("cause, or warning")[1].split("</table")[0]
-    assert row["message"] in causes and "wait_states" not in causes
+    assert row["message"] in causes and "do not fit" not in causes
 
 
 def test_a_point_that_lacks_a_figure_says_so():
