@@ -54,7 +54,7 @@ def ratios_to_qemu(source: Path, march: str, situations: Sequence[Situation], re
     with tempfile.TemporaryDirectory() as folder:
         elf = Path(folder, "workload.elf")
         run(WORKLOADS / "build", source, elf, march, repeat)
-        options = {"qemu": [], "qemu -icount": ["-icount", "shift=0"]}
+        options: dict[str, list[str]] = {"qemu": [], "qemu -icount": ["-icount", "shift=0"]}
         baselines = {name: cpu_seconds([*QEMU, *options[name], "-kernel", elf], rounds)
                      for name in {situation.baseline for situation in situations}}
         for situation in situations:

@@ -22,10 +22,16 @@ static int copy(const char* from, const char* to) {
   return fclose(in) | fclose(out);
 }
 
+static unsigned long read_mcycle(void) {
+  unsigned long cycle;
+  __asm__ volatile("csrr %0, mcycle" : "=r"(cycle));
+  return cycle;
+}
+
 /* What each clock makes of five million cycles, in milliseconds. */
 static int show_clocks(void) {
   const clock_t start = clock();
-  for (unsigned long cycle = 0; cycle < 5000000;) __asm__ volatile("csrr %0, mcycle" : "=r"(cycle));
+  while (read_mcycle() < 5000000) continue;
   const clock_t end = clock();
   const uint64_t elapsed = sys_semihost_elapsed() * 1000 / sys_semihost_tickfreq();
   printf("clock=%ld elapsed=%ld\n", (long)((end - start) / (CLOCKS_PER_SEC / 1000)), (long)elapsed);

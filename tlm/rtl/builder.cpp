@@ -65,20 +65,12 @@ Sources read_sources(const BlockSpec& spec, const fs::path& root) {
 
 Words verilator_command(const BlockSpec& spec, const Sources& sources, const WaveConfig& waves) {
   // The lint of scripts/lint covers the usual shapes; an odd one is no reason to refuse a run.
-  Words words{"verilator",   "--cc",
-              "--exe",       "--prefix",
-              "Vblock",      "--top-module",
-              spec.top,      "--Mdir",
-              ".",           "-O3",
-              "--x-assign",  "unique",
-              "--x-initial", "unique",
-              "-Wno-fatal",  "-Wno-lint",
-              "-CFLAGS",     "-fPIC -fvisibility=hidden -include glue.hpp",
-              "-LDFLAGS",    "-shared",
-              "-o",          "block.so",
-              "-y",          ".",
-              "glue.cpp",    "rvdla_spec.sv",
-              "--assert"};
+  Words words{"verilator", "--cc", "--exe", "--prefix", "Vblock", "--top-module", spec.top,
+              "--Mdir", ".", "-O3",
+              // Verilator 5.006 can split a loop that it has made from its counter's declaration.
+              "-fno-reloop", "--x-assign", "unique", "--x-initial", "unique", "-Wno-fatal",
+              "-Wno-lint", "-CFLAGS", "-fPIC -fvisibility=hidden -include glue.hpp", "-LDFLAGS",
+              "-shared", "-o", "block.so", "-y", ".", "glue.cpp", "rvdla_spec.sv", "--assert"};
   for (const auto& [name, text] : sources) {
     if (name.find("_pkg.sv") != std::string::npos) words.push_back(name);
   }
