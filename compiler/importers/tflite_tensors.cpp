@@ -221,7 +221,7 @@ std::vector<float> TfliteTensors::reals_of(const TfliteTensor& source) const {
                      "tensor \"{}\" has a scale that is out of range", printable(source.name));
   }
   const std::int64_t axis = scale_axis_of(source);
-  const std::size_t stride = builder_.count({source.dims.begin() + axis + 1, source.dims.end()});
+  const std::size_t stride = builder_.count({source.dims.begin() + (axis + 1), source.dims.end()});
   for (std::size_t i = 0; i < reals.size(); ++i) {
     const std::size_t channel = i / stride % source.scales.size();
     reals[i] =
