@@ -67,7 +67,7 @@ int execute(const PrintCommand& command, const Warn& /*warn*/) {
   return 0;
 }
 
-int execute(const InferCommand& command, const Warn& warn) {
+int execute(const InferCommand& command, const Warn& print_warning) {
   const InferenceOptions& options = command.inference;
   FileClaims claims;
   const std::vector<std::string> outputs = all_paths(command.output, command.other_outputs);
@@ -76,7 +76,8 @@ int execute(const InferCommand& command, const Warn& warn) {
                      options.frames_folder);
   reserve_dumps(claims, options.network);
 
-  const Reporter reporter(command.reports, command.arguments);
+  Reporter reporter(command.reports, command.arguments);
+  const Warn warn = reporter.recording(print_warning);
   const Settings settings = load_settings(command.platform.file, command.platform.overrides);
   const sim::RtlConfig rtl = rtl_config(command.rtl, settings, !options.camera.empty());
   Inference inference(options, settings, warn);
@@ -95,11 +96,12 @@ int execute(const InferCommand& command, const Warn& warn) {
   return 0;
 }
 
-int execute(const RunCommand& command, const Warn& warn) {
+int execute(const RunCommand& command, const Warn& print_warning) {
   FileClaims claims;
   reserve_simulation(claims, command.reports, command.run.debug, command.rtl.waves,
                      command.run.frames_folder);
-  const Reporter reporter(command.reports, command.arguments);
+  Reporter reporter(command.reports, command.arguments);
+  const Warn warn = reporter.recording(print_warning);
   Settings settings = load_settings(command.platform.file, command.platform.overrides);
   settings.platform.rtl = rtl_config(command.rtl, settings, !command.camera.empty());
   MemoryPlan(0).size_memories(settings.platform);

@@ -18,8 +18,8 @@ class CheckFailed : public std::runtime_error {
 
 // Each returns the process's exit status.
 int execute(const PrintCommand& command, const Warn& warn);
-int execute(const InferCommand& command, const Warn& warn);
-int execute(const RunCommand& command, const Warn& warn);
+int execute(const InferCommand& command, const Warn& print_warning);
+int execute(const RunCommand& command, const Warn& print_warning);
 int execute(const CompileCommand& command, const Warn& warn);
 int execute(const InspectCommand& command, const Warn& warn);
 int execute(const OptimizeCommand& command, const Warn& warn);

@@ -1,6 +1,7 @@
 #include "tools/cli/reports.hpp"
 
 #include "support/output.hpp"
+#include "support/text.hpp"
 #include "tools/html/run_page.hpp"
 #include "tools/report/exports.hpp"
 
@@ -23,9 +24,25 @@ Reporter::Reporter(const ReportFiles& files, const std::vector<std::string>& arg
   if (files.any()) inputs_.emplace();
 }
 
+Warn Reporter::recording(const Warn& warn) {
+  return [this, warn](const std::string& message) {
+    // Firmware may keep finding new ones.
+    constexpr std::size_t kMaxWarnings = 100;
+    const bool is_new = std::find(warnings_.begin(), warnings_.end(), message) == warnings_.end();
+    if (is_new && warnings_.size() < kMaxWarnings) {
+      warnings_.push_back(message);
+    } else if (is_new && warnings_.size() == kMaxWarnings) {
+      warnings_.emplace_back("further warnings are not shown");
+    }
+    warn(message);
+  };
+}
+
 void Reporter::write(const std::string& name, const RunRecord& record) const {
   if (!inputs_) return;
   std::vector<StoredRun> runs{{name, to_document(record)}};
+  json::array& warnings = runs[0].document["warnings"].emplace_array();
+  for (const std::string& warning : warnings_) warnings.emplace_back(as_utf8(warning));
   add_provenance(arguments_, *inputs_, runs[0].document);
   files_.write(runs);
 }

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "support/error.hpp"
 #include "tools/report/document.hpp"
 
 namespace rvdla::tools {
@@ -24,12 +25,16 @@ class Reporter {
  public:
   Reporter(const ReportFiles& files, const std::vector<std::string>& arguments);
 
+  // Passes each warning on to `warn`, and keeps it for the reports.
+  Warn recording(const Warn& warn);
+
   void write(const std::string& name, const RunRecord& record) const;
 
  private:
   const ReportFiles& files_;
   const std::vector<std::string>& arguments_;
   std::optional<ReadLog> inputs_;
+  std::vector<std::string> warnings_;
 };
 
 }  // namespace rvdla::tools

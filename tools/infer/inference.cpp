@@ -141,6 +141,7 @@ InferenceResult Inference::run(const sim::RtlConfig& rtl, bool show_console,
     throw InputError("{}: its rvdla_job is outside memory", firmware_.path);
   }
   platform.write(job.stages, bytes_of(job_.stages));
+  NetworkStructure structure = structure_of(network_.loadable);
   platform.write(job.loadable, std::exchange(network_.loadable.bytes, {}));
   if (!batch_.empty()) platform.write(job.inputs, std::exchange(batch_, {}));
   ErrorMeter meter(network_, inputs_);
@@ -163,6 +164,7 @@ InferenceResult Inference::run(const sim::RtlConfig& rtl, bool show_console,
     throw RunError(describe_ending(outcome, firmware_));
   }
   result.record.memory_plan = job_.blocks;
+  result.record.structure = std::move(structure);
   collect(platform, job, network_.loadable, meter, result);
   if (const std::optional<std::string> idle = explain_idle_accelerator(result.record)) warn_(*idle);
   return result;

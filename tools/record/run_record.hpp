@@ -13,6 +13,7 @@
 #include "tools/record/debug_results.hpp"
 #include "tools/record/marks.hpp"
 #include "tools/record/memory_block.hpp"
+#include "tools/record/structure.hpp"
 #include "tools/record/throughput.hpp"
 #include "tools/settings/settings.hpp"
 
@@ -71,6 +72,7 @@ struct RunRecord {
   std::string frame_png;  // The first that was captured.
   ResultMarks results;
   NetworkPorts ports;  // Empty unless the run is an inference.
+  NetworkStructure structure;
 
   template <typename Count>
   double seconds(Count cycles) const {

@@ -1,6 +1,8 @@
 #include <nettle/base64.h>
 
 #include "models/dla/timing/geometry.hpp"
+#include "spec/registers.h"
+#include "support/text.hpp"
 #include "tools/report/document.hpp"
 #include "tools/report/estimates.hpp"
 
@@ -41,6 +43,61 @@ void explain_layer(const RunRecord& record, const LayerRecord& layer, json::obje
       (record.seconds(work.cycles) * static_cast<double>(platform.clocks().engine));
 }
 
+json::array shape_of(const compiler::Shape& shape) {
+  return {shape[0], shape[1], shape[2], shape[3]};
+}
+
+json::object by_scratchpad(const ScratchpadBytes& bytes) {
+  json::object result;
+  for (std::size_t i = 0; i < bytes.size(); ++i) result[kScratchpadNames[i]] = bytes[i];
+  return result;
+}
+
+void describe_layer(const RunRecord& record, const compiler::LoadableLayer& layer,
+                    json::object& entry) {
+  const auto found = record.structure.find(layer.name);
+  if (found == record.structure.end()) return;
+  const LayerStructure& structure = found->second;
+  entry["kind"] = structure.kind;
+  json::array inputs;
+  for (const LayerInput& input : structure.inputs) {
+    json::value shape;
+    if (std::string_view(input.from) != "state") shape = shape_of(input.shape);
+    inputs.push_back(json::object{{"from", input.from},
+                                  {"name", as_utf8(input.name)},
+                                  {"shape", shape},
+                                  {"bytes", input.bytes}});
+  }
+  entry["inputs"] = std::move(inputs);
+  entry["output"] = {{"shape", shape_of(compiler::shape_of(layer.record.output))},
+                     {"bytes", compiler::size_of(layer.record.output)}};
+  json::array& gives = entry["network_outputs"].emplace_array();
+  for (const std::string& name : structure.network_outputs) gives.emplace_back(as_utf8(name));
+  entry["constant_bytes"] = structure.constant_bytes;
+  entry["live_bytes"] = structure.live_bytes;
+  if (layer.on_accelerator()) entry["scratchpad_use"] = by_scratchpad(structure.scratchpad_bytes);
+}
+
+// The largest of each, over the stages.
+json::object scratchpads_of(const sim::AcceleratorConfig& accelerator) {
+  ScratchpadBytes largest{};
+  for (const rvdla_dla_build& build : accelerator.builds) {
+    const ScratchpadBytes sizes = scratchpad_sizes(build);
+    for (std::size_t i = 0; i < sizes.size(); ++i) largest[i] = std::max(largest[i], sizes[i]);
+  }
+  return by_scratchpad(largest);
+}
+
+json::object memory_of(const RunRecord& record, const char* name, Address address, Bytes bytes) {
+  json::value used;
+  if (!record.memory_plan.empty()) used = 0;
+  for (const MemoryBlock& block : record.memory_plan) {
+    if (block.address < address || block.address - address >= bytes) continue;
+    used = std::max(used.to_number<Bytes>(), block.address - address + block.bytes);
+  }
+  return {{"name", name}, {"address", address}, {"bytes", bytes}, {"used_bytes", used}};
+}
+
 json::object estimates_of(const RunRecord& record) {
   const Area area = estimate_area(record.settings.platform.accelerator);
   json::object causes;
@@ -76,8 +133,18 @@ json::array timeline_of(const RunRecord& record) {
 }  // namespace
 
 void add_analysis(const RunRecord& record, json::object& top) {
-  for (std::size_t i = 0; i < record.layers.size(); ++i)
-    explain_layer(record, record.layers[i], top["layers"].as_array()[i].as_object());
+  for (std::size_t i = 0; i < record.layers.size(); ++i) {
+    const LayerRecord& layer = record.layers[i];
+    json::object& entry = top["layers"].as_array()[i].as_object();
+    explain_layer(record, layer, entry);
+    if (layer.compiled) describe_layer(record, *layer.compiled, entry);
+  }
+  const sim::PlatformConfig& platform = record.settings.platform;
+  top["memories"] = json::array{
+      memory_of(record, "ram", RVDLA_RAM_BASE, platform.ram.bytes),
+      memory_of(record, "external_memory", RVDLA_EXTERNAL_BASE, platform.external.bytes)};
+  top["input_count"] = record.inputs;
+  top["scratchpads"] = scratchpads_of(platform.accelerator);
   top["estimates"] = estimates_of(record);
   json::array& plan = top["memory_plan"].emplace_array();
   for (const MemoryBlock& block : record.memory_plan)
