@@ -359,7 +359,8 @@ class ReportWords final : public CommandWords {
  public:
   void add_to(Parser& parser) override {
     parser.allow_more_operands(command_.runs);
-    parser.text("output,o", "FILE", "write the report, as one HTML page", command_.reports.html);
+    parser.text("output,o", "FILE", "write the report, as one HTML page or as FILE.md",
+                command_.reports.html);
     add_exports(parser, command_.reports);
     parser.text("max-regression", "PERCENT",
                 "fail if a phase, a layer or the total grows by more than this", percent_);

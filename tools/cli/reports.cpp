@@ -1,9 +1,12 @@
 #include "tools/cli/reports.hpp"
 
+#include <boost/algorithm/string/predicate.hpp>
+
 #include "support/output.hpp"
 #include "support/text.hpp"
 #include "tools/html/run_page.hpp"
 #include "tools/report/exports.hpp"
+#include "tools/report/markdown.hpp"
 
 namespace rvdla::tools {
 
@@ -12,9 +15,17 @@ std::vector<std::string> ReportFiles::and_also(std::vector<std::string> others) 
   return others;
 }
 
+bool ReportFiles::wants_markdown() const {
+  return boost::iends_with(html, ".md") || boost::iends_with(html, ".markdown");
+}
+
 void ReportFiles::write(const std::vector<StoredRun>& runs) const {
   if (!json.empty()) write_file(json, format_document(runs[0].document));
-  if (!html.empty()) write_file(html, format_run_page(runs));
+  if (wants_markdown()) {
+    write_file(html, format_markdown(runs));
+  } else if (!html.empty()) {
+    write_file(html, format_run_page(runs));
+  }
   if (!csv.empty()) write_file(csv, format_csv(runs));
   if (!perfetto.empty()) write_file(perfetto, format_perfetto(runs));
 }

@@ -11,11 +11,12 @@ namespace rvdla::tools {
 // The files that a command is to write about runs. Each may be empty.
 struct ReportFiles {
   std::string json;
-  std::string html;
+  std::string html;  // Or Markdown, if its name says so.
   std::string csv;
   std::string perfetto;
 
   bool any() const { return !(json + html + csv + perfetto).empty(); }
+  bool wants_markdown() const;
   std::vector<std::string> and_also(std::vector<std::string> others) const;
   void write(const std::vector<StoredRun>& runs) const;
 };

@@ -22,13 +22,6 @@ Html::Html(std::string_view text) {
   }
 }
 
-std::string grouped(double number) {
-  std::string text = fmt::format("{:.0f}", number);
-  const std::size_t sign = number < 0 ? 1 : 0;
-  for (std::size_t end = text.size(); end > sign + 3; end -= 3) text.insert(end - 3, ",");
-  return text;
-}
-
 Table::Table(const std::vector<std::string>& headings) {
   for (const std::string& heading : headings) {
     const bool numeric = !heading.empty() && heading.back() == '#';

@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "tools/report/units.hpp"
+
 namespace rvdla::tools {
 
 struct Html {
@@ -37,9 +39,6 @@ Html markup(std::string_view pattern, const Args&... args) {
   html.source = fmt::format(fmt::runtime(pattern), safe(args)...);
   return html;
 }
-
-// With commas between thousands.
-std::string grouped(double number);
 
 class Table {
  public:

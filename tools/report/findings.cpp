@@ -1,0 +1,211 @@
+#include "tools/report/findings.hpp"
+
+#include <fmt/format.h>
+
+#include "tools/report/units.hpp"
+
+namespace rvdla::tools {
+namespace {
+
+using Totals = std::map<std::string, double>;
+
+const Totals::value_type& largest_of(const Totals& totals) {
+  return *std::max_element(totals.begin(), totals.end(),
+                           [](const auto& a, const auto& b) { return a.second < b.second; });
+}
+
+// The list must not be empty.
+const json::value& largest_by(const json::array& list, std::string_view key) {
+  return *std::max_element(list.begin(), list.end(), [key](const auto& a, const auto& b) {
+    return number_of(field(a, key)) < number_of(field(b, key));
+  });
+}
+
+std::optional<std::string> describe_saturations(const RunView& run) {
+  std::size_t layers = 0;
+  for (const json::value& layer : run.layers()) {
+    if (number_of(field(layer, "saturations")) > 0) ++layers;
+  }
+  if (layers == 0) return std::nullopt;
+  const json::value& worst = largest_by(run.layers(), "saturations");
+  std::string place = "in " + text_of(field(worst, "name"));
+  if (layers > 1) {
+    place = fmt::format("in {} layers, {} of them {}", layers,
+                        grouped(number_of(field(worst, "saturations"))), place);
+  }
+  return fmt::format("Saturations: {} {}. Those values did not fit their format, and were clipped.",
+                     grouped(run.sum_over_layers("saturations")), place);
+}
+
+// A step of an inference that is not the network: its name in a sentence, and its remedy.
+struct Step {
+  std::vector<std::string_view> phases;
+  const char* name;
+  const char* remedy;
+};
+
+std::optional<Bottleneck> system_bottleneck(const RunView& run) {
+  static const std::array<Step, 4> kSteps{{
+      {{"frame_wait", "capture"},
+       "Waiting for the camera and capturing its frame",
+       "Capture by DMA while the network runs (camera.strategy=dma), and clock the sensor faster "
+       "(camera.clock_divider, camera.xclk_hz)."},
+      {{"preprocess"},
+       "Preparing the frame on the core",
+       "Capture fewer pixels (camera.resolution), or use a faster core (core.profile)."},
+      {{"input"}, "Bringing in the input", "Use faster external memory (external_memory)."},
+      {{"argmax", "report"},
+       "Picking the result and printing it",
+       "Judge the accelerator by the network's own time, because firmware prints each result."},
+  }};
+  const json::object& document = run.document();
+  const double working = number_of(run.at("cycles")) - phase_cycles(document, "startup") -
+                         phase_cycles(document, "sensor_setup");
+  const double network = inference_cycles(document);
+  std::optional<Bottleneck> found;
+  double longest = network;
+  for (const Step& step : kSteps) {
+    double cycles = 0;
+    for (const std::string_view phase : step.phases) cycles += phase_cycles(document, phase);
+    if (cycles <= longest) continue;
+    longest = cycles;
+    found = {fmt::format("{} takes {} of the time after start-up. The network takes {}.", step.name,
+                         format_share(cycles / working), format_share(network / working)),
+             step.remedy,
+             {}};
+  }
+  return found;
+}
+
+bool streams_from_external_memory(const RunView& run) {
+  for (const MemoryUse& memory : run.memories()) {
+    for (const json::value* block : memory.blocks) {
+      const json::value& name = field(*block, "name");
+      if (memory.name != "ram" && (name == "activations" || name == "weights and commands"))
+        return true;
+    }
+  }
+  return false;
+}
+
+std::string remedy_for(const RunView& run, const std::string& cause) {
+  const json::value& worst = largest_by(run.layers(), cause + "_cycles");
+  const std::string name = text_of(field(worst, "name"));
+  if (cause == "compute") {
+    const double used = number_of(field(worst, "utilisation"));
+    if (number_of(field(worst, "macs")) == 0)
+      return fmt::format("Give {} more lanes (accelerator.pool_lanes).", name);
+    if (used >= 0.5) return "Use a larger array (accelerator.workers, convolvers, multipliers).";
+    return fmt::format(
+        "Try another shape of array before a larger one: {} computes longest, and uses {} of it.",
+        name, format_share(used));
+  }
+  if (cause == "dma" && streams_from_external_memory(run))
+    return "Keep weights and activations in RAM (ram.bytes, placement), or speed up external "
+           "memory.";
+  if (cause == "dma") return "Use a wider port (bus.port_bits), or larger scratchpads.";
+  if (cause == "stall") return "Use larger scratchpads, so that layers need fewer slices.";
+  const std::string reason = text_of(field(worst, "reason"));
+  if (reason == compiler::kBackendIsCpu) return "Use the accelerator (--backend dla).";
+  if (reason.empty()) return "Use a faster core (core.profile), to start the layers sooner.";
+  return fmt::format(
+      "Use a faster core (core.profile), or change the model. The accelerator "
+      "cannot take {}: {}.",
+      name, reason);
+}
+
+std::optional<Bottleneck> network_bottleneck(const RunView& run) {
+  static const std::map<std::string, const char*> kCauses{
+      {"compute", "computing on the accelerator"},
+      {"dma", "moving data"},
+      {"stall", "fetching commands"},
+      {"core", "work on the core"}};
+  const double all = run.sum_over_layers("cycles");
+  if (all == 0) return std::nullopt;
+  const json::value& slowest = largest_by(run.layers(), "cycles");
+  Bottleneck found;
+  found.layer = text_of(field(slowest, "name"));
+  found.cause = fmt::format("The slowest layer is {}, with {} of the layers' cycles.", found.layer,
+                            format_share(number_of(field(slowest, "cycles")) / all));
+  Totals causes;
+  double explained = 0;
+  for (const auto& [cause, words] : kCauses) {
+    causes[cause] = run.sum_over_layers(cause + "_cycles");
+    explained += causes[cause];
+  }
+  // The RTL does not tell moves from stalls, and those two together may be the largest.
+  const auto& [cause, cycles] = largest_of(causes);
+  if (all - explained > cycles) return found;
+  found.cause = fmt::format("The network is bound by {}: {} of its cycles. {}", kCauses.at(cause),
+                            format_share(cycles / all), found.cause);
+  if (run.is_inference()) found.remedy = remedy_for(run, cause);
+  return found;
+}
+
+// Of the user's own program.
+std::optional<Bottleneck> core_bottleneck(const RunView& run) {
+  Totals stalls;
+  for (const auto& entry : object_of(run.at("stalls")))
+    stalls[std::string(entry.key())] = number_of(entry.value());
+  const double cycles = number_of(run.at("cycles"));
+  if (stalls.empty() || cycles == 0) return std::nullopt;
+  const auto& [stall, lost] = largest_of(stalls);
+  Bottleneck found;
+  found.cause = fmt::format("The core completes an instruction in {} of its cycles.",
+                            format_share(number_of(run.at("instructions")) / cycles));
+  if (lost > 0) {
+    found.cause +=
+        fmt::format(" Its largest stall is \"{}\", with {}.", stall, format_share(lost / cycles));
+  }
+  if (const json::array& functions = list_of(run.at("functions")); !functions.empty()) {
+    found.remedy = fmt::format("Look first at {}, which takes {} of the cycles.",
+                               text_of(field(functions[0], "name")),
+                               format_share(number_of(field(functions[0], "cycles")) / cycles));
+  }
+  return found;
+}
+
+}  // namespace
+
+std::vector<std::string> find_warnings(const RunView& run) {
+  std::vector<std::string> found;
+  if (run.at("exit_code").is_number() && run.at("exit_code") != 0) {
+    found.push_back("The run did not succeed: its exit code was " + text_of(run.at("exit_code")));
+  } else if (run.at("exit_code") != 0) {
+    found.push_back("The run did not succeed: it ended by " + text_of(run.at("ending")));
+  }
+  if (run.at("crosscheck_failure").is_string())
+    found.push_back("The cross-check failed: " + text_of(run.at("crosscheck_failure")));
+  if (number_of(run.at("check_findings")) > 0)
+    found.push_back("Faults that --check found: " + text_of(run.at("check_findings")));
+  if (const auto saturations = describe_saturations(run)) found.push_back(*saturations);
+  for (const json::value& warning : list_of(run.at("warnings"))) found.push_back(text_of(warning));
+  // A run that stored its warnings has this among them.
+  const json::value& camera = run.at("camera");
+  if (run.at("warnings").is_null() && !field(camera, "first_fault").is_null()) {
+    found.push_back(fmt::format("The capture missed {} bytes and read {} twice.",
+                                text_of(field(camera, "missed_bytes")),
+                                text_of(field(camera, "repeated_bytes"))));
+  }
+  return found;
+}
+
+std::vector<Bottleneck> find_bottlenecks(const RunView& run) {
+  std::vector<Bottleneck> found;
+  const auto whole = run.is_inference() ? system_bottleneck(run) : core_bottleneck(run);
+  if (whole) found.push_back(*whole);
+  if (const auto network = network_bottleneck(run)) found.push_back(*network);
+  return found;
+}
+
+std::vector<ConfirmedChange> confirmed_changes(const RunView& run) {
+  std::vector<ConfirmedChange> changes;
+  for (const json::value& change : list_of(field(run.at("advice"), "changes"))) {
+    changes.push_back({text_of(field(change, "text")),
+                       fmt::format("--set {}={}", text_of(field(change, "setting")),
+                                   text_of(field(change, "to")))});
+  }
+  return changes;
+}
+
+}  // namespace rvdla::tools
