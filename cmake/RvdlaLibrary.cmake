@@ -56,9 +56,13 @@ function(rvdla_export name)
           INCLUDES DESTINATION include/rvdla lib/rvdla/generated)
 endfunction()
 
-# Makes a text file a C++ string literal, to be included as `header`.
-function(rvdla_embed file header)
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
-  file(READ ${file} text)
+# Makes a list of text files one C++ string literal, to be included as `header`.
+function(rvdla_embed files header)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${files})
+  set(text "")
+  foreach(file IN LISTS files)
+    file(READ ${file} part)
+    string(APPEND text "${part}")
+  endforeach()
   file(CONFIGURE OUTPUT ${RVDLA_GENERATED}/${header} CONTENT "R\"text(@text@)text\"\n" @ONLY)
 endfunction()

@@ -12,11 +12,12 @@
     protobuf-compiler python3 verilator zlib1g-dev
   )
   test_packages=(
-    chromium dataset-fashion-mnist dpkg-dev file gdb-multiarch groff-base libbenchmark-dev
+    chromium chromium-driver python3-markdown-it python3-selenium
+    dataset-fashion-mnist dpkg-dev file gdb-multiarch groff-base libbenchmark-dev
     libgmock-dev libgtest-dev libonnx-testdata python3-distributed python3-numpy python3-onnx
     python3-pil python3-pytest python3-pytest-xdist qemu-system-misc time yosys
   )
-  lint_packages=(clang-format clang-tidy flake8 git mypy shellcheck)
+  lint_packages=(clang-format clang-tidy eslint flake8 git mypy shellcheck)
 }
 
 # Installs those of the named packages that are missing.

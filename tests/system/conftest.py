@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-pytest.register_assert_rewrite("harness")
+pytest.register_assert_rewrite("harness", "browser")
 
 
 @pytest.fixture(autouse=True)
@@ -18,3 +18,12 @@ def installed(tmp_path_factory):
     subprocess.run(["cmake", "--install", Path(__file__).resolve().parents[2] / "build",
                     "--prefix", first], check=True, stdout=subprocess.DEVNULL)
     return first.rename(first.with_name("moved"))
+
+
+@pytest.fixture(scope="session")
+def browser(tmp_path_factory):
+    """Starting Chromium takes longer than most tests, so they share one."""
+    from browser import Browser
+    shared = Browser(tmp_path_factory.mktemp("browser"))
+    yield shared
+    shared.driver.quit()

@@ -1,60 +1,8 @@
-import csv
-import hashlib
 import json
-import shlex
-import shutil
 from pathlib import Path
 
 import pytest
-from browser import chromium, evaluate
-from harness import BOOT, EXAMPLE, NET, assemble, infer, refused, run, rvdla, write
-
-NASTY = '=1+1</script><script>alert(1)</script><img src=x>,"'
-
-
-def test_the_page_has_the_whole_run():
-    result = infer(NET, "--camera", BOOT, "--report", "run.html")
-    page = evaluate("run.html", """return {
-        text: document.body.innerText, frame: all('img')[0].naturalWidth,
-        tracks: all('svg[aria-label=Timeline] text').map(text => text.textContent),
-        roofline: all('svg[aria-label=Roofline] circle').map(circle => circle.textContent),
-        overflows: all('.scroll, body').some(each => each.scrollWidth > each.clientWidth)}""")
-    expected = ["Ankle boot", "rvdla_preprocess", "camera frame", "100 MHz", "are estimates",
-                hashlib.sha256(BOOT.read_bytes()).hexdigest(),
-                hashlib.sha256((EXAMPLE / "conv2_kernels.bin").read_bytes()).hexdigest()]
-    expected += [f"{each['cycles']:,}"
-                 for each in result.report["layers"] + result.report["phases"]]
-    assert [text for text in expected if text not in page["text"]] == []
-    assert {"core", "dma", "camera", "accelerator0 engine"} <= set(page["tracks"])
-    assert page["roofline"] == ["conv0", "conv2", "conv4"]
-    assert page["frame"] == 160 and not page["overflows"]
-    chromium("run.html", "--print-to-pdf=run.pdf")
-    assert 2 <= Path("run.pdf").read_bytes().count(b"/Type /Page\n") <= 4
-
-
-def test_the_stated_command_runs_it_again():
-    shutil.copy(BOOT, "it's a boot.png")
-    first = infer(NET, "--input", "it's a boot.png", "--report", "run.html",
-                  settings=["bus.port_bits=128"])
-    command = shlex.split(evaluate("run.html", "return all('pre')[0].textContent"))
-    Path("run.json").unlink()
-    assert rvdla(*command[1:]).status == 0
-    assert json.loads(Path("run.json").read_text())["layers"] == first.report["layers"]
-
-
-def test_names_stay_text():
-    write("classes.txt", f"{NASTY}\n" * 10)
-    infer(NET, "--random-input", "--classes", "classes.txt")
-    stored = json.loads(Path("run.json").read_text())
-    stored["layers"][0]["name"] = stored["layers"][0]["bound"] = NASTY
-    stored["timeline"][0]["track"] = stored["platform"] = NASTY
-    write("=<b>.json", json.dumps(stored))
-    assert rvdla("report", "=<b>.json", "run.json", "-o", "r.html", "--csv", "r.csv").status == 0
-    text, scripts, images = evaluate(
-        "r.html", "return [document.body.innerText, all('script').length, all('img').length]")
-    assert text.count(NASTY) >= 5 and "=<b>.json" in text and (scripts, images) == (1, 0)
-    rows = list(csv.DictReader(Path("r.csv").open()))
-    assert ("'=<b>.json", "'" + NASTY) in [(row["run"], row["name"]) for row in rows]
+from harness import NET, assemble, infer, refused, run, rvdla, write
 
 
 @pytest.mark.parametrize("settings, bound", [

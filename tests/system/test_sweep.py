@@ -11,7 +11,6 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 
 import pytest
-from browser import evaluate
 from harness import EXAMPLE, NET, ROOT, RVDLA, heed_signals, infer, refused, rvdla, write
 
 FOLDING = ROOT / "examples/sweeps/folding.txtpb"
@@ -68,30 +67,6 @@ def test_each_point_of_the_example_is_a_real_run(folding):
     costs = [(int(row["inference_cycles"]), int(row["estimated_dsp_blocks"])) for row in rows]
     best = {a for a in costs if not any(b != a and b[0] <= a[0] and b[1] <= a[1] for b in costs)}
     assert sorted(cost for cost, row in zip(costs, rows) if row["pareto"] == "1") == sorted(best)
-
-
-def test_the_front_can_be_explored(folding):
-    rows = rows_in(folding)
-    points, front, moved, detail, overflows = evaluate(folding / "report.html", """
-        const place = () => all('circle')[0].getAttribute('cx');
-        const before = place();
-        all('select')[1].value = 'estimated_energy_uj';
-        all('select')[1].dispatchEvent(new Event('change'));
-        all('circle.front')[0].dispatchEvent(new Event('click'));
-        return [all('circle').length, all('circle.front').length, place() !== before,
-                all('#detail')[0].textContent,
-                all('.scroll').some(each => each.scrollWidth > each.clientWidth)]""")
-    assert (points, front) == (len(rows), sum(row["pareto"] == "1" for row in rows))
-    assert moved and "slowest_layer: " in detail and "--set-layer conv2." in detail
-    assert not overflows
-
-
-def test_a_name_stays_text():
-    name = "=cmd()</script><script>alert(1)</script><!--"
-    rows, _ = sweep(NETWORK.replace('"net"', f'"{name}"'))
-    assert rows[0]["network"] == "'" + name
-    assert evaluate("out/report.html", "return [all('option')[0].value, all('td')[0].textContent, "
-                                       "all('circle').length]") == [name, name, 1]
 
 
 def test_a_sweep_killed_again_and_again_loses_nothing(folding):

@@ -409,8 +409,8 @@ const std::vector<Syntax>& command_table() {
       {"sweep", "SWEEP", "--out DIR [OPTION...]",
        "Simulates many designs, and finds the best trade-offs.",
        "examples/sweeps/folding.txtpb --out folding", make<SweepWords>},
-      {"report", "RUN.json...", "[-o FILE.html] [OPTION...]",
-       "Compares runs that --json stored, layer by layer, and writes their report.",
+      {"report", "RUN.json...", "[-o FILE.html|FILE.md] [OPTION...]",
+       "Compares runs that --json stored, and writes their report, or that of a sweep's folder.",
        "before.json after.json -o comparison.html", make<ReportWords>},
   };
   return kCommands;

@@ -4,9 +4,11 @@
 
 #include <filesystem>
 
+#include "support/bytes.hpp"
 #include "support/output.hpp"
 #include "support/text.hpp"
 #include "tools/cli/file_claims.hpp"
+#include "tools/explore/sweep_page.hpp"
 #include "tools/host/scenes.hpp"
 #include "tools/infer/emitted_code.hpp"
 #include "tools/infer/inspect.hpp"
@@ -58,6 +60,22 @@ void reserve_dumps(FileClaims& claims, const NetworkOptions& network) {
 void require_clean(const DebugResults& debug) {
   if (const std::size_t count = debug.findings.value_or(0))
     throw CheckFailed(fmt::format("--check found {} fault{}", count, count == 1 ? "" : "s"));
+}
+
+// Its first column is the network.
+bool is_sweep_table(std::string_view text) {
+  return starts_with(trim(text), "network") || starts_with(trim(text), "\"network\"");
+}
+
+int report_on_sweep(const ReportCommand& command, const std::string& csv, const std::string& path) {
+  const ReportFiles& files = command.reports;
+  if (command.runs.size() > 1 || files.html.empty() || files.wants_markdown() ||
+      !files.csv.empty() || !files.perfetto.empty()) {
+    throw InputError("{}: a sweep's results make one HTML page; give them alone, with -o FILE.html",
+                     path);
+  }
+  write_file(files.html, format_stored_sweep_page(csv, path));
+  return 0;
 }
 
 }  // namespace
@@ -194,8 +212,13 @@ int execute(const ReportCommand& command, const Warn& /*warn*/) {
   reserve_reports(claims, command.reports, "--output");
   std::vector<StoredRun> runs;
   runs.reserve(command.runs.size());
-  for (const std::string& path : command.runs)
-    runs.push_back(parse_run(read_text_file(path, "run", kMaxRunBytes), path));
+  for (std::string path : command.runs) {
+    const bool is_folder = fs::is_directory(path);
+    if (is_folder) path = fs::path(path) / "results.csv";
+    const std::string text = read_text_file(path, is_folder ? "results" : "run", kMaxRunBytes);
+    if (is_folder || is_sweep_table(text)) return report_on_sweep(command, text, path);
+    runs.push_back(parse_run(text, path));
+  }
   fmt::print("{}", format_comparison(runs));
   command.reports.write(runs);
   if (!command.max_regression) return 0;

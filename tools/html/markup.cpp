@@ -1,15 +1,9 @@
 #include "tools/html/markup.hpp"
 
-#include "support/text.hpp"
+#include <algorithm>
+#include <cmath>
 
 namespace rvdla::tools {
-namespace {
-
-constexpr const char* kStyle =
-#include "tools/report.css.inc"
-    ;
-
-}  // namespace
 
 Html::Html(std::string_view text) {
   for (const char letter : text) {
@@ -22,33 +16,51 @@ Html::Html(std::string_view text) {
   }
 }
 
-Table::Table(const std::vector<std::string>& headings) {
-  for (const std::string& heading : headings) {
-    const bool numeric = !heading.empty() && heading.back() == '#';
-    classes_.push_back(numeric ? "number" : "text");
-    head_ += markup(R"(<th class="{}">{}</th>)", classes_.back(),
-                    heading.substr(0, heading.size() - numeric));
-  }
-}
+Table::Table(const std::vector<std::string>& headings) : headings_(headings) {}
 
 void Table::add(const std::vector<Html>& cells) {
-  Html row;
-  for (std::size_t i = 0; i < cells.size(); ++i)
-    row += markup(R"(<td class="{}">{}</td>)", classes_.at(i), cells[i]);
-  body_ += markup("<tr>{}</tr>\n", row);
+  rows_.push_back({{}, cells});
+  rows_.back().cells.resize(headings_.size());
+}
+
+void Table::add_layer(const std::string& name, const std::vector<Html>& cells) {
+  std::vector<Html> all{layer_button(name)};
+  all.insert(all.end(), cells.begin(), cells.end());
+  add(all);
+  rows_.back().attributes = markup(R"( data-layer="{}")", name);
 }
 
 Html Table::html() const {
-  return markup(
-      "<div class=\"scroll\"><table><thead><tr>{}</tr></thead><tbody>\n{}</tbody></table></div>",
-      head_, body_);
+  std::vector<std::pair<std::size_t, const char*>> columns;  // With the class of their cells.
+  Html head;
+  for (std::size_t i = 0; i < headings_.size(); ++i) {
+    const auto is_empty = [i](const Row& row) { return row.cells[i].source.empty(); };
+    if (!rows_.empty() && std::all_of(rows_.begin(), rows_.end(), is_empty)) continue;
+    std::string heading = headings_[i];
+    const bool numeric = !heading.empty() && heading.back() == '#';
+    if (numeric) heading.pop_back();
+    columns.emplace_back(i, numeric ? "number" : "text");
+    head += markup(R"(<th scope="col" class="{}">{}</th>)", columns.back().second, heading);
+  }
+  Html body;
+  for (const Row& row : rows_) {
+    Html cells;
+    for (const auto& [i, style] : columns)
+      cells += markup(R"(<td class="{}">{}</td>)", style, row.cells[i]);
+    body += markup("<tr{}>{}</tr>\n", row.attributes, cells);
+  }
+  return markup(R"(<div class="scroll"><table class="{}"><thead><tr>{}</tr></thead>)"
+                "<tbody>\n{}</tbody></table></div>",
+                sorts_ ? "sortable" : "", head, body);
 }
 
 Html bar(const std::vector<std::pair<const char*, double>>& parts, double whole) {
   Html pieces;
-  for (const auto& [colour, size] : parts)
-    pieces += markup(R"(<i class="{}" style="width:{:.2f}%"></i>)", colour,
-                     100 * size / std::max(whole, 1e-30));
+  for (const auto& [colour, size] : parts) {
+    const double share = size / whole;
+    if (share > 0 && std::isfinite(share))
+      pieces += markup(R"(<i class="{}" style="width:{:.2f}%"></i>)", colour, 100 * share);
+  }
   return markup(R"(<span class="bar">{}</span>)", pieces);
 }
 
@@ -56,20 +68,17 @@ Html card(const Html& value, const Html& label) {
   return markup(R"(<div class="card"><b>{}</b><span>{}</span></div>)", value, label);
 }
 
-Html section(const Html& title, const Html& body, const Html& note) {
-  return markup("<section><h2>{}</h2>\n{}<p class=\"note\">{}</p></section>\n", title, body, note);
+Html cards(const Html& each_card) { return markup(R"(<div class="cards">{}</div>)", each_card); }
+
+Html warning(const Html& text) { return markup(R"(<p class="warning">{}</p>)", text); }
+
+Html layer_button(const std::string& name) {
+  return markup(R"(<button class="layer" data-layer="{0}">{0}</button>)", name);
 }
 
-std::string page(const Html& title, const Html& body) {
-  return as_utf8(fmt::format(
-      R"(<!DOCTYPE html>
-<html lang="en"><head><meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<title>rvdla: {0}</title><style>{1}</style></head>
-<body><h1>{0}</h1>
-{2}</body></html>
-)",
-      title.source, kStyle, body.source));
+Html section(const Html& title, const Html& body, const Html& note) {
+  const Html below = note.source.empty() ? Html() : markup(R"(<p class="note">{}</p>)", note);
+  return markup("<section><h2>{}</h2>\n{}{}</section>\n", title, body, below);
 }
 
 }  // namespace rvdla::tools

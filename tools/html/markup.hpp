@@ -46,19 +46,35 @@ class Table {
   explicit Table(const std::vector<std::string>& headings);
 
   void add(const std::vector<Html>& cells);
+  // A row that is marked while its layer is chosen. The layer's name leads `cells`.
+  void add_layer(const std::string& name, const std::vector<Html>& cells);
+  // Lets the reader sort the rows. Each column of numbers must be in a single unit.
+  void allow_sorting() { sorts_ = true; }
+
+  // A column that is empty in every row is left out.
   Html html() const;
 
  private:
-  std::vector<const char*> classes_;
-  Html head_;
-  Html body_;
+  struct Row {
+    Html attributes;
+    std::vector<Html> cells;
+  };
+
+  std::vector<std::string> headings_;
+  std::vector<Row> rows_;
+  bool sorts_ = false;
 };
 
 // Parts of a bar whose full width stands for `whole`, each with the class of its colour.
 Html bar(const std::vector<std::pair<const char*, double>>& parts, double whole);
 // A headline figure.
 Html card(const Html& value, const Html& label);
+Html cards(const Html& each_card);
+Html warning(const Html& text);
+// A button that chooses a layer, in every table and chart.
+Html layer_button(const std::string& name);
 Html section(const Html& title, const Html& body, const Html& note = {});
+// With the styles, and the scripts that draw the charts. It needs no other file.
 std::string page(const Html& title, const Html& body);
 
 }  // namespace rvdla::tools

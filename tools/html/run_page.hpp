@@ -4,7 +4,7 @@
 
 namespace rvdla::tools {
 
-// One page that needs no other file and no script. Several runs are first compared.
+// One page that needs no other file. Several runs are first compared.
 std::string format_run_page(const std::vector<StoredRun>& runs);
 
 }  // namespace rvdla::tools

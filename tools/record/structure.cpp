@@ -80,12 +80,25 @@ std::string kind_of(const rvdla_loadable_call& call, std::string_view bytes) {
 std::string kind_of(std::string_view command) {
   if (command[0] == RVDLA_DLA_OP_ADD) return "add";
   if (command[0] == RVDLA_DLA_OP_NORMALISE) return "lrn";
-  if (command[0] == RVDLA_DLA_OP_POOL)
-    return record_at<rvdla_dla_pool>(command, 0).kind == RVDLA_POOL_MAX ? "maxpool" : "avepool";
+  if (command[0] == RVDLA_DLA_OP_POOL) {
+    const auto pool = record_at<rvdla_dla_pool>(command, 0);
+    if (pool.window.kernel_height * pool.window.kernel_width == 1) return "copy";
+    return pool.kind == RVDLA_POOL_MAX ? "maxpool" : "avepool";
+  }
   const auto convolve = record_at<rvdla_dla_convolve>(command, 0);
   const bool depthwise = (convolve.flags & RVDLA_DLA_FLAG_DEPTHWISE) != 0 ||
                          (convolve.groups > 1 && convolve.input_channels == 1);
   return depthwise ? "depthwise conv" : "conv";
+}
+
+// One kernel or command does the work of several kinds of layer.
+std::string exact_kind(const LayerStructure& layer, const compiler::Shape& output) {
+  if (layer.kind == "conv" && output[compiler::kHeight] * output[compiler::kWidth] == 1)
+    return "fully connected";
+  if (layer.kind != "convert" || layer.inputs.empty()) return layer.kind;
+  if (layer.inputs.size() > 1) return "concatenate";
+  if (layer.constant_bytes != 0) return "pad";
+  return layer.inputs[0].shape.elements() == output.elements() ? "convert" : "copy";
 }
 
 // Follows the layers in order. Each read belongs to the tensor that was last written there.
@@ -185,11 +198,7 @@ class Tracer {
     tensors_.insert(tensors_.end(), outputs.begin(), outputs.end());
     LayerStructure& structure = layers_[step_];
     structure.constant_bytes = constants_.size();
-    if (structure.kind == "conv" && shape[compiler::kHeight] * shape[compiler::kWidth] == 1)
-      structure.kind = "fully connected";
-    // The kernel that converts a tensor also copies the parts of these two.
-    if (structure.kind == "convert" && structure.inputs.size() > 1) structure.kind = "concatenate";
-    if (structure.kind == "convert" && structure.constant_bytes != 0) structure.kind = "pad";
+    structure.kind = exact_kind(structure, shape);
   }
 
   void trace_commands() {

@@ -75,7 +75,9 @@ void describe_layer(const RunRecord& record, const compiler::LoadableLayer& laye
   for (const std::string& name : structure.network_outputs) gives.emplace_back(as_utf8(name));
   entry["constant_bytes"] = structure.constant_bytes;
   entry["live_bytes"] = structure.live_bytes;
-  if (layer.on_accelerator()) entry["scratchpad_use"] = by_scratchpad(structure.scratchpad_bytes);
+  if (!layer.on_accelerator()) return;
+  entry["scratchpad_use"] = by_scratchpad(structure.scratchpad_bytes);
+  entry["resident_weights"] = layer.record.warm_count != 0;
 }
 
 // The largest of each, over the stages.

@@ -17,7 +17,8 @@ std::string subject_of(const ComparedRow& row) {
 }
 
 using Format = std::string (*)(double);
-enum class Better : std::uint8_t { Lower, Higher };
+// With Unknown, no change is given.
+enum class Better : std::uint8_t { Lower, Higher, Unknown };
 
 // Gathers figures by name, in the order in which the names first come. The first run comes first.
 class Lines {
@@ -32,7 +33,7 @@ class Lines {
     cells[run] = {format(value), value};
     // Equal times may differ in their last bits, if the clocks or the inputs differ.
     const double change = 100 * (value / cells[0].value - 1);
-    if (!std::isfinite(change) || std::abs(change) < 1e-9) return;
+    if (better == Better::Unknown || !std::isfinite(change) || std::abs(change) < 1e-9) return;
     cells[run].change = change;
     cells[run].is_better = (change < 0) == (better == Better::Lower);
   }
@@ -151,7 +152,8 @@ std::string describe_unequal_work(const std::vector<StoredRun>& runs) {
     return {};
   return fmt::format(
       "The runs gave different numbers of results ({}), and the cycles of phases and layers are "
-      "totals over all the inputs. Compare the figures for each input.",
+      "totals over all the inputs. Compare the figures for each input, though these too "
+      "spread start-up and the first loading of weights over more or fewer inputs.",
       fmt::join(counts, ", "));
 }
 
@@ -162,6 +164,8 @@ std::string ComparedCell::both() const {
 
 std::vector<ComparedLine> compare_figures(const std::vector<StoredRun>& runs) {
   Lines lines(runs.size());
+  // A run with fewer inputs would pass for a better one.
+  const Better in_total = describe_unequal_work(runs).empty() ? Better::Lower : Better::Unknown;
   for (std::size_t i = 0; i < runs.size(); ++i) {
     const RunView run(runs[i].document);
     const auto add = [&](const std::string& name, double value, Format format,
@@ -179,9 +183,10 @@ std::vector<ComparedLine> compare_figures(const std::vector<StoredRun>& runs) {
     add("inferences a second, network alone", figure_of(run.at("inferences_per_second")), rounded,
         Better::Higher);
     add("accuracy", figure_of(run.at("accuracy")), format_share, Better::Higher);
-    add("time of the whole run", run.seconds(number_of(run.at("cycles"))), format_seconds);
+    add("time of the whole run", run.seconds(number_of(run.at("cycles"))), format_seconds,
+        in_total);
     add("energy for each result (estimate)", run.microjoules_per_result(), format_microjoules);
-    add("energy of the whole run (estimate)", estimate("energy_uj"), format_microjoules);
+    add("energy of the whole run (estimate)", estimate("energy_uj"), format_microjoules, in_total);
     for (const MemoryUse& memory : run.memories())
       add(memory.name + " in use", memory.used_bytes, format_bytes);
     add("area: DSP blocks (estimate)", estimate("dsp_blocks"), grouped);

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <boost/algorithm/string/predicate.hpp>
 #include <set>
 
 #include "spec/platform.pb.h"
@@ -28,6 +29,15 @@ void add(AllGiven& all, const std::string& name, const std::string& text) {
   all.push_back({name, text, text});
 }
 
+// As it would be typed and, if it is a large number, as it would be read.
+std::string with_unit(const std::string& setting, const std::string& text) {
+  const double number = std::strtod(text.c_str(), nullptr);
+  if (number < 1024) return text;
+  if (boost::ends_with(setting, "_hz")) return fmt::format("{} ({})", text, format_hertz(number));
+  if (boost::ends_with(setting, "bytes")) return fmt::format("{} ({})", text, format_bytes(number));
+  return text;
+}
+
 // Defaults are included, so that stating one is no difference.
 void add_fields(const protobuf::Message& message, const std::string& prefix, AllGiven& all) {
   const protobuf::Reflection& reflection = *message.GetReflection();
@@ -46,7 +56,7 @@ void add_fields(const protobuf::Message& message, const std::string& prefix, All
       add_fields(reflection.GetMessage(message, setting), name + '.', all);
     } else if (setting->has_default_value() || reflection.HasField(message, setting)) {
       printer.PrintFieldValueToString(message, setting, -1, &text);
-      add(all, name, text);
+      add(all, name, with_unit(name, text));
     }
   }
 }

@@ -28,13 +28,13 @@ std::optional<std::string> describe_saturations(const RunView& run) {
   }
   if (layers == 0) return std::nullopt;
   const json::value& worst = largest_by(run.layers(), "saturations");
-  std::string place = "in " + text_of(field(worst, "name"));
-  if (layers > 1) {
-    place = fmt::format("in {} layers, {} of them {}", layers,
-                        grouped(number_of(field(worst, "saturations"))), place);
-  }
-  return fmt::format("Saturations: {} {}. Those values did not fit their format, and were clipped.",
-                     grouped(run.sum_over_layers("saturations")), place);
+  const std::string name = text_of(field(worst, "name"));
+  const std::string count = grouped(run.sum_over_layers("saturations"));
+  const char* meaning = "A saturation is a result that was clipped to fit its format.";
+  if (layers == 1)
+    return fmt::format("{} had {} saturation{}. {}", name, count, count == "1" ? "" : "s", meaning);
+  return fmt::format("{} layers had {} saturations, of which {} had {}. {}", layers, count, name,
+                     grouped(number_of(field(worst, "saturations"))), meaning);
 }
 
 // A step of an inference that is not the network: its name in a sentence, and its remedy.
@@ -105,13 +105,16 @@ std::string remedy_for(const RunView& run, const std::string& cause) {
            "memory.";
   if (cause == "dma") return "Use a wider port (bus.port_bits), or larger scratchpads.";
   if (cause == "stall") return "Use larger scratchpads, so that layers need fewer slices.";
-  const std::string reason = text_of(field(worst, "reason"));
+  Totals by_reason;
+  for (const json::value& layer : run.layers())
+    by_reason[text_of(field(layer, "reason"))] += number_of(field(layer, "core_cycles"));
+  const std::string& reason = largest_of(by_reason).first;
   if (reason == compiler::kBackendIsCpu) return "Use the accelerator (--backend dla).";
   if (reason.empty()) return "Use a faster core (core.profile), to start the layers sooner.";
   return fmt::format(
-      "Use a faster core (core.profile), or change the model. The accelerator "
-      "cannot take {}: {}.",
-      name, reason);
+      "Use a faster core (core.profile), or change the model: layers are on the core chiefly "
+      "because {}.",
+      reason);
 }
 
 std::optional<Bottleneck> network_bottleneck(const RunView& run) {
