@@ -133,6 +133,14 @@ class Browser:
                            return element.tabIndex === 0 && document.activeElement === element""",
                         self.find(selector, text))
 
+    def activate(self, selector, text, key=None):
+        """With that key or, without one, by a click."""
+        if key:
+            self.focus(selector, text)
+            self.press(key)
+        else:
+            self.click(selector, text)
+
     def select(self, label):
         return Select(self.driver.find_element(
             By.XPATH, f"//label[text()='{label}']/select | //select[@aria-label='{label}']"))

@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 from harness import NET, assemble, infer, refused, run, rvdla, write
+from test_stages import PIPELINE, RECONFIGURED, staged
 
 
 @pytest.mark.parametrize("settings, bound", [
@@ -47,6 +48,27 @@ def test_energy_is_activity_times_coefficients():
     assert causes["static"] == pytest.approx(7e3 * report["simulated_seconds"])
     assert report["estimates"]["energy_uj"] == pytest.approx(sum(causes.values()))
     assert "with changes" in report["estimates"]["energy_source"]
+
+
+def markdown_of(net, *arguments, **options):
+    result = infer(net, "--random-input", "--weights", NET.parent, "--report", "run.md", *arguments,
+                   **options)
+    return result.report, Path("run.md").read_text()
+
+
+@pytest.mark.parametrize("settings, backend, cause", [
+    (["accelerator.workers=1"], "dla", "computing on the accelerator"),
+    (["placement.activations=external"], "dla", "moving data"), ([], "cpu", "work on the core")])
+def test_the_bottleneck_is_what_was_made_slow(settings, backend, cause):
+    _, text = markdown_of(NET, "--backend", backend, settings=settings)
+    assert f"The network is bound by {cause}" in text
+
+
+def test_the_bottleneck_of_several_stages_is_the_busiest_engine_or_the_bitstreams():
+    report, text = markdown_of(staged(PIPELINE, (0, 1, 1, 2, 2)), "--count", 4)
+    assert max(report["layers"], key=lambda layer: layer["cycles"])["stage"] == 0
+    assert "Engine 1 sets the pipeline's pace" in text and "slowest layer is conv2" in text
+    assert "Loading bitstreams takes 99" in markdown_of(staged(RECONFIGURED, (0, 0, 1, 1, 1)))[1]
 
 
 def test_a_regression_fails_the_comparison():

@@ -100,11 +100,7 @@ def test_each_button_works(browser, camera_run, width, by_keyboard):
     browser.open(page, width)
 
     def use(text, selector="button"):
-        if by_keyboard:
-            browser.focus(selector, text)
-            browser.press(Keys.ENTER)
-        else:
-            browser.click(selector, text)
+        browser.activate(selector, text, Keys.ENTER if by_keyboard else None)
 
     first, end = next(span[1:] for span in spans_of(report, "phases") if span[0] == "inference")
     quarter = (end - first) / 4

@@ -83,11 +83,7 @@ def test_each_control_works(browser, folder, width, by_keyboard):
     browser.open(folder / "report.html", width)
 
     def use(text, selector="button"):
-        if by_keyboard:
-            browser.focus(selector, text)
-            browser.press(Keys.SPACE)
-        else:
-            browser.click(selector, text)
+        browser.activate(selector, text, Keys.SPACE if by_keyboard else None)
 
     def select(label, text):
         choice = browser.select(label)
@@ -233,6 +229,7 @@ def test_results_that_are_damaged_are_refused(folder):
     text = (folder / "results.csv").read_text()
     for contents, message in [(text.replace(",", ";"), "results.csv:1: a sweep's results have"),
                               (text + "net,1\n", "results.csv:20: the row has 2 cells"),
+                              (text.replace(",ok,", ",,"), "the row has no status"),
                               (text + '"net', "results.csv:20: a quote is not closed"),
                               (text.replace(",ok,", ",ok,x", 1), "which is no number")]:
         assert message in refused("report", write("results.csv", contents), "-o", "r.html")

@@ -25,7 +25,8 @@ void add_simulation(Parser& parser, RtlOptions& rtl, ReportFiles& reports,
   parser.text("waves", "FILE", "write waves of the RTL and the camera, as .fst or .vcd", rtl.waves);
   parser.text("waves-window", "FIRST:LAST", "write waves only for these cycles", rtl.window);
   parser.text("json", "FILE", "write the run's figures as JSON", reports.json);
-  parser.text("report", "FILE", "write the run's report, as one HTML page", reports.html);
+  parser.text("report", "FILE", "write the run's report, as one HTML page or as FILE.md",
+              reports.html);
   add_exports(parser, reports);
   parser.text("max-cycles", "N", "end the run at this cycle", max_cycles);
 }

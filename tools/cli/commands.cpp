@@ -62,9 +62,9 @@ void require_clean(const DebugResults& debug) {
     throw CheckFailed(fmt::format("--check found {} fault{}", count, count == 1 ? "" : "s"));
 }
 
-// Its first column is the network.
+// It is no JSON object, and has the column `pareto`.
 bool is_sweep_table(std::string_view text) {
-  return starts_with(trim(text), "network") || starts_with(trim(text), "\"network\"");
+  return !starts_with(trim(text), "{") && text.find("pareto") != std::string_view::npos;
 }
 
 int report_on_sweep(const ReportCommand& command, const std::string& csv, const std::string& path) {

@@ -70,6 +70,8 @@ json::array columns_of(const CsvRow& header, const std::string& path) {
     throw InputError("{}:{}: a sweep's results have the column {}, with commas between columns",
                      path, header.line, needed);
   }
+  if (columns[0] != "network")
+    throw InputError("{}:{}: a sweep's results start with the column network", path, header.line);
   // Before there were two rates, this name stood for that of the network alone.
   if (find("inferences_per_second") == columns.end() && find("inputs_per_second") != columns.end())
     *find("inputs_per_second") = "inferences_per_second";
@@ -121,6 +123,8 @@ SweepTable parse_sweep_table(std::string_view text, const std::string& path) {
       throw InputError("{}:{}: the row has {} cells, and the header {}", path, row->line,
                        row->cells.size(), table.columns().size());
     }
+    if (trim(row->cells[axes]).empty())
+      throw InputError("{}:{}: the row has no status, so it is no point", path, row->line);
     json::array values;
     for (std::size_t i = 0; i < row->cells.size(); ++i) {
       const std::string column = text_of(table.columns()[i]);

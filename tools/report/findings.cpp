@@ -45,7 +45,10 @@ struct Step {
 };
 
 std::optional<Bottleneck> system_bottleneck(const RunView& run) {
-  static const std::array<Step, 4> kSteps{{
+  static const std::array<Step, 5> kSteps{{
+      {{"reconfiguration"},
+       "Loading bitstreams",
+       "Give each bitstream more inputs (reconfiguration.batch), or use fewer bitstreams."},
       {{"frame_wait", "capture"},
        "Waiting for the camera and capturing its frame",
        "Capture by DMA while the network runs (camera.strategy=dma), and clock the sensor faster "
@@ -61,7 +64,7 @@ std::optional<Bottleneck> system_bottleneck(const RunView& run) {
   const json::object& document = run.document();
   const double working = number_of(run.at("cycles")) - phase_cycles(document, "startup") -
                          phase_cycles(document, "sensor_setup");
-  const double network = inference_cycles(document);
+  const double network = phase_cycles(document, "inference");
   std::optional<Bottleneck> found;
   double longest = network;
   for (const Step& step : kSteps) {
@@ -69,7 +72,7 @@ std::optional<Bottleneck> system_bottleneck(const RunView& run) {
     for (const std::string_view phase : step.phases) cycles += phase_cycles(document, phase);
     if (cycles <= longest) continue;
     longest = cycles;
-    found = {fmt::format("{} takes {} of the time after start-up. The network takes {}.", step.name,
+    found = {fmt::format("{} takes {} of the time after start-up. The layers take {}.", step.name,
                          format_share(cycles / working), format_share(network / working)),
              step.remedy,
              {}};
@@ -117,7 +120,8 @@ std::string remedy_for(const RunView& run, const std::string& cause) {
       reason);
 }
 
-std::optional<Bottleneck> network_bottleneck(const RunView& run) {
+// `subject` is what the run's layers make up.
+std::optional<Bottleneck> layers_bottleneck(const RunView& run, std::string_view subject) {
   static const std::map<std::string, const char*> kCauses{
       {"compute", "computing on the accelerator"},
       {"dma", "moving data"},
@@ -128,7 +132,7 @@ std::optional<Bottleneck> network_bottleneck(const RunView& run) {
   const json::value& slowest = largest_by(run.layers(), "cycles");
   Bottleneck found;
   found.layer = text_of(field(slowest, "name"));
-  found.cause = fmt::format("The slowest layer is {}, with {} of the layers' cycles.", found.layer,
+  found.cause = fmt::format("Its slowest layer is {}, with {}.", found.layer,
                             format_share(number_of(field(slowest, "cycles")) / all));
   Totals causes;
   double explained = 0;
@@ -138,11 +142,32 @@ std::optional<Bottleneck> network_bottleneck(const RunView& run) {
   }
   // The RTL does not tell moves from stalls, and those two together may be the largest.
   const auto& [cause, cycles] = largest_of(causes);
-  if (all - explained > cycles) return found;
-  found.cause = fmt::format("The network is bound by {}: {} of its cycles. {}", kCauses.at(cause),
+  if (all - explained > cycles) {
+    found.cause = fmt::format("{} ran on the RTL, which does not say what bounds it. {}", subject,
+                              found.cause);
+    return found;
+  }
+  found.cause = fmt::format("{} is bound by {}: {} of its cycles. {}", subject, kCauses.at(cause),
                             format_share(cycles / all), found.cause);
   if (run.is_inference()) found.remedy = remedy_for(run, cause);
   return found;
+}
+
+// The engines of a pipeline work at the same time, so only the busiest one counts.
+std::optional<Bottleneck> network_bottleneck(const RunView& run) {
+  if (number_of(field(run.at("accelerator"), "engines")) <= 1 || run.layers().empty())
+    return layers_bottleneck(run, "The network");
+  Totals by_stage;
+  for (const json::value& layer : run.layers())
+    by_stage[text_of(field(layer, "stage"))] += number_of(field(layer, "cycles"));
+  const std::string& busiest = largest_of(by_stage).first;
+  json::object engine = run.document();
+  json::array& layers = engine["layers"].emplace_array();
+  for (const json::value& layer : run.layers()) {
+    if (text_of(field(layer, "stage")) == busiest) layers.push_back(layer);
+  }
+  const std::string subject = fmt::format("Engine {} sets the pipeline's pace, and", busiest);
+  return layers_bottleneck(RunView(engine), subject);
 }
 
 // Of the user's own program.
