@@ -9,6 +9,8 @@
 
 namespace rvdla::compiler {
 
+inline constexpr const char* kNoSliceFits = "no slice of it fits the scratchpads";
+
 // What the loadable's backend has decided about a node.
 struct LayerPlan {
   Unit unit = Unit::Cpu;

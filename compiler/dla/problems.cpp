@@ -34,8 +34,10 @@ class ProblemBuilder {
     command.weight_zero_point = static_cast<std::int16_t>(weights.format.value().zero_point);
 
     const std::uint32_t lanes = std::min(build_.workers, build_.convolvers);
-    if (problem.inputs == 1 && problem.outputs == 1 && lanes > 1 && !folding_.workers.value &&
-        !folding_.convolvers.value) {
+    if (folding_.depthwise) {
+      command.flags = RVDLA_DLA_FLAG_DEPTHWISE;
+    } else if (problem.inputs == 1 && problem.outputs == 1 && lanes > 1 &&
+               !folding_.workers.value && !folding_.convolvers.value) {
       command.flags = RVDLA_DLA_FLAG_DEPTHWISE;
       command.workers = command.convolvers = lanes;
     } else if (!folding_.multipliers.value) {
@@ -83,7 +85,7 @@ class ProblemBuilder {
     command.first_zero_point = static_cast<std::int16_t>(in_.zero_point);
     command.second_zero_point = static_cast<std::int16_t>(second.zero_point);
     command.output_zero_point = static_cast<std::int16_t>(out_.zero_point);
-    return by_channel(command, dla::window_of({}, {}), from_.stride(kBatch), {});
+    return by_channel(command, dla::window_of({}, {}), from_.stride(kBatch), folding_.lanes);
   }
 
   // A clamp is pooling over one pixel.

@@ -139,9 +139,9 @@ class StageScheduler {
     }
     if (!evicted.empty()) {
       compilation_.warn(
-          fmt::format("the weights of {} are fetched for each input: they have no bram_factor, but "
-                      "do not fit {}",
+          fmt::format("the weights of {} are fetched for each input: they {}do not fit {}",
                       fmt::join(evicted, ", "),
+                      compilation_.graph.is_descriptor ? "have no bram_factor, but " : "",
                       fixed_lines_ != 0 ? "accelerator.weight_lines" : "the device's memory"));
     }
     return used;

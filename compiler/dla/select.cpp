@@ -12,6 +12,7 @@ void make_room_to_look_ahead(const Graph& graph, const Node& node, const rvdla_d
   const auto* conv = node.as<Convolution>();
   const Folding& folding = folding_in(node.annotation);
   if (conv == nullptr || folding.storage.residency != Residency::Streamed) return;
+  if (folding.storage.pixels == 0) return;
   const Shape& out = graph.tensors[node.output].shape;
   const Shape& weights = graph.input_of(node, Convolution::kWeights).shape;
   const auto [rows, columns] = block_of_pixels(out[kHeight], out[kWidth], folding.storage.pixels);
@@ -95,6 +96,7 @@ void assign_units(const Compilation& compilation, Plan& plan) {
       layer.reason = kBackendIsCpu;
       continue;
     }
+    layer.estimate = folding_in(node.annotation).estimate;
     if (const auto reason = beyond_the_accelerator(compilation, node)) {
       layer.reason = *reason;
       continue;
@@ -109,7 +111,7 @@ void assign_units(const Compilation& compilation, Plan& plan) {
     if (can_be_sliced(layer.problem, plan.builds[node.stage])) {
       layer.unit = Unit::Dla;
     } else {
-      layer.reason = "no slice of it fits the scratchpads";
+      layer.reason = kNoSliceFits;
       compilation.warn(fmt::format("{}: runs on the core, because {}", node.place, layer.reason));
     }
   }

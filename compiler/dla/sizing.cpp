@@ -21,7 +21,9 @@ void ArrayDemand::add(const Node& node, const Folding& folding) {
     convolvers_.add(folding.convolvers);
     multipliers_.add(folding.multipliers);
   }
-  if (node.as<Pooling>() != nullptr || node.as<Lrn>() != nullptr) lanes_.add(folding.lanes);
+  const bool folds_addition = node.as<Elementwise>() != nullptr && folding.lanes.value;
+  if (node.as<Pooling>() != nullptr || node.as<Lrn>() != nullptr || folds_addition)
+    lanes_.add(folding.lanes);
 }
 
 rvdla_dla_build ArrayDemand::build(rvdla_dla_build stated, bool only_stage) const {

@@ -48,11 +48,22 @@ struct Problem {
   Sizes least() const;
 };
 
+// What the search expects of a tiling, for one image.
+struct TilingCost {
+  // In cycles of the system, for the first input and for those that find resident weights on chip.
+  double first = 0;
+  double warm = 0;
+  // That are moved for the first.
+  double activation_bytes = 0;
+  double weight_bytes = 0;
+};
+
 struct Tiling {
   // A tile of several groups holds each of them whole.
   Sizes tile{};
   // Whether all the pixels are done for one slice of weights, or all the weights for one of pixels.
   bool weights_outermost = true;
+  TilingCost cost{};
 };
 
 // How many different slices of each operand a tiling has. One may fill its scratchpad; more take

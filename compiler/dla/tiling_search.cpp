@@ -88,7 +88,7 @@ std::vector<std::uint32_t> tile_sizes(std::uint32_t size, std::uint32_t unit) {
   return result;
 }
 
-// The cycles of each part of one slice.
+// The cycles of each part of one slice, and the bytes of its loads.
 struct Costs {
   Costs(const Problem& problem, const LayerHardware& around, const Tile& tile) {
     const Target& target = around.target;
@@ -117,9 +117,12 @@ struct Costs {
                     around.output_memory);
     if (const Bytes bytes = problem.record_bytes(tile.output_channels))
       records = cycles(run_move(bytes), target.loadable_memory);
+    input_bytes = element * problem.operands() * tile.input_channels * tile.y.input * tile.x.input;
     const Cycles work = std::visit(
         Overloaded{[&](const rvdla_dla_convolve& command) {
-                     weights = cycles(weight_move(around.build, command), target.loadable_memory);
+                     const rvdla_dla_move move = weight_move(around.build, command);
+                     weights = cycles(move, target.loadable_memory);
+                     weight_bytes = Bytes{move.run_bytes} * move.rows * move.planes;
                      return dla::estimate_engine_cycles(around.build, command);
                    },
                    [&](const auto& command) { return dla::engine_cycles(around.build, command); }},
@@ -133,6 +136,8 @@ struct Costs {
   double records = 0;
   double weights = 0;
   double engine = 0;
+  Bytes input_bytes = 0;
+  Bytes weight_bytes = 0;
 };
 
 class Search {
@@ -195,18 +200,18 @@ class Search {
     const Costs costs(problem_, around_, tile);
     for (const bool weights_outermost : {true, false}) {
       if (weights_outermost && rules_.pixels != 0) continue;
-      const LayerEstimate cycles = estimate(tile, costs, weights_outermost);
+      const TilingCost cycles = estimate(tile, costs, weights_outermost);
       const std::pair score(fetches, cycles.first + cycles.warm);
       if (score >= best_score_) continue;
       best_score_ = score;
-      best_ = {tile_, weights_outermost};
+      best_ = {tile_, weights_outermost, cycles};
       best_wastes_lanes_ = wastes_lanes();
     }
   }
 
   // The first loads and the last store overlap nothing. In between, the slower of the engine and
   // the sequencer sets the pace.
-  LayerEstimate estimate(const Tile& tile, const Costs& each, bool weights_outermost) const {
+  TilingCost estimate(const Tile& tile, const Costs& each, bool weights_outermost) const {
     const SliceCounts& n = tile.counts;
     // The last tile along a loop may be short.
     double full_tiles = 1;
@@ -225,8 +230,10 @@ class Search {
     const auto times = [](std::uint64_t count, double cycles) {
       return static_cast<double>(count - 1) * cycles;
     };
-    const double others = times(input_stays ? n.of_input() : steps, each.input) +
-                          times(n.of_output(), each.output) + times(steps, each.fetch) +
+    const std::uint64_t input_loads = input_stays ? n.of_input() : steps;
+    const std::uint64_t weight_loads = weights_stay ? n.of_weights() : steps;
+    const double others = times(input_loads, each.input) + times(n.of_output(), each.output) +
+                          times(steps, each.fetch) +
                           (all_records_fit(problem_, around_.build)
                                ? 0
                                : times(outputs_stay ? n.of_bias() : n.of_output(), each.records));
@@ -235,11 +242,15 @@ class Search {
     const double last = busy / static_cast<double>(steps);
     const auto total = [&](double weights) {
       constexpr double kUnhidden = 0.02;
-      const double sequencer = others + times(weights_stay ? n.of_weights() : steps, weights);
+      const double sequencer = others + times(weight_loads, weights);
       return each.input + weights + each.fetch + std::max(busy - last, sequencer) +
              kUnhidden * std::min(busy - last, sequencer) + last + each.output;
     };
-    return {total(each.weights), total(rules_.resident ? 0 : each.weights)};
+    const Bytes output_bytes = problem_.element_bytes() * sizes_[kGroups] * sizes_[kOutputs] *
+                               sizes_[kRows] * sizes_[kColumns];
+    return {total(each.weights), total(rules_.resident ? 0 : each.weights),
+            static_cast<double>(input_loads * each.input_bytes + output_bytes),
+            static_cast<double>(weight_loads * each.weight_bytes)};
   }
 
   const Problem& problem_;

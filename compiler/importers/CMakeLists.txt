@@ -4,7 +4,7 @@ rvdla_library(compiler_importers
 
           compositions.cpp compositions_recurrent.cpp
 
-          descriptor_file.cpp fpgaconvnet.cpp weights.cpp
+          descriptor_file.cpp fpgaconvnet.cpp partition_file.cpp partitions.cpp weights.cpp
 
           onnx/arithmetic.cpp onnx/constants.cpp onnx/control_flow.cpp onnx/convolutions.cpp
           onnx/external_data.cpp onnx/families.cpp onnx/functions.cpp onnx/indexing.cpp
@@ -20,4 +20,5 @@ rvdla_library(compiler_importers
           tflite_reductions.cpp tflite_shapes.cpp tflite_slices.cpp tflite_table.cpp
           tflite_tensors.cpp tflite_weights.cpp
   PUBLIC rvdla_compiler_graph rvdla_schemas
-  PRIVATE onnx_proto rvdla_compiler_operators rvdla_compiler_target rvdla_host_kernels)
+  PRIVATE onnx_proto rvdla_compiler_operators rvdla_compiler_target rvdla_host_kernels
+          Boost::json)

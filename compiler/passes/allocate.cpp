@@ -4,22 +4,33 @@
 #include "compiler/passes/passes.hpp"
 
 namespace rvdla::compiler {
+namespace {
 
-// Networks of several stages are chains, so a stage's ends are those of its first and last nodes.
+// One tensor goes from each stage to the next, and its last node writes that.
+std::vector<std::optional<std::size_t>> find_boundaries(const Graph& graph,
+                                                        const std::vector<TensorId>& owners) {
+  if (graph.stages() == 1) return {};
+  std::vector<TensorId> passed(graph.stages() + 1, graph.input.tensor);
+  for (const Node& node : graph.nodes) passed[node.stage + 1] = owners[node.output];
+  std::vector<std::optional<std::size_t>> boundaries(owners.size());
+  for (std::size_t i = 0; i < passed.size(); ++i) boundaries[passed[i]] = i;
+  for (TensorId id = 0; id < owners.size(); ++id) boundaries[id] = boundaries[owners[id]];
+  return boundaries;
+}
+
+}  // namespace
+
 Location Compilation::locate(const Node& node, TensorId id) const {
-  if (graph.stages() > 1) {
-    const bool starts = &node == &graph.nodes.front() || (&node - 1)->stage != node.stage;
-    const bool ends = &node == &graph.nodes.back() || (&node + 1)->stage != node.stage;
-    if (starts && id == node.inputs[0]) return {RVDLA_REGION_INPUT, 0};
-    if (ends && id == node.output) return {RVDLA_REGION_OUTPUT, 0};
-  }
-  return {RVDLA_REGION_ARENA, arena_offsets[id]};
+  if (boundaries.empty() || !boundaries[id]) return {RVDLA_REGION_ARENA, arena_offsets[id]};
+  if (boundaries[id] == node.stage) return {RVDLA_REGION_INPUT, 0};
+  return {RVDLA_REGION_OUTPUT, 0};
 }
 
 // Each tensor takes the first gap that holds it. Those that are not alive together share memory.
 void plan_arena(Compilation& compilation) {
   const Graph& graph = compilation.graph;
   const std::vector<TensorId> owners = graph.find_owners();
+  compilation.boundaries = find_boundaries(graph, owners);
   std::vector<std::size_t> last_use(graph.tensors.size());
   for (std::size_t step = 0; step < graph.nodes.size(); ++step) {
     for (const TensorId id : graph.nodes[step].inputs) last_use[owners[id]] = step;

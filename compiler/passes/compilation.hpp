@@ -50,6 +50,10 @@ struct Compilation {
 
   // From select, by tensor: whether it stays in f32, because 16 bits cannot hold its values.
   std::vector<bool> wide{};
+
+  // From allocate, with several stages. By tensor: i if it is the input of stage i, and so the
+  // output of the stage before.
+  std::vector<std::optional<std::size_t>> boundaries{};
 };
 
 }  // namespace rvdla::compiler

@@ -1,7 +1,7 @@
 #pragma once
 
-// What an fpgaConvNet descriptor asks of the accelerator for one layer. The graph carries it as a
-// node's annotation, and does not read it.
+// What an fpgaConvNet descriptor or partition file asks of the accelerator for one layer. The graph
+// carries it as a node's annotation, and does not read it.
 
 #include <any>
 #include <cstdint>
@@ -32,8 +32,13 @@ struct Folding {
   Factor convolvers;
   Factor multipliers;
   WeightStorage storage;
-  // Of pooling and LRN.
+  // Of pooling, LRN and addition.
   Factor lanes;
+  // The workers and convolvers, which are then equal, take a group each.
+  bool depthwise = false;
+  // fpgaConvNet's cycles, if they are a partition file's. Those of a descriptor follow from the
+  // rest.
+  std::uint64_t estimate = 0;
 };
 
 // A node without this annotation asks for nothing.

@@ -1,11 +1,14 @@
 // Every other file that rvdla reads.
 
+#include "compiler/importers/fpgaconvnet.hpp"
+#include "compiler/importers/partitions.hpp"
 #include "compiler/importers/weights.hpp"
 #include "support/text.hpp"
 #include "tests/fuzz/targets.hpp"
 #include "tools/debug/program.hpp"
 #include "tools/explore/sweep_file.hpp"
 #include "tools/formats/class_names.hpp"
+#include "tools/formats/labels.hpp"
 #include "tools/html/run_page.hpp"
 #include "tools/infer/inputs.hpp"
 #include "tools/report/comparison.hpp"
@@ -21,6 +24,18 @@ void read_sweep(const std::string& text) {
   if (text.find_first_of("/\\") != std::string::npos || text.find("..") != std::string::npos)
     return;
   tools::read_sweep(folder() / "sweep", text);
+}
+
+void apply_partitions(const std::string& text) {
+  const std::string network = R"(
+      layer { input_height: 4 input_width: 4 num_inputs: 2 num_outputs: 4 conv { kernel_size: 3 } }
+      layer { pool { dim: 2 } } layer { num_outputs: 2 conv { kernel_size: 1 } })";
+  compiler::Graph graph =
+      import_fpgaconvnet(compiler::read_descriptor(network, "network"), ignore_warning);
+  compiler::RandomWeights weights;
+  load_weights(graph, weights);
+  compiler::apply_partitions(compiler::parse_partitions(text, "partitions"), true, graph,
+                             ignore_warning);
 }
 
 }  // namespace
@@ -45,6 +60,8 @@ void text(const std::string& bytes) {
     case '=': return void(tools::load_settings("", {rest}));
     case 's': return read_sweep(decode_text(rest, "sweep"));
     case 'c': return void(tools::parse_class_names(decode_text(rest, "classes"), 3));
+    case 'l': return void(tools::parse_labels(rest, {3, {"a", "b, c", "d"}}, "labels"));
+    case 'j': return apply_partitions(decode_text(rest, "partitions"));
     default:
       as_file("conv0_kernels", rest);
       compiler::WeightFolder(folder() / "").get({"conv0", false, false, 8, 4, 2, ""});

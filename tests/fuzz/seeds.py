@@ -30,7 +30,16 @@ TEXTS = ["w0.5, -1e-3; 2\r\n# note\n3 4\t5 +6 7", "ca,b\r\nc", "=core.isa=rv32im
             axis { key: "conv0.worker_factor" values: [1, 2] } axis { key: "backend" words: "cpu" }
             axis { key: "accelerator.convolvers" from: 1 to: 4 } search: guided points: 4
             constraint: "2 * cycles < 5" constraint: "accelerator.convolvers >= 2"
-            minimize: "cycles" """]
+            constraint: "sum(cycles - 1) / (bus.port_bits + 2) < 1e9" minimize: "max(cycles)" """,
+         "llabel\n0, 1\r\n2.0e0", "la\nb, c\n'd'",
+         """j{"partition": [{"weights_reloading_factor": 2, "weights_reloading_layer": "c",
+            "layers": [{"name": "c", "type": "CONVOLUTION", "parameters": {"rows_in": 4,
+            "cols_in": 4, "channels_in": 2, "rows_out": 2, "cols_out": 2, "channels_out": 2,
+            "kernel_size": [3, 3], "fine": 3}}]}, {"layers": [{"name": "p", "type": "POOLING",
+            "parameters": {"rows_in": 2, "cols_in": 2, "channels_in": 4, "rows_out": 1,
+            "cols_out": 1, "channels_out": 4, "coarse": 2}}, {"name": "i", "type": "INNER_PRODUCT",
+            "parameters": {"rows_in": 1, "cols_in": 1, "channels_in": 4, "rows_out": 1,
+            "cols_out": 1, "channels_out": 2}}]}]}"""]
 PACKETS = ["qSupported\nqXfer:features:read:target.xml:0,ff\ng\n?", "p41\nP20=00000080\np20",
            "m80000000,8\nM80000000,2:abcd\nX80000004,1:}\x03\nm20100000,20\nm10000000,8",
            "Z0,80000000,4\nZ2,80000100,4\nz0,80000000,4\ns", "qRcmd,646c61\nqRcmd,6379636c6573\nD",

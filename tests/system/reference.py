@@ -9,11 +9,12 @@ from harness import EXAMPLE
 
 DATASET = Path("/usr/share/datasets/fashion-mnist")
 TEST_IMAGES = DATASET / "t10k-images-idx3-ubyte.gz"
+TEST_LABELS = DATASET / "t10k-labels-idx1-ubyte.gz"
 
 
 def fashion_test_set():
     images = np.frombuffer(gzip.decompress(TEST_IMAGES.read_bytes()), np.uint8, offset=16)
-    labels = gzip.decompress((DATASET / "t10k-labels-idx1-ubyte.gz").read_bytes())
+    labels = gzip.decompress(TEST_LABELS.read_bytes())
     return images.reshape(-1, 28, 28, 1), np.frombuffer(labels, np.uint8, offset=8)
 
 

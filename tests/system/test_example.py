@@ -9,7 +9,7 @@ from PIL import Image
 
 from figures import hold
 from harness import BOOT, EXAMPLE, NET, ROOT, RVDLA, infer, refused, rvdla
-from reference import TEST_IMAGES, example_scores, fashion_test_set
+from reference import TEST_IMAGES, TEST_LABELS, example_scores, fashion_test_set
 
 
 def test_the_demo_prints_the_label_and_steps_that_sum_to_the_total():
@@ -54,8 +54,9 @@ def test_accuracy_on_all_test_images_is_that_of_floating_point():
     scores = np.concatenate([example_scores(part) for part in np.split(images, 20)])
     floating = np.mean(scores.reshape(-1, 10).argmax(axis=1) == labels)
 
-    result = infer(NET, "--input", TEST_IMAGES)
+    result = infer(NET, "--input", TEST_IMAGES, "--labels", TEST_LABELS)
     simulated = np.mean(result.report["predictions"] == labels)
+    assert result.report["accuracy"] == simulated and f"accuracy: {simulated:.2%}" in result.out
     assert simulated >= 0.88 and abs(simulated - floating) <= 0.003
     assert np.abs(result.outputs - scores).max() < 0.5
     assert list(result.outputs.reshape(-1, 10).argmax(axis=1)) == result.report["predictions"]

@@ -14,7 +14,8 @@ RECORD = "formats settings record"
 TOOLS = dict(
     formats="", settings="", record="formats settings", debug=RECORD, host=f"{RECORD} debug",
     report=RECORD, html=f"{RECORD} report", infer=f"{RECORD} debug host",
-    optimize=f"{RECORD} debug host infer report", explore=f"{RECORD} debug host report html",
+    optimize=f"{RECORD} debug host infer report explore",
+    explore=f"{RECORD} debug host report html",
     cli=f"{RECORD} debug host report html infer optimize explore")
 PASSES = "graph target operators passes"
 COMPILER = dict(

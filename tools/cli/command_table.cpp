@@ -1,18 +1,14 @@
 #include "tools/cli/command_table.hpp"
 
 #include <algorithm>
-#include <charconv>
 
+#include "tools/cli/common_words.hpp"
 #include "tools/cli/debug_options.hpp"
+#include "tools/cli/optimize_words.hpp"
 #include "tools/host/scenes.hpp"
 
 namespace rvdla::tools {
 namespace {
-
-void add_platform(Parser& parser, PlatformOptions& platform) {
-  parser.text("platform", "FILE", "the file of settings for the simulated system", platform.file);
-  parser.list("set", "KEY=VALUE", "override a setting of the platform", platform.overrides, false);
-}
 
 void add_exports(Parser& parser, ReportFiles& reports) {
   parser.text("csv", "FILE", "write the phases and layers as CSV", reports.csv);
@@ -38,89 +34,14 @@ void add_camera(Parser& parser, std::vector<std::string>& pictures, std::string&
               frames_folder);
 }
 
-// The options of a network that are still text, until finish_network checks them.
-struct NetworkWords {
-  std::string backend;
-  std::string precision;
-  Words calibrate;
-};
-
-void add_weights(Parser& parser, NetworkOptions& network) {
-  parser.text("weights", "DIR", "a descriptor's weight files (default: beside NET)",
-              network.weights);
-  parser.flag("random-weights", "use random weights, the same every time", network.random_weights);
+void add_advise(Parser& parser, bool& advise) {
+  parser.flag("advise", "simulate single changes to the platform, and list those that gain most",
+              advise);
 }
 
-void add_network(Parser& parser, NetworkOptions& network, NetworkWords& words) {
-  add_weights(parser, network);
-  parser.text("classes", "FILE", "class names (default: classes.txt beside the weights)",
-              network.classes);
-  parser.list("set-layer", "LAYER.FIELD=VALUE", "change a descriptor, as in conv0.worker_factor=2",
-              network.layer_settings, false);
-  parser.text("backend", "dla|cpu", "where layers run (default: dla)", words.backend);
-  parser.text("precision", "fx16|sa8|f32",
-              "the type for a model's floats (default: fx16, or f32 beside integers)",
-              words.precision);
-  parser.list("calibrate", "FILE", "inputs that set a float model's ranges (default: the run's)",
-              words.calibrate, false);
-  parser.list("input-shape", "[NAME=]SIZES", "fix an input's open sizes, as in 1,96,96,3",
-              network.input_shapes, false);
-  parser.list("feed", "OUTPUT=INPUT", "make an input a state that takes an output's last value",
-              network.feeds, false);
-  parser.list("skip-pass", "NAME", "leave out an optional pass of the compiler",
-              network.skipped_passes, false);
-  parser.text("dump-passes", "DIR", "write the compiler's graph after each pass",
-              network.dump_folder);
-}
-
-void check_choice(std::string_view option, const std::string& text, std::string_view first,
-                  std::string_view second) {
-  if (text != first && text != second)
-    throw InputError("--{} is \"{}\", but must be {} or {}", option, text, first, second);
-}
-
-// The libraries' options have the first of several files apart from the others.
-void take_files(std::string_view option, const Words& files, std::string& first, Words& others) {
-  if (std::count(files.begin(), files.end(), "") != 0)
-    throw InputError("--{} was given an empty value", option);
-  if (files.empty()) return;
-  first = files.front();
-  others.assign(files.begin() + 1, files.end());
-}
-
-std::uint32_t parse_precision(const std::string& text) {
-  for (const std::uint32_t type : {RVDLA_TYPE_FX16, RVDLA_TYPE_SA8, RVDLA_TYPE_F32}) {
-    if (text == compiler::type_name(type)) return type;
-  }
-  throw InputError("--precision is \"{}\", but must be fx16, sa8 or f32", text);
-}
-
-void finish_network(NetworkOptions& network, const NetworkWords& words) {
-  if (network.random_weights && !network.weights.empty()) {
-    throw InputError("--weights and --random-weights exclude each other");
-  }
-  if (!words.backend.empty()) {
-    check_choice("backend", words.backend, "dla", "cpu");
-    network.backend = words.backend == "cpu" ? compiler::Unit::Cpu : compiler::Unit::Dla;
-  }
-  if (!words.precision.empty()) network.element_type = parse_precision(words.precision);
-  take_files("calibrate", words.calibrate, network.calibrate, network.other_calibrate);
-}
-
-void parse_count(std::string_view option, std::string_view text, std::uint64_t& count) {
-  if (text.empty()) return;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), count);
-  if (error != std::errc() || end != text.end() || count == 0) {
-    throw InputError("--{} is \"{}\", but must be a whole number above 0", option, text);
-  }
-}
-
-void parse_percent(std::string_view option, std::string_view text, double& percent) {
-  if (text.empty()) return;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), percent);
-  if (error != std::errc() || end != text.end() || !(percent >= 0)) {
-    throw InputError("--{} is \"{}\", but must be a number of percent, 0 or more", option, text);
-  }
+void check_advise(bool advise, const RtlOptions& rtl) {
+  if (advise && !rtl.blocks.empty())
+    throw InputError("--advise compares runs of the models, so it cannot have --rtl");
 }
 
 // A report has the hottest functions, if the core is one that can be profiled.
@@ -132,6 +53,7 @@ class InferWords : public CommandWords {
  public:
   void add_to(Parser& parser) override {
     add_shared_options(parser);
+    add_advise(parser, command_.advise);
     debug_.add_to(parser);
   }
 
@@ -149,7 +71,9 @@ class InferWords : public CommandWords {
       throw InputError("{} needs exactly one of --input, --camera and --random-input", typed[0]);
     if (inference.camera.empty() && !inference.frames_folder.empty())
       throw InputError("--save-frames needs --camera");
-    inference.camera = list_pictures(inference.camera);
+    if (random_input_ && !inference.labels.empty())
+      throw InputError("--labels needs --input or --camera; random inputs have no class");
+    check_advise(command_.advise, command_.rtl);
     finish_network(inference.network, network_);
     if (!count_.empty() && !random_input_) throw InputError("--count needs --random-input");
     parse_count("count", count_, inference.random_inputs);
@@ -161,11 +85,15 @@ class InferWords : public CommandWords {
   // Those that crosscheck has too.
   void add_shared_options(Parser& parser) {
     InferenceOptions& inference = command_.inference;
-    parser.list("input", "FILE", ".npy, raw float32, IDX or a picture for each input, or one .npz",
+    parser.list("input", "FILE",
+                ".npy, raw float32, IDX or a picture for each input; or one .npz or folder",
                 inputs_, false);
     add_camera(parser, inference.camera, inference.frames_folder);
     parser.flag("random-input", "use a random input, the same every time", random_input_);
     parser.text("count", "N", "how many random inputs to use (default: 1)", count_);
+    parser.text("labels", "FILE",
+                "the inputs' true classes, as .npy, IDX or text, for the accuracy",
+                inference.labels);
     parser.list("output", "FILE", "write an .npy for each output, or one .npz", outputs_, false);
     add_network(parser, inference.network, network_);
     parser.text("firmware", "FILE", "run this build of the inference firmware", inference.firmware);
@@ -215,6 +143,7 @@ class RunWords final : public CommandWords {
     add_camera(parser, command_.camera, command_.run.frames_folder);
     add_platform(parser, command_.platform);
     add_simulation(parser, command_.rtl, command_.reports, max_cycles_);
+    add_advise(parser, command_.advise);
     debug_.add_to(parser);
     parser.pass_on_after_dashes(command_.run.arguments);
   }
@@ -226,6 +155,7 @@ class RunWords final : public CommandWords {
     command_.run.timeline = command_.reports.any();
     command_.run.debug.profile |= report_needs_profile(command_.reports, command_.rtl);
     parse_count("max-cycles", max_cycles_, command_.run.max_cycles);
+    check_advise(command_.advise, command_.rtl);
     command_.camera = list_pictures(command_.camera);
     return command_;
   }
@@ -286,44 +216,6 @@ class InspectWords final : public CommandWords {
  private:
   InspectCommand command_;
   NetworkWords network_;
-};
-
-class OptimizeWords final : public CommandWords {
- public:
-  void add_to(Parser& parser) override {
-    parser.text("output,o", "FILE", "the descriptor to write; binary if it ends in .pb",
-                command_.output);
-    parser.text("objective", "latency|throughput", "what to optimise for (default: latency)",
-                objective_);
-    parser.text("max-multipliers", "N", "the most multipliers, in all the engines together",
-                multipliers_);
-    parser.text("simulations", "N", "the most designs to simulate (default: by the network's size)",
-                simulations_);
-    add_weights(parser, command_.optimize.network);
-    add_platform(parser, command_.platform);
-    parser.text("json", "FILE", "write the figures of the chosen design's run", command_.json);
-    parser.text("max-cycles", "N", "give up on a design at this cycle", max_cycles_);
-  }
-
-  Command finish(const std::string& operand, const Words& /*typed*/) override {
-    OptimizeOptions& optimize = command_.optimize;
-    optimize.network.path = operand;
-    if (command_.output.empty()) throw InputError("optimize needs -o FILE");
-    finish_network(optimize.network, {});
-    check_choice("objective", objective_, "latency", "throughput");
-    optimize.for_throughput = objective_ == "throughput";
-    parse_count("max-multipliers", multipliers_, optimize.max_multipliers);
-    parse_count("simulations", simulations_, optimize.simulations);
-    parse_count("max-cycles", max_cycles_, optimize.max_cycles);
-    return command_;
-  }
-
- private:
-  OptimizeCommand command_;
-  std::string objective_ = "latency";
-  std::string multipliers_;
-  std::string simulations_;
-  std::string max_cycles_;
 };
 
 class SweepWords final : public CommandWords {
@@ -404,9 +296,9 @@ const std::vector<Syntax>& command_table() {
       {"inspect", "NET", "[OPTION...]",
        "Says what a network holds, where its layers would run, and what is unsupported.",
        "examples/fashion/net.prototxt", make<InspectWords>},
-      {"optimize", "NET", "-o FILE [--objective latency|throughput] [OPTION...]",
-       "Chooses a descriptor's folding factors, on-chip weights and placement.",
-       "examples/fashion/net.prototxt -o faster.prototxt", make<OptimizeWords>},
+      {"optimize", "NET...", "-o FILE [--platform BASE] [--constraint TEXT]... [OPTION...]",
+       "Finds the best platform for some networks, or the best factors for a descriptor.",
+       "examples/fashion/net.prototxt -o faster.prototxt", make_optimize_words},
       {"sweep", "SWEEP", "--out DIR [OPTION...]",
        "Simulates many designs, and finds the best trade-offs.",
        "examples/sweeps/folding.txtpb --out folding", make<SweepWords>},

@@ -13,7 +13,9 @@
 #include "tools/infer/emitted_code.hpp"
 #include "tools/infer/inspect.hpp"
 #include "tools/infer/output_files.hpp"
+#include "tools/optimize/advisor.hpp"
 #include "tools/record/ending.hpp"
+#include "tools/report/advice.hpp"
 #include "tools/report/comparison.hpp"
 #include "tools/report/summary.hpp"
 
@@ -55,6 +57,34 @@ void reserve_simulation(FileClaims& claims, const ReportFiles& reports, const De
 
 void reserve_dumps(FileClaims& claims, const NetworkOptions& network) {
   claims.reserve_in("--dump-passes", network.dump_folder, "[0-9][0-9]-*.txt");
+}
+
+void reserve_results(FileClaims& claims, const std::string& folder) {
+  claims.reserve_in("--out", folder,
+                    "@(report.html|results.csv|results.sqlite?(-wal|-shm|-journal))");
+}
+
+Settings settings_of(const PlatformOptions& platform, const std::vector<std::string>& more) {
+  std::vector<std::string> overrides = platform.overrides;
+  overrides.insert(overrides.end(), more.begin(), more.end());
+  return load_settings(platform.file, overrides);
+}
+
+// With no network to choose the accelerator and the sizes of the memories.
+Settings for_a_program(Settings settings) {
+  MemoryPlan(0).size_memories(settings.platform);
+  add_accelerator(compiler::with_defaults(settings.stated_accelerator), "the platform", settings);
+  return settings;
+}
+
+int optimize_chip(const OptimizeCommand& command, const ChipOptions& options, const Warn& warn) {
+  const Chip chip = find_chip(options, warn);
+  write_file(command.output, chip.platform);
+  if (!command.json.empty()) write_file(command.json, chip.json);
+  fmt::print(
+      "{0}The platform is in {1}, and the designs are in {2}/results.csv and {2}/report.html.\n",
+      chip.summary, command.output, options.running.folder);
+  return 0;
 }
 
 void require_clean(const DebugResults& debug) {
@@ -100,9 +130,16 @@ int execute(const InferCommand& command, const Warn& print_warning) {
   const sim::RtlConfig rtl = rtl_config(command.rtl, settings, !options.camera.empty());
   Inference inference(options, settings, warn);
   check_output_files(outputs, inference.loadable(), warn);
-  const InferenceResult result = command.crosscheck
-                                     ? crosscheck(inference, rtl, *command.crosscheck)
-                                     : inference.run(rtl, true);
+  std::optional<Advice> advice;
+  if (command.advise) {
+    const auto settings_with = [&](const auto& more) {
+      return settings_of(command.platform, more);
+    };
+    advice = advise_on_inference(options, settings_with, warn);
+  }
+  InferenceResult result = command.crosscheck ? crosscheck(inference, rtl, *command.crosscheck)
+                                              : inference.run(rtl, true);
+  result.record.advice = advice;
   const std::optional<CrosscheckRecord>& check = result.record.crosscheck;
   fmt::print("{}", check ? format_crosscheck(*check) : format_summary(result.record));
   std::fflush(stdout);
@@ -122,13 +159,26 @@ int execute(const RunCommand& command, const Warn& print_warning) {
   const Warn warn = reporter.recording(print_warning);
   Settings settings = load_settings(command.platform.file, command.platform.overrides);
   settings.platform.rtl = rtl_config(command.rtl, settings, !command.camera.empty());
-  MemoryPlan(0).size_memories(settings.platform);
-  add_accelerator(compiler::with_defaults(settings.stated_accelerator), "the platform", settings);
+  settings = for_a_program(settings);
   const ElfFile firmware = read_elf(command.firmware);
   RunOptions options = command.run;
   options.scenes = read_scenes(command.camera, settings.camera.scene_fps);
 
-  const RunRecord record = Simulation(settings, firmware, options, warn).run();
+  std::optional<Advice> advice;
+  if (command.advise) {
+    const auto settings_with = [&](const auto& more) {
+      return for_a_program(settings_of(command.platform, more));
+    };
+    advice = advise_on_program(firmware, options, settings_with, warn);
+  }
+  RunRecord record = Simulation(settings, firmware, options, warn).run();
+  if (advice && advice->baseline != record.outcome.hart.counters.cycles) {
+    warn("--advise cannot repeat this run: with no standard input, it takes other cycles");
+    advice.reset();
+  }
+  record.advice = advice;
+  // Standard output is the firmware's.
+  fmt::print(stderr, "{}", format_advice(record));
   reporter.write(command.firmware, record);
   const sim::Outcome& outcome = record.outcome;
   if (outcome.ending != sim::Ending::Exit) throw RunError(describe_ending(outcome, firmware));
@@ -186,6 +236,10 @@ int execute(const OptimizeCommand& command, const Warn& warn) {
   FileClaims claims;
   claims.reserve("--output", command.output);
   claims.reserve("--json", command.json);
+  if (command.chip) {
+    reserve_results(claims, command.chip->running.folder);
+    return optimize_chip(command, *command.chip, warn);
+  }
   const Optimum optimum = optimize(
       command.optimize, load_settings(command.platform.file, command.platform.overrides), warn);
   write_file(command.output, compiler::format_descriptor(optimum.network, command.output));
@@ -196,8 +250,7 @@ int execute(const OptimizeCommand& command, const Warn& warn) {
 
 int execute(const SweepOptions& options, const Warn& /*warn*/) {
   FileClaims claims;
-  claims.reserve_in("--out", options.folder,
-                    "@(report.html|results.csv|results.sqlite?(-wal|-shm|-journal))");
+  reserve_results(claims, options.folder);
   const SweepOutcome outcome = run_sweep(options);
   fmt::print("{0}The results are in {1}/results.csv and {1}/report.html.\n", outcome.summary,
              options.folder);

@@ -9,6 +9,7 @@
 #include "tools/explore/sweep.hpp"
 #include "tools/host/simulation.hpp"
 #include "tools/infer/crosscheck.hpp"
+#include "tools/optimize/chip.hpp"
 #include "tools/optimize/optimize.hpp"
 #include "tools/settings/rtl.hpp"
 
@@ -33,6 +34,7 @@ struct InferCommand {
   ReportFiles reports;
   std::vector<std::string> arguments;        // All, as typed.
   std::vector<std::string> other_outputs{};  // The files of the outputs after the first.
+  bool advise = false;
 };
 
 struct RunCommand {
@@ -43,6 +45,7 @@ struct RunCommand {
   RunOptions run;
   ReportFiles reports;
   std::vector<std::string> arguments;
+  bool advise = false;
 };
 
 struct CompileCommand {
@@ -64,6 +67,7 @@ struct OptimizeCommand {
   OptimizeOptions optimize;
   std::string output;
   std::string json;
+  std::optional<ChipOptions> chip{};  // Set, in place of `optimize`, if the output is a platform.
 };
 
 struct ReportCommand {

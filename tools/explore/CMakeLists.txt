@@ -1,6 +1,7 @@
 rvdla_library(explore
-  SOURCES dask_executor.cpp local_executor.cpp results.cpp search.cpp simulator_files.cpp space.cpp
-          store.cpp sweep.cpp sweep_file.cpp sweep_page.cpp sweep_table.cpp
+  SOURCES dask_executor.cpp expression.cpp front.cpp local_executor.cpp results.cpp runner.cpp
+          search.cpp simulator_files.cpp space.cpp store.cpp sweep.cpp sweep_file.cpp sweep_page.cpp
+          sweep_table.cpp
   PUBLIC rvdla_report
   PRIVATE Boost::iostreams PkgConfig::sqlite3 rvdla_compiler_importers rvdla_host rvdla_html)
 rvdla_embed("page/points.js;page/limits.js;page/scatter.js;page/listing.js;page/explorer.js"

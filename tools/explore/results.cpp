@@ -30,13 +30,6 @@ std::string lines_after(const std::string& errors, std::string_view start) {
   return fmt::to_string(fmt::join(found, "; "));
 }
 
-json::value figure_value(double figure) {
-  constexpr double kWhole = 9e18;
-  if (std::isnan(figure)) return {};
-  if (figure == std::floor(figure) && figure < kWhole) return static_cast<std::int64_t>(figure);
-  return figure;
-}
-
 // Gives a point that ran well its status among the others, and the cause if it cannot compete.
 void judge(const SweepPlan& plan, PointResult& result) {
   if (!plan.space.allows(result.point, &result.figures)) {
@@ -109,31 +102,11 @@ PointResult to_result(const SweepPlan& plan, Point point, const StoredResult& st
   return result;
 }
 
-void mark_front(const SweepPlan& plan, std::vector<PointResult>& results) {
-  const auto covers = [&plan](const PointResult* a, const PointResult* b) {
-    return std::all_of(
-        plan.objectives.begin(), plan.objectives.end(), [&](const Objective& objective) {
-          const double gain = a->figures[objective.figure] - b->figures[objective.figure];
-          return objective.maximised ? gain >= 0 : gain <= 0;
-        });
-  };
-  std::vector<std::vector<PointResult*>> fronts(plan.space.axes()[0].choices.size());
-  for (PointResult& result : results) {
-    result.on_front = false;
-    std::vector<PointResult*>& front = fronts[plan.space.place(result.point, 0)];
-    // One that lacks a figure does not even cover itself.
-    if (result.status != "ok" || !covers(&result, &result) ||
-        std::any_of(front.begin(), front.end(),
-                    [&](const PointResult* other) { return covers(other, &result); }))
-      continue;
-    front.erase(std::remove_if(front.begin(), front.end(),
-                               [&](const PointResult* other) { return covers(&result, other); }),
-                front.end());
-    front.push_back(&result);
-  }
-  for (const std::vector<PointResult*>& front : fronts) {
-    for (PointResult* result : front) result->on_front = true;
-  }
+json::value figure_value(double figure) {
+  constexpr double kWhole = 9e18;
+  if (std::isnan(figure)) return {};
+  if (figure == std::floor(figure) && figure < kWhole) return static_cast<std::int64_t>(figure);
+  return figure;
 }
 
 json::array column_names(const SweepPlan& plan) {
@@ -144,6 +117,9 @@ json::array column_names(const SweepPlan& plan) {
   names.insert(names.end(),
                {"slowest_layer", "bound", "pareto", "crosscheck", "rtl_cycles", "message"});
   names.insert(names.end(), kFigureNames.begin() + kLeadingFigures, kFigureNames.end());
+  for (const Objective& objective : plan.objectives) {
+    if (objective.over) names.emplace_back(name_of(objective));
+  }
   return names;
 }
 
@@ -158,6 +134,9 @@ json::array row_of(const SweepPlan& plan, const PointResult& result) {
                              result.crosscheck, figure_value(result.rtl_cycles), result.message});
   for (std::size_t i = kLeadingFigures; i < result.figures.size(); ++i)
     cells.push_back(figure_value(result.figures[i]));
+  for (std::size_t i = 0; i < plan.objectives.size(); ++i) {
+    if (plan.objectives[i].over) cells.push_back(figure_value(result.objectives.at(i)));
+  }
   return cells;
 }
 
@@ -186,8 +165,7 @@ std::string command_for(const SweepPlan& plan, Point point) {
 std::string format_sweep_summary(const SweepPlan& plan, const std::vector<PointResult>& results) {
   std::map<std::string, std::size_t> counts;
   std::vector<std::vector<std::string>> lines(1);
-  for (const Objective& objective : plan.objectives)
-    lines[0].emplace_back(kFigureNames[objective.figure]);
+  for (const Objective& objective : plan.objectives) lines[0].push_back(name_of(objective));
   for (const SweepAxis& axis : plan.space.axes()) lines[0].push_back(axis.key);
   lines[0].emplace_back("bottleneck");
   std::vector<const PointResult*> front;
@@ -195,25 +173,28 @@ std::string format_sweep_summary(const SweepPlan& plan, const std::vector<PointR
     ++counts[result.status];
     if (result.on_front) front.push_back(&result);
   }
-  std::stable_sort(front.begin(), front.end(), [by = plan.objectives[0].figure](auto* a, auto* b) {
-    return a->figures[by] < b->figures[by];
-  });
+  std::stable_sort(front.begin(), front.end(),
+                   [](auto* a, auto* b) { return a->objectives[0] < b->objectives[0]; });
   for (const PointResult* result : front) {
     std::vector<std::string>& line = lines.emplace_back();
-    for (const Objective& objective : plan.objectives)
-      line.push_back(text_of(figure_value(result->figures[objective.figure])));
+    for (const double value : result->objectives) line.push_back(text_of(figure_value(value)));
     for (std::size_t axis = 0; axis < plan.space.axes().size(); ++axis)
       line.push_back(text_of(plan.space.choice(result->point, axis).value));
     line.push_back(result->slowest_layer + ": " + result->bound);
-  }
-  std::vector<std::size_t> widths(lines[0].size());
-  for (const auto& line : lines) {
-    for (std::size_t i = 0; i < line.size(); ++i) widths[i] = std::max(widths[i], line[i].size());
   }
   std::string text = fmt::format("{} points:", results.size());
   for (const auto& [status, count] : counts) text += fmt::format(" {} {},", count, status);
   text += fmt::format(" and {} on the Pareto front.\n", front.size());
   if (front.empty()) return text;
+  return text + format_columns(lines);
+}
+
+std::string format_columns(const std::vector<std::vector<std::string>>& lines) {
+  std::vector<std::size_t> widths(lines.at(0).size());
+  for (const auto& line : lines) {
+    for (std::size_t i = 0; i < line.size(); ++i) widths[i] = std::max(widths[i], line[i].size());
+  }
+  std::string text;
   for (const auto& line : lines) {
     for (std::size_t i = 0; i < line.size(); ++i)
       text += fmt::format("  {:>{}}", line[i], widths[i]);

@@ -16,12 +16,14 @@ struct PointResult {
   bool on_front = false;
   std::string crosscheck;
   double rtl_cycles = NAN;
+  std::vector<double> objectives{};  // From mark_front: the value of each of the plan's.
 };
 
 StoredResult to_stored(const Attempt& attempt, unsigned timeout_seconds);
 PointResult to_result(const SweepPlan& plan, Point point, const StoredResult& stored);
 
-// Marks, for each network, the points that no other beats or equals in every objective.
+// Excludes the designs that fail a constraint over all the networks. Then marks the points that no
+// other of their front beats or equals in every objective.
 void mark_front(const SweepPlan& plan, std::vector<PointResult>& results);
 
 // A warning if the plan ranks points by a total, though they did unequal work. Otherwise empty.
@@ -30,6 +32,11 @@ std::string describe_unfair_totals(const SweepPlan& plan, const std::vector<Poin
 // The table of results.csv.
 json::array column_names(const SweepPlan& plan);
 json::array row_of(const SweepPlan& plan, const PointResult& result);
+
+// Lines of cells, aligned to the right.
+std::string format_columns(const std::vector<std::vector<std::string>>& lines);
+// A whole number has no fraction, and NaN is null.
+json::value figure_value(double figure);
 
 std::string command_for(const SweepPlan& plan, Point point);
 std::string format_sweep_summary(const SweepPlan& plan, const std::vector<PointResult>& results);

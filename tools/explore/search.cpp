@@ -27,6 +27,7 @@ Searcher::Searcher(const SweepPlan& plan) : plan_(plan), random_(plan.seed) {
     throw InputError("{}: no point was found that meets the constraints", plan.path);
   total_ = candidates_.size();
   if (plan.search != Search::Grid) total_ = std::min(plan.points, total_);
+  if (plan.spans_networks()) total_ -= total_ % plan.space.networks();
 }
 
 void Searcher::list_candidates() {
@@ -66,8 +67,12 @@ void Searcher::take(std::vector<Point>& from, std::size_t until, std::vector<Poi
     const Point point = from.back();
     from.pop_back();
     if (!plan_.space.allows(point) || taken_.count(point) != 0) continue;
-    taken_.insert(point);
-    round.push_back(point);
+    for (std::size_t network = 0; network < plan_.space.networks(); ++network) {
+      const Point sibling = plan_.space.on_network(point, network);
+      if (sibling != point && !plan_.spans_networks()) continue;
+      taken_.insert(sibling);
+      round.push_back(sibling);
+    }
   }
 }
 

@@ -3,11 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
-#include <sstream>
 
 #include "support/error.hpp"
 #include "support/text.hpp"
+#include "tools/settings/fields.hpp"
 
 namespace rvdla::tools {
 
@@ -23,6 +22,10 @@ Figures figures_of(const json::object& run) {
   double saturations = 0;
   for (const json::value& layer : list_of(field(run, "layers")))
     saturations += number_of(field(layer, "saturations"));
+  double ram_used = NAN;
+  for (const json::value& memory : list_of(field(run, "memories"))) {
+    if (text_of(field(memory, "name")) == "ram") ram_used = of(field(memory, "used_bytes"));
+  }
   return {of(field(run, "cycles")),
           inference_cycles(run),
           inference_cycles(run) / clock_hz,
@@ -41,7 +44,10 @@ Figures figures_of(const json::object& run) {
           of(field(end_to_end, "latency_cycles")),
           of(field(end_to_end, "latency_cycles")) / clock_hz,
           of(field(estimates, "energy_per_result_uj")),
-          of(field(run, "inferences_per_second"))};
+          of(field(run, "inferences_per_second")),
+          of(field(run, "accuracy")),
+          ram_used,
+          of(field(estimates, "area"))};
 }
 
 std::size_t figure_index(std::string_view name) {
@@ -49,94 +55,93 @@ std::size_t figure_index(std::string_view name) {
 }
 
 void SweepSpace::add_axis(SweepAxis axis) {
-  if (__builtin_mul_overflow(size_, axis.choices.size(), &size_))
-    throw InputError("the axes make more than 2^64 points");
-  for (Point& stride : strides_) stride *= axis.choices.size();
-  strides_.push_back(1);
+  if (!listed_) {
+    if (__builtin_mul_overflow(size_, axis.choices.size(), &size_))
+      throw InputError("the axes make more than 2^64 points");
+    for (Point& stride : strides_) stride *= axis.choices.size();
+    strides_.push_back(1);
+  }
   axes_.push_back(std::move(axis));
 }
 
-SweepSpace::Term SweepSpace::parse_term(const std::string& word) const {
-  double number = 0;
-  const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), number);
-  if (error == std::errc() && *end == '\0') return {Term::kNumber, 0, number};
+void SweepSpace::list_designs() {
+  constexpr Point kMostListed = Point{1} << 32;
+  listed_.emplace();
+  strides_ = {kMostListed};
+  size_ = 0;
+}
+
+Point SweepSpace::add_design(std::vector<std::size_t> places) {
+  listed_.value().push_back(std::move(places));
+  size_ += networks();
+  return listed_.value().size() - 1;
+}
+
+Term SweepSpace::resolve(const std::string& name) const {
   std::vector<std::string> names(kFigureNames.begin(), kFigureNames.end());
   for (const SweepAxis& axis : axes_) names.push_back(axis.key);
-  const std::size_t index = std::find(names.begin(), names.end(), word) - names.begin();
-  if (index == names.size())
-    throw InputError("\"{}\" is no number, axis or figure{}", word, suggest(word, names));
+  const std::size_t index = std::find(names.begin(), names.end(), name) - names.begin();
   if (index < kFigureNames.size()) return {Term::kFigure, index, 0};
-  if (!axes_[index - kFigureNames.size()].choices[0].value.is_number())
-    throw InputError("the axis {} has no numbers", word);
-  return {Term::kAxis, index - kFigureNames.size(), 0};
+  if (index < names.size()) {
+    if (!axes_[index - kFigureNames.size()].choices[0].value.is_number())
+      throw InputError("the axis {} has no numbers", name);
+    return {Term::kAxis, index - kFigureNames.size(), 0};
+  }
+  if (fixed_setting) {
+    if (const std::optional<double> value = fixed_setting(name)) return {Term::kNumber, 0, *value};
+  }
+  for (const std::string& key : platform_keys()) names.push_back(key);
+  throw InputError("\"{}\" is no number, axis, setting or figure{}", name, suggest(name, names));
 }
 
 void SweepSpace::add_constraint(const std::string& text) {
-  const std::size_t first = std::min(text.find_first_of("<>=!"), text.size());
-  const std::size_t end = std::min(text.find_first_not_of("<>=!", first), text.size());
-  Constraint constraint{{}, text.substr(first, end - first), std::string(trim(text)), {}};
-  const auto known = {"<", "<=", "==", "!=", ">=", ">"};
-  if (std::find(known.begin(), known.end(), constraint.comparison) == known.end())
-    throw InputError("a constraint needs one of <, <=, ==, !=, >= and >");
-  const std::array sides{text.substr(0, first), text.substr(end)};
-  for (const int side : {0, 1}) {
-    // With the space, a side that is empty or ends in * has an empty last term, which is refused.
-    std::istringstream words(sides[side] + ' ');
-    for (std::string word; std::getline(words, word, '*');) {
-      const Term term = parse_term(std::string(trim(word)));
-      constraint.sides[side].push_back(term);
-      if (term.kind == Term::kFigure) constraint.figures.push_back(term.index);
-    }
-  }
-  constraints_.push_back(constraint);
+  constraints_.emplace_back(text, [this](const std::string& name) { return resolve(name); });
 }
 
-double SweepSpace::product_of(const std::vector<Term>& terms, Point point,
-                              const Figures* figures) const {
-  double product = 1;
-  for (const Term& term : terms) {
-    switch (term.kind) {
-      case Term::kNumber: product *= term.number; break;
-      case Term::kAxis: product *= number_of(choice(point, term.index).value); break;
-      case Term::kFigure: product *= figures != nullptr ? (*figures)[term.index] : NAN; break;
-    }
-  }
-  return product;
-}
-
-bool SweepSpace::meets(const Constraint& constraint, Point point, const Figures* figures) const {
-  if (figures == nullptr && !constraint.figures.empty()) return true;
-  const double left = product_of(constraint.sides[0], point, figures);
-  const double right = product_of(constraint.sides[1], point, figures);
-  const std::string& how = constraint.comparison;
-  if (left < right) return how[0] == '<' || how == "!=";
-  if (left > right) return how[0] == '>' || how == "!=";
-  // A figure that the run did not give is neither less, nor greater, nor equal.
-  return left == right && how.back() == '=' && how != "!=";
+Valuation SweepSpace::valuation(Point point, const Figures* figures, bool of_all) const {
+  return {[this, point](std::size_t axis) { return number_of(choice(point, axis).value); },
+          [figures](std::size_t figure, std::size_t network) { return figures[network][figure]; },
+          of_all ? networks() : 1};
 }
 
 bool SweepSpace::allows(Point point, const Figures* figures) const {
+  const Valuation design = valuation(point, figures, false);
   return std::all_of(constraints_.begin(), constraints_.end(), [&](const Constraint& constraint) {
-    return meets(constraint, point, figures);
+    if (constraint.spans_networks()) return true;
+    if (figures == nullptr && !constraint.figures().empty()) return true;
+    return constraint.shortfall(design, 0) == 0;
   });
 }
 
-std::string SweepSpace::describe_unmet(Point point, const Figures& figures) const {
+std::string SweepSpace::list_unmet(Point point, const Figures* figures, bool of_all) const {
+  const Valuation design = valuation(point, figures, of_all);
+  const std::size_t own = of_all ? place(point, 0) : 0;
   std::vector<std::string> causes;
   for (const Constraint& constraint : constraints_) {
-    if (meets(constraint, point, &figures)) continue;
-    std::string& cause = causes.emplace_back("it does not meet the constraint " + constraint.text);
-    for (const std::size_t figure : constraint.figures) {
-      if (std::isnan(figures[figure]))
-        cause += fmt::format(" (its run gave no {})", kFigureNames[figure]);
+    if (constraint.spans_networks() != of_all || constraint.shortfall(design, own) == 0) continue;
+    std::string& cause =
+        causes.emplace_back("it does not meet the constraint " + constraint.text());
+    for (const std::size_t figure : constraint.figures()) {
+      const auto lacks_it = [figure](const Figures& each) { return std::isnan(each[figure]); };
+      if (std::none_of(figures, figures + design.networks, lacks_it)) continue;
+      cause +=
+          fmt::format(" ({} run gave no {})", of_all ? "a network's" : "its", kFigureNames[figure]);
     }
   }
   return fmt::to_string(fmt::join(causes, "; "));
 }
 
+std::string SweepSpace::describe_unmet(Point point, const Figures& figures) const {
+  return list_unmet(point, &figures, false);
+}
+
+std::string SweepSpace::describe_unmet(Point point, const std::vector<Figures>& figures) const {
+  return list_unmet(point, figures.data(), true);
+}
+
 bool SweepSpace::constrains(std::size_t figure) const {
   return std::any_of(constraints_.begin(), constraints_.end(), [figure](const Constraint& each) {
-    return std::count(each.figures.begin(), each.figures.end(), figure) != 0;
+    return std::count(each.figures().begin(), each.figures().end(), figure) != 0;
   });
 }
 

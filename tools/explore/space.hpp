@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "tools/explore/expression.hpp"
 #include "tools/report/document.hpp"
 
 namespace rvdla::tools {
@@ -13,7 +14,7 @@ namespace rvdla::tools {
 using Point = std::uint64_t;
 
 // What a point's run gives, by the names of the columns. NaN where it gives none.
-inline constexpr std::array<std::string_view, 19> kFigureNames{"cycles",
+inline constexpr std::array<std::string_view, 22> kFigureNames{"cycles",
                                                                "inference_cycles",
                                                                "inference_seconds",
                                                                "inputs_per_second",
@@ -31,7 +32,10 @@ inline constexpr std::array<std::string_view, 19> kFigureNames{"cycles",
                                                                "latency_cycles",
                                                                "latency_seconds",
                                                                "estimated_energy_per_result_uj",
-                                                               "inferences_per_second"};
+                                                               "inferences_per_second",
+                                                               "accuracy",
+                                                               "ram_used_bytes",
+                                                               "estimated_area"};
 using Figures = std::array<double, kFigureNames.size()>;
 
 Figures figures_of(const json::object& run);
@@ -54,15 +58,29 @@ class SweepSpace {
  public:
   // The first axis is the network, and the last changes fastest.
   void add_axis(SweepAxis axis);
-  // Two products of axes, figures and numbers, with a comparison between them.
+  // For a space too large to number: after the first axis, this leaves it only the designs that
+  // add_design then lists.
+  void list_designs();
+  // It has a place along each axis but the first. Returns its point on the first network.
+  Point add_design(std::vector<std::size_t> places);
+
+  // Gives the value of a setting that is no axis. Nothing if there is no setting of that name.
+  std::function<std::optional<double>(const std::string&)> fixed_setting;
   void add_constraint(const std::string& text);
 
   const std::vector<SweepAxis>& axes() const { return axes_; }
+  const std::vector<Constraint>& constraints() const { return constraints_; }
   Point size() const { return size_; }
+  std::size_t networks() const { return axes_[0].choices.size(); }
+  // The point with the same settings and that network.
+  Point on_network(Point point, std::size_t network) const {
+    return point % strides_[0] + network * strides_[0];
+  }
   const Choice& choice(Point point, std::size_t axis) const {
     return axes_[axis].choices[place(point, axis)];
   }
   std::size_t place(Point point, std::size_t axis) const {
+    if (listed_ && axis != 0) return (*listed_)[point % strides_[0]][axis - 1];
     return point / strides_[axis] % axes_[axis].choices.size();
   }
   // A step away along any axis but the first.
@@ -70,33 +88,26 @@ class SweepSpace {
   std::vector<std::string> arguments(Point point) const;
   std::string identity(Point point) const;
 
-  // Without figures, the constraints that need them count as met.
+  // These two leave out the constraints over all the networks. Without figures, those that need
+  // them count as met.
   bool allows(Point point, const Figures* figures = nullptr) const;
   // Names each constraint that the point does not meet. Empty if it meets them all.
   std::string describe_unmet(Point point, const Figures& figures) const;
+  // The same for the constraints over all the networks, given the figures of each.
+  std::string describe_unmet(Point point, const std::vector<Figures>& figures) const;
   bool constrains(std::size_t figure) const;
 
  private:
-  struct Term {
-    enum Kind : std::uint8_t { kNumber, kAxis, kFigure } kind;
-    std::size_t index;
-    double number;
-  };
-  struct Constraint {
-    std::array<std::vector<Term>, 2> sides;
-    std::string comparison;
-    std::string text;
-    std::vector<std::size_t> figures;  // Those among its terms.
-  };
-
-  Term parse_term(const std::string& word) const;
-  double product_of(const std::vector<Term>& terms, Point point, const Figures* figures) const;
-  bool meets(const Constraint& constraint, Point point, const Figures* figures) const;
+  Term resolve(const std::string& name) const;
+  // `figures` are those of the point alone, or with `of_all` an array with those of each network.
+  Valuation valuation(Point point, const Figures* figures, bool of_all) const;
+  std::string list_unmet(Point point, const Figures* figures, bool of_all) const;
 
   std::vector<SweepAxis> axes_;
   std::vector<Point> strides_;
   Point size_ = 1;
   std::vector<Constraint> constraints_;
+  std::optional<std::vector<std::vector<std::size_t>>> listed_;
 };
 
 }  // namespace rvdla::tools

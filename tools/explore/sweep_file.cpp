@@ -1,6 +1,7 @@
 #include "tools/explore/sweep_file.hpp"
 
 #include <algorithm>
+#include <charconv>
 #include <filesystem>
 
 #include "compiler/importers/descriptor_file.hpp"
@@ -14,6 +15,7 @@
 #include "support/text.hpp"
 #include "support/text_proto.hpp"
 #include "tools/formats/class_names.hpp"
+#include "tools/formats/labels.hpp"
 #include "tools/host/scenes.hpp"
 #include "tools/settings/fields.hpp"
 #include "tools/settings/layer_fields.hpp"
@@ -65,6 +67,33 @@ Search search_of(const Sweep& sweep) {
   return Search::Guided;
 }
 
+void add_words(Choice& choice, const std::vector<std::string>& words) {
+  for (const std::string& word : words) {
+    choice.arguments.push_back(word);
+    choice.identity += word;
+    choice.identity += '\0';
+  }
+}
+
+std::vector<std::string> words_for(const std::string& key, const std::string& value) {
+  if (key == "backend" || key == "precision") return {"--" + key, value};
+  return {is_layer_field(key) ? "--set-layer" : "--set", key + '=' + value};
+}
+
+// The number that a setting has at every point. Nothing if there is no such setting.
+std::optional<double> number_in_platform(const std::string& file,
+                                         const std::vector<std::string>& assignments,
+                                         const std::string& key) {
+  const std::vector<std::string> keys = platform_keys();
+  if (std::find(keys.begin(), keys.end(), key) == keys.end()) return std::nullopt;
+  const std::string text =
+      platform_setting(load_settings(file, assignments).text, key).value_or("");
+  double number = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  if (error == std::errc() && *end == '\0') return number;
+  throw InputError("{} has no number: it is no axis, and the platform sets it to none", key);
+}
+
 class Reader {
  public:
   Reader(const std::string& path, const std::string& text)
@@ -78,6 +107,11 @@ class Reader {
       throw;
     }
     check_version();
+  }
+
+  Reader(Sweep sweep, const std::string& origin)
+      : folder_(fs::current_path()), sweep_(std::move(sweep)) {
+    plan_.path = origin;
   }
 
   SweepPlan read() {
@@ -135,14 +169,6 @@ class Reader {
     return (resolved / fs::path(path).filename()).lexically_normal();
   }
 
-  static void add_words(Choice& choice, const std::vector<std::string>& words) {
-    for (const std::string& word : words) {
-      choice.arguments.push_back(word);
-      choice.identity += word;
-      choice.identity += '\0';
-    }
-  }
-
   void note_file(Choice& choice, const std::string& path, std::string_view role) {
     plan_.files.insert(path);
     choice.identity += sha256(read_file(path, role));
@@ -152,6 +178,22 @@ class Reader {
     if (!option.empty()) add_words(choice, {"--" + option});
     choice.arguments.push_back(resolve(path));
     note_file(choice, choice.arguments.back(), option.empty() ? "network" : option + " file");
+  }
+
+  // A file, or a folder of pictures, which may have a folder for each class.
+  void add_input(Choice& choice, const std::string& option, const std::string& path) {
+    std::error_code ignored;
+    if (!fs::is_directory(resolve(path), ignored)) return add_file(choice, option, path);
+    const std::string top = fs::path(resolve(path + "/")).parent_path();
+    add_words(choice, {"--" + option});
+    choice.arguments.push_back(top);
+    plan_.files.insert(top);
+    std::vector<std::string> folders = class_folders(top);
+    if (folders.empty()) folders = {top};
+    for (const std::string& picture : list_pictures(folders)) {
+      choice.identity += picture.substr(top.size());
+      note_file(choice, picture, "picture");
+    }
   }
 
   void add_external_data(Choice& choice) {
@@ -195,15 +237,16 @@ class Reader {
     add_file(choice, "", network.path());
     add_external_data(choice);
     add_weights(choice, network);
-    for (const std::string& path : network.input()) add_file(choice, "input", path);
+    for (const std::string& path : network.input()) add_input(choice, "input", path);
+    if (network.has_labels()) add_file(choice, "labels", network.labels());
+    if (network.has_classes()) add_file(choice, "classes", network.classes());
+    if (network.has_partitions()) add_file(choice, "partitions", network.partitions());
+    if (network.multi_fpga()) add_words(choice, {"--multi-fpga"});
     for (const std::string& path : network.calibrate()) add_file(choice, "calibrate", path);
     for (const std::string& shape : network.input_shape())
       add_words(choice, {"--input-shape", shape});
     for (const std::string& feed : network.feed()) add_words(choice, {"--feed", feed});
-    for (const std::string& path : network.camera()) {
-      for (const std::string& picture : list_pictures({resolve(path)}))
-        add_file(choice, "camera", picture);
-    }
+    for (const std::string& path : network.camera()) add_input(choice, "camera", path);
     if (is_random) add_words(choice, {"--random-input"});
     if (network.has_count()) add_words(choice, {"--count", std::to_string(network.count())});
     networks.choices.push_back(choice);
@@ -212,9 +255,12 @@ class Reader {
 
   void add_common(SweepAxis& networks) {
     Choice common;
+    std::string platform;
+    std::vector<std::string> assignments;
     if (sweep_.has_platform()) {
       add_file(common, "platform", sweep_.platform());
-      load_settings(common.arguments.back(), {});
+      platform = common.arguments.back();
+      load_settings(platform, {});
     }
     each(Sweep::kSetFieldNumber, sweep_.set(), [&](const std::string& assignment) {
       const std::size_t equals = assignment.find('=');
@@ -222,8 +268,13 @@ class Reader {
       const std::string key(trim(assignment.substr(0, equals)));
       const std::string value(trim(assignment.substr(equals + 1)));
       claim(key, {json::value(value)});
-      add_words(common, words_for(key, value));
+      const std::vector<std::string> words = words_for(key, value);
+      add_words(common, words);
+      if (words[0] == "--set") assignments.push_back(words[1]);
     });
+    plan_.space.fixed_setting = [platform, assignments](const std::string& key) {
+      return number_in_platform(platform, assignments, key);
+    };
     if (sweep_.has_max_cycles())
       add_words(common, {"--max-cycles", std::to_string(sweep_.max_cycles())});
     for (Choice& choice : networks.choices) {
@@ -231,11 +282,6 @@ class Reader {
                               common.arguments.end());
       choice.identity += common.identity;
     }
-  }
-
-  static std::vector<std::string> words_for(const std::string& key, const std::string& value) {
-    if (key == "backend" || key == "precision") return {"--" + key, value};
-    return {is_layer_field(key) ? "--set-layer" : "--set", key + '=' + value};
   }
 
   // A value that is wrong only makes its points invalid. A key that takes none is a mistake.
@@ -278,18 +324,21 @@ class Reader {
     for (const json::value& value : values) {
       const bool is_new = seen.insert(text_of(value)).second;
       if (!is_new) throw InputError("{} has {} twice", axis.key(), text_of(value));
-      add_words(result.choices.emplace_back(Choice{value, {}, {}}),
-                words_for(axis.key(), text_of(value)));
+      result.choices.push_back(choice_of(axis.key(), value));
     }
     plan_.space.add_axis(std::move(result));
   }
 
-  void add_objective(const std::string& name, bool maximised) {
-    const std::size_t figure = figure_index(name);
-    if (figure == kFigureNames.size())
+  void add_objective(const std::string& text, bool maximised) {
+    const Expression expression = parse_expression(text, [](const std::string& name) {
+      if (figure_index(name) < kFigureNames.size()) return Term{Term::kFigure, figure_index(name)};
       throw InputError("there is no figure \"{}\"{}", name,
                        suggest(name, {kFigureNames.begin(), kFigureNames.end()}));
-    plan_.objectives.push_back({figure, maximised});
+    });
+    const Expression& figure = expression.over ? expression.operands[0] : expression;
+    if (figure.term.kind != Term::kFigure)
+      throw InputError("an objective is a figure, or its sum, mean, min or max over the networks");
+    plan_.objectives.push_back({figure.term.index, maximised, expression.over});
   }
 
   void read_search() {
@@ -302,6 +351,8 @@ class Reader {
                         kMaxGrid));
     require(grid || (sweep_.points() >= 1 && sweep_.points() <= kMaxSweepPoints),
             fmt::format("this search needs points, from 1 to {}", kMaxSweepPoints));
+    require(grid || !plan_.spans_networks() || sweep_.points() >= plan_.space.networks(),
+            "figures over all the networks need at least as many points as there are networks");
     require(sweep_.timeout_seconds() != 0, "timeout_seconds must be above 0");
     plan_.search = search_of(sweep_);
     plan_.points = sweep_.points();
@@ -321,6 +372,16 @@ class Reader {
 
 SweepPlan read_sweep(const std::string& path, const std::string& text) {
   return Reader(path, text).read();
+}
+
+SweepPlan plan_sweep(const Sweep& sweep, const std::string& origin) {
+  return Reader(sweep, origin).read();
+}
+
+Choice choice_of(const std::string& key, const json::value& value) {
+  Choice choice{value, {}, {}};
+  add_words(choice, words_for(key, text_of(value)));
+  return choice;
 }
 
 }  // namespace rvdla::tools

@@ -162,14 +162,17 @@ std::string format_sweep_page(const SweepPlan& plan, const std::vector<PointResu
   std::vector<Goal> goals;
   goals.reserve(plan.objectives.size());
   for (const Objective& objective : plan.objectives)
-    goals.push_back({std::string(kFigureNames[objective.figure]), objective.maximised});
+    goals.push_back({name_of(objective), objective.maximised});
   Html body = summary_cards(table, goals);
   if (const std::string unfair = describe_unfair_totals(plan, results); !unfair.empty())
     body += warning("Warning: " + unfair + ".");
   body += sections_of(table, goals);
-  body += section("To run it again",
-                  markup("<pre>{}</pre><pre>{}</pre>",
-                         format_command({"sweep", plan.path, "--out", "results"}), plan.text),
+  Html again = markup("<pre>{}</pre><pre>{}</pre>",
+                      format_command({"sweep", plan.path, "--out", "results"}), plan.text);
+  if (!plan.command.empty())
+    again = markup("<pre>{}</pre>",
+                   format_command(json::array(plan.command.begin(), plan.command.end())));
+  body += section("To run it again", again,
                   "rvdla " RVDLA_VERSION ", whose program and firmware hash to " + simulator_hash);
   return page(plan.path, body);
 }

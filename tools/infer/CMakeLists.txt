@@ -1,6 +1,6 @@
 rvdla_library(infer
   SOURCES batch.cpp crosscheck.cpp emitted_code.cpp error_meter.cpp inference.cpp input_files.cpp inputs.cpp inspect.cpp
-          job.cpp
+          job.cpp labels.cpp
           memory_plan.cpp model_compile.cpp model_import.cpp network_source.cpp
           output_files.cpp port_options.cpp
   PUBLIC rvdla_compiler_passes rvdla_host

@@ -1,5 +1,6 @@
 #include "tools/infer/inference.hpp"
 
+#include <filesystem>
 #include <utility>
 
 #include "spec/registers.h"
@@ -8,6 +9,7 @@
 #include "tools/host/inference_firmware.hpp"
 #include "tools/host/scenes.hpp"
 #include "tools/infer/error_meter.hpp"
+#include "tools/infer/labels.hpp"
 #include "tools/record/core_share.hpp"
 #include "tools/record/ending.hpp"
 
@@ -84,10 +86,17 @@ Inference::Inference(const InferenceOptions& options, Settings settings, const W
     network.newest_loadable = newest_loadable_of(firmware_);
   }
   std::vector<std::string> origins = all_paths(options.input, options.other_inputs);
-  if (!from_camera && !origins.empty())
+  std::error_code ignored;
+  if (from_camera || (origins.size() == 1 && std::filesystem::is_directory(origins[0], ignored))) {
+    PictureSet set = list_picture_set(from_camera ? options.camera : origins);
+    pictures_ = std::move(set.pictures);
+    class_folders_ = std::move(set.folders);
+  } else if (!origins.empty()) {
     network.input_files = std::make_shared<const InputFiles>("--input", origins);
+  }
 
   NetworkUse use;
+  use.on_compiled = options.on_compiled;
   use.open_inputs = [&](const InputSpec& spec) {
     inputs_ = open_inputs(options, network, spec);
     return inputs_;
@@ -105,6 +114,7 @@ Inference::Inference(const InferenceOptions& options, Settings settings, const W
   };
   network_ = load_network(network, use, settings_, warn);
   job_ = plan_job(network_, from_camera, inputs_.count, ram_bytes_of(firmware_), settings_, warn);
+  find_labels(options);
   // What a timed stream or a test pattern gives the network is known only to the firmware.
   if (job_.record.stream_cycles != 0 || job_.record.test_pattern != RVDLA_PATTERN_NONE)
     inputs_ = {};
@@ -118,15 +128,32 @@ Inference::Inference(const InferenceOptions& options, Settings settings, const W
 compiler::Samples Inference::open_inputs(const InferenceOptions& options,
                                          const NetworkOptions& network, const InputSpec& spec) {
   if (network.input_files) return read_inputs(*network.input_files, spec);
-  if (options.camera.empty()) return random_inputs(options.random_inputs, spec);
+  if (pictures_.empty()) return random_inputs(options.random_inputs, spec);
   if (!spec.others.empty()) {
-    throw InputError(
-        "{}: it has {} inputs, and the camera gives one; --feed can make states of others",
-        network.path, spec.all().size());
+    throw InputError("{}: it has {} inputs, and {} gives one; --feed can make states of others",
+                     network.path, spec.all().size(),
+                     options.camera.empty() ? "a folder" : "the camera");
   }
-  check_takes_pictures(spec, options.camera[0]);
-  run_.scenes = read_scenes(options.camera, settings_.camera.scene_fps);
+  check_takes_pictures(spec, pictures_[0]);
+  if (options.camera.empty()) return read_pictures(pictures_, spec);
+  run_.scenes = read_scenes(pictures_, settings_.camera.scene_fps);
   return inputs_from(run_.scenes, spec);
+}
+
+void Inference::find_labels(const InferenceOptions& options) {
+  if (options.labels.empty() && class_folders_.empty()) return;
+  if (job_.record.stream_cycles != 0 || job_.record.test_pattern != RVDLA_PATTERN_NONE) {
+    const std::string cause =
+        "with camera.scene_fps or camera.test_pattern, a result is not that of one picture";
+    if (!options.labels.empty()) throw InputError("--labels: {}", cause);
+    warn_(cause + ", so there is no accuracy");
+  } else if (options.labels.empty()) {
+    labels_ = labels_of_folders(class_folders_, network_.loadable, warn_);
+  } else if (class_folders_.empty()) {
+    labels_ = read_labels(options.labels, inputs_.count, network_.loadable, options.network.path);
+  } else {
+    throw InputError("{}: the pictures' folders already give their classes", options.labels);
+  }
 }
 
 InferenceResult Inference::run(const sim::RtlConfig& rtl, bool show_console,
@@ -165,6 +192,7 @@ InferenceResult Inference::run(const sim::RtlConfig& rtl, bool show_console,
   }
   result.record.memory_plan = job_.blocks;
   result.record.structure = std::move(structure);
+  result.record.labels = labels_;
   collect(platform, job, network_.loadable, meter, result);
   if (const std::optional<std::string> idle = explain_idle_accelerator(result.record)) warn_(*idle);
   return result;

@@ -24,6 +24,9 @@ struct InferenceOptions {
   DebugOptions debug;
   bool timeline = false;
   std::vector<std::string> other_inputs{};  // The files of the inputs after the first.
+  std::string labels{};
+  // Optional. As in NetworkUse.
+  std::function<void(compiler::Compilation&)> on_compiled{};
 };
 
 struct InferenceResult {
@@ -55,11 +58,16 @@ class Inference {
   // Without its bytes, once it has run.
   const compiler::Loadable& loadable() const { return network_.loadable; }
   const std::vector<MemoryBlock>& memory_plan() const { return job_.blocks; }
+  // With its accelerators and the sizes of its memories.
+  const Settings& settings() const { return settings_; }
+  const Placement& placement() const { return network_.placement; }
+  std::uint64_t input_count() const { return job_.record.input_count; }
   bool was_calibrated() const { return network_.reference.has_value(); }
 
  private:
   compiler::Samples open_inputs(const InferenceOptions& options, const NetworkOptions& network,
                                 const InputSpec& spec);
+  void find_labels(const InferenceOptions& options);
 
   Settings settings_;
   Warn warn_;
@@ -69,6 +77,10 @@ class Inference {
   Job job_;
   compiler::Samples inputs_;
   std::string batch_;
+  // Those of the camera, or of a folder that is the input.
+  std::vector<std::string> pictures_;
+  std::vector<std::string> class_folders_;  // By picture, if they are in such.
+  std::vector<std::uint32_t> labels_;
 };
 
 // The loadable that an Inference would run.

@@ -9,6 +9,7 @@
 #include "compiler/importers/weights.hpp"
 #include "spec/camera.h"
 #include "support/bytes.hpp"
+#include "support/files.hpp"
 #include "support/foreign.hpp"
 #include "support/text.hpp"
 #include "tools/formats/array.hpp"
@@ -87,6 +88,11 @@ Reals from_picture(const camera::Picture& picture, const camera::Area& area,
   return values;
 }
 
+Reals from_picture_file(std::string_view bytes, const std::string& path, const InputSpec& spec) {
+  const camera::Picture picture = decode_picture(bytes, path);
+  return from_picture(picture, camera::area_inside(picture, spec.width(), spec.height()), spec);
+}
+
 bool takes_integers(const InputSpec& spec) {
   return spec.host_type == RVDLA_HOST_TYPE_INT32 || spec.host_type == RVDLA_HOST_TYPE_INT64 ||
          spec.host_type == RVDLA_HOST_TYPE_BOOL;
@@ -152,10 +158,7 @@ compiler::Samples samples_in(const InputFile& file, const InputSpec& spec) {
   const std::shared_ptr<const std::string>& bytes = file.bytes;
   if (is_picture(*bytes)) {
     check_takes_pictures(spec, path);
-    const camera::Picture picture = decode_picture(*bytes, path);
-    return {1, [values =
-                    from_picture(picture, camera::area_inside(picture, spec.width(), spec.height()),
-                                 spec)](std::size_t) { return values; }};
+    return {1, [values = from_picture_file(*bytes, path, spec)](std::size_t) { return values; }};
   }
   const Array array = find_array(*bytes, spec, path);
   check_shape(array, spec, path);
@@ -256,6 +259,13 @@ compiler::Samples read_inputs(const InputFiles& files, const InputSpec& spec) {
 
 compiler::Samples read_inputs(const std::string& path, const InputSpec& spec) {
   return read_inputs(InputFiles("--input", {path}), spec);
+}
+
+compiler::Samples read_pictures(const std::vector<std::string>& paths, const InputSpec& spec) {
+  return {paths.size(), [paths, spec](std::size_t index) {
+            const std::string& path = paths[index];
+            return from_picture_file(read_file(path, "picture", kMaxPictureBytes), path, spec);
+          }};
 }
 
 compiler::Samples random_inputs(std::size_t count, const InputSpec& spec) {

@@ -46,6 +46,8 @@ struct InputSpec {
 // docs/networks.md lists the formats.
 compiler::Samples read_inputs(const InputFiles& files, const InputSpec& spec);
 compiler::Samples read_inputs(const std::string& path, const InputSpec& spec);
+// One input from each.
+compiler::Samples read_pictures(const std::vector<std::string>& paths, const InputSpec& spec);
 
 // Uniform over the levels of a picture, and the same on every run.
 compiler::Samples random_inputs(std::size_t count, const InputSpec& spec);

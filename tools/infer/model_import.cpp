@@ -149,6 +149,10 @@ compiler::Compilation import_model(const std::string& bytes, const NetworkOption
   compiler::Graph& graph = compilation.graph;
   ports.apply(graph);
   if (!graph.is_descriptor) refuse_descriptor_options(options);
+  if (graph.is_descriptor && !options.partitions.empty()) {
+    throw InputError("{}: a descriptor states its own folding; --partitions is for models",
+                     options.path);
+  }
   const std::uint64_t classes = graph.tensors[graph.output.tensor].shape.elements() / graph.rows();
   if (graph.other_outputs.empty()) {
     graph.class_names = class_names(options, classes, warn);
@@ -163,6 +167,8 @@ compiler::Compilation import_model(const std::string& bytes, const NetworkOption
   compilation.target.device = fpga;
   compilation.target.newest_loadable = options.newest_loadable;
   compilation.target.preferred_unit = options.backend.value_or(compiler::Unit::Dla);
+  if (options.backend == compiler::Unit::Cpu && !options.partitions.empty())
+    warn(fmt::format("{}: on the core, --partitions has no effect", options.partitions));
   if (options.backend == compiler::Unit::Cpu && graph.stages() > 1) {
     warn(fmt::format("{}: on the core, fpga_id and bitstream_id have no effect", options.path));
     for (compiler::Node& node : graph.nodes) node.stage = 0;

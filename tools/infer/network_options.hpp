@@ -31,6 +31,8 @@ struct NetworkOptions {
   // Those of the run, which fix the sizes that the model and input_shapes leave open.
   std::shared_ptr<const InputFiles> input_files{};
   std::uint32_t newest_loadable = RVDLA_LOADABLE_VERSION;
+  std::string partitions{};  // A partition file of fpgaConvNet's, for a model.
+  bool multi_fpga = false;   // Its partitions are a pipeline of engines, rather than bitstreams.
 };
 
 }  // namespace rvdla::tools

@@ -1,9 +1,50 @@
 #include "tools/infer/network_source.hpp"
 
 #include "compiler/dla/loadable_backend.hpp"
+#include "compiler/importers/partitions.hpp"
+#include "support/text.hpp"
 
 namespace rvdla::tools {
 namespace {
+
+// Applies a partition file, if there is one, just before the arrays are sized.
+class PartitionedBackend : public compiler::LoadableBackend {
+ public:
+  PartitionedBackend(const std::optional<compiler::PartitionFile>& file, bool reconfigured)
+      : file_(file), reconfigured_(reconfigured) {}
+
+ protected:
+  void add_select(compiler::PassManager& passes) override {
+    LoadableBackend::add_select(passes);
+    if (!file_) return;
+    const auto apply = [&file = *file_, this](compiler::Compilation& state) {
+      apply_partitions(file, reconfigured_, state.graph, state.warn);
+    };
+    passes.add_before("size-arrays", {compiler::Phase::Select, "apply-partitions", apply});
+  }
+
+ private:
+  const std::optional<compiler::PartitionFile>& file_;
+  bool reconfigured_;
+};
+
+// The file's batch stands unless the platform states one.
+std::optional<compiler::PartitionFile> read_partitions(const NetworkOptions& options,
+                                                       Settings& settings, const Warn& warn) {
+  if (options.partitions.empty()) return std::nullopt;
+  compiler::PartitionFile file = compiler::parse_partitions(
+      read_text_file(options.partitions, "partition file"), options.partitions);
+  if (options.backend == compiler::Unit::Cpu) return std::nullopt;
+  if (settings.reconfiguration_batch || options.multi_fpga) return file;
+  const std::uint32_t batch = file.partitions[0].batch;
+  settings.reconfiguration_batch = batch;
+  for (const compiler::Partition& partition : file.partitions) {
+    if (partition.batch == batch) continue;
+    warn(fmt::format("{}: batch_size is {}, but all the partitions take the first one's {}",
+                     partition.place, partition.batch, batch));
+  }
+  return file;
+}
 
 void adopt_accelerators(const compiler::Loadable& loadable, const std::string& path,
                         Settings& settings, const Warn& warn) {
@@ -24,7 +65,8 @@ bool has_compiler_options(const NetworkOptions& options) {
   return !options.weights.empty() || options.random_weights || !options.classes.empty() ||
          options.backend || options.element_type || !options.calibrate.empty() ||
          !options.skipped_passes.empty() || !options.dump_folder.empty() ||
-         !options.layer_settings.empty() || !options.input_shapes.empty() || !options.feeds.empty();
+         !options.layer_settings.empty() || !options.input_shapes.empty() ||
+         !options.feeds.empty() || !options.partitions.empty();
 }
 
 PlacedNetwork open_compiled(std::string bytes, const NetworkOptions& options, const NetworkUse& use,
@@ -48,6 +90,8 @@ PlacedNetwork open_compiled(std::string bytes, const NetworkOptions& options, co
 // round or two. Data only ever move outwards, so it ends.
 PlacedNetwork compile_model(const std::string& bytes, const NetworkOptions& options,
                             const NetworkUse& use, Settings& settings, const Warn& warn) {
+  const std::optional<compiler::PartitionFile> partitions =
+      read_partitions(options, settings, warn);
   std::optional<compiler::Samples> inputs;
   while (true) {
     const Placement assumed{settings.weights_in.value_or(MemoryKind::Ram),
@@ -56,7 +100,7 @@ PlacedNetwork compile_model(const std::string& bytes, const NetworkOptions& opti
     const InputSpec spec(compilation.graph, settings.pixels);
     if (!inputs) inputs = use.open_inputs(spec);
     if (options.calibrate.empty()) compilation.samples = *inputs;
-    compiler::LoadableBackend backend;
+    PartitionedBackend backend(partitions, !options.multi_fpga);
     run_passes(backend, compilation, options);
 
     PlacedNetwork network;
@@ -68,7 +112,10 @@ PlacedNetwork compile_model(const std::string& bytes, const NetworkOptions& opti
     if (use.on_loadable) use.on_loadable(network.loadable);
     network.placement = choose_placement(settings, use.reserved_ram(spec), network.loadable, warn);
     const Placement chosen = network.placement;
-    if (chosen.loadable == assumed.loadable && chosen.arena == assumed.arena) return network;
+    if (chosen.loadable == assumed.loadable && chosen.arena == assumed.arena) {
+      if (use.on_compiled) use.on_compiled(compilation);
+      return network;
+    }
     if (chosen.loadable == MemoryKind::External) settings.weights_in = chosen.loadable;
     if (chosen.arena == MemoryKind::External) settings.activations_in = chosen.arena;
   }

@@ -20,6 +20,8 @@ struct NetworkUse {
   std::function<Bytes(const InputSpec&)> reserved_ram;
   // Optional. It is told of the loadable before reserved_ram is asked.
   std::function<void(const compiler::Loadable&)> on_loadable{};
+  // Optional. It may take the compilation of a model, which is finished but for its output.
+  std::function<void(compiler::Compilation&)> on_compiled{};
 };
 
 struct PlacedNetwork {

@@ -11,6 +11,8 @@
 #include <thread>
 
 #include "compiler/importers/fpgaconvnet.hpp"
+#include "compiler/importers/onnx.hpp"
+#include "compiler/importers/tflite.hpp"
 #include "support/bytes.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
@@ -282,11 +284,18 @@ class Optimiser {
 
 }  // namespace
 
+bool is_descriptor_file(const std::string& path) {
+  const std::string start = start_of_file(path);
+  return !compiler::is_tflite(start) && !compiler::looks_like_onnx(start) &&
+         !compiler::is_loadable(start);
+}
+
 Optimum optimize(const OptimizeOptions& options, const Settings& settings, const Warn& warn) {
   const std::string bytes = read_network_file(options.network.path);
   if (!looks_like_text(bytes) && !compiler::is_binary_descriptor(bytes)) {
     throw InputError(
-        "{}: this is no fpgaConvNet descriptor, and only those have fields to optimise",
+        "{}: this is neither an fpgaConvNet descriptor nor the file of an ONNX or TensorFlow Lite "
+        "model",
         options.network.path);
   }
   // A fault that each simulation found in the weights would pass for a fault of its design.

@@ -19,6 +19,9 @@ struct Optimum {
   std::string json;  // Of its run.
 };
 
+// By its first bytes: whatever is neither a model nor a loadable.
+bool is_descriptor_file(const std::string& path);
+
 Optimum optimize(const OptimizeOptions& options, const Settings& settings, const Warn& warn);
 
 }  // namespace rvdla::tools

@@ -9,6 +9,7 @@
 
 #include "compiler/loadable/file.hpp"
 #include "tlm/host.hpp"
+#include "tools/record/advice.hpp"
 #include "tools/record/crosscheck_record.hpp"
 #include "tools/record/debug_results.hpp"
 #include "tools/record/marks.hpp"
@@ -73,6 +74,8 @@ struct RunRecord {
   ResultMarks results;
   NetworkPorts ports;  // Empty unless the run is an inference.
   NetworkStructure structure;
+  std::vector<std::uint32_t> labels;  // The true class for each prediction, if that is known.
+  std::optional<Advice> advice;
 
   template <typename Count>
   double seconds(Count cycles) const {

@@ -42,7 +42,6 @@ std::optional<Throughput> measure_throughput(const RunRecord& record) {
   const bool steady = record.inputs > 1;
 
   std::vector<StageCycles> stages(accelerator.builds.size());
-  bool estimated = true;
   for (const LayerRecord& layer : record.layers) {
     const compiler::LoadableLayer& compiled = layer.compiled.value();
     const Work& work = steady && !in_batches ? layer.measured.steady : layer.measured.all;
@@ -53,7 +52,6 @@ std::optional<Throughput> measure_throughput(const RunRecord& record) {
                per_run(work.counters.busy_cycles, work), per_run(work.cycles, work)});
     stage.slowest_estimate = std::max(stage.slowest_estimate, estimate);
     stage.interval = per_run(layer.measured.last_end - layer.measured.steady_since, work);
-    estimated = estimated && estimate != 0;
   }
 
   double estimate = 0;
@@ -81,7 +79,7 @@ std::optional<Throughput> measure_throughput(const RunRecord& record) {
   } else if (steady) {
     result.interval = path.marked + reconfiguring;
   }
-  if (!estimated) return result;
+  if (estimate == 0) return result;
 
   result.estimate = estimate;
   result.causes = {

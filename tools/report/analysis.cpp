@@ -114,6 +114,7 @@ json::object estimates_of(const RunRecord& record) {
           {"luts", area.luts},
           {"flip_flops", area.flip_flops},
           {"memory_bytes", area.memory_bytes},
+          {"area", static_cast<std::uint64_t>(combined_area(area))},
           {"energy_uj", total},
           {"energy_per_result_uj", per_result},
           {"energy_uj_by_cause", causes},

@@ -13,6 +13,16 @@ Area estimate_area(const sim::AcceleratorConfig& accelerator) {
   return total;
 }
 
+// Each resource counts for the LUTs that take the same share of a Zynq XC7Z020.
+double combined_area(const Area& area) {
+  constexpr Area kDevice{220, 53'200, 106'400, Bytes{140} * 4096};
+  double shares = 0;
+  for (const auto resource :
+       {&Area::dsp_blocks, &Area::luts, &Area::flip_flops, &Area::memory_bytes})
+    shares += static_cast<double>(area.*resource) / static_cast<double>(kDevice.*resource);
+  return std::round(shares * static_cast<double>(kDevice.luts));
+}
+
 std::vector<std::pair<const char*, double>> estimate_energy(const RunRecord& record) {
   const EnergySettings& costs = record.settings.energy;
   const auto microjoules = [](std::uint64_t count, double picojoules) {

@@ -5,6 +5,8 @@
 #include "tools/record/capture.hpp"
 #include "tools/record/core_share.hpp"
 #include "tools/record/ending.hpp"
+#include "tools/report/accuracy.hpp"
+#include "tools/report/advice.hpp"
 #include "tools/report/document.hpp"
 
 namespace rvdla::tools {
@@ -60,7 +62,8 @@ json::object layer_of(const RunRecord& record, const LayerRecord& layer) {
     if (!compiled.on_accelerator()) result["reason"] = compiled.reason;
     result["stage"] = compiled.stage;
     result["format"] = to_string(compiler::format_of(compiled.record.output));
-    if (compiled.record.estimate != 0)
+    // A partition file may leave a layer out, which then has 0.
+    if (compiled.record.estimate != 0 || (record.throughput && record.throughput->estimate))
       result["fpgaconvnet_cycles"] = compiled.record.estimate * record.inputs;
   }
 #define RVDLA_COUNTER(name) result[#name] = counters.name;
@@ -223,6 +226,8 @@ json::object to_document(const RunRecord& record) {
   if (record.throughput) add_throughput(record, *record.throughput, top);
   if (record.capture) top["camera"] = capture_of(record, *record.capture);
   add_network(record, top);
+  add_accuracy(record, top);
+  add_advice(record, top);
   add_debug(record.debug, top);
   if (record.crosscheck) {
     json::array& rows = top["crosscheck"].emplace_array();

@@ -6,6 +6,8 @@
 
 #include "tools/record/capture.hpp"
 #include "tools/record/core_share.hpp"
+#include "tools/report/accuracy.hpp"
+#include "tools/report/advice.hpp"
 
 namespace rvdla::tools {
 namespace {
@@ -137,7 +139,8 @@ std::string format_summary(const RunRecord& record) {
   text += ".\n";
   if (record.throughput) text += format_throughput(record, *record.throughput);
   text += format_core_share(record);
-  return text + format_capture(record) + format_end_to_end(record) + format_system(record);
+  text += format_capture(record) + format_end_to_end(record) + format_system(record);
+  return text + format_accuracy(record) + format_advice(record);
 }
 
 std::string format_crosscheck(const CrosscheckRecord& check) {

@@ -6,6 +6,7 @@
 #include <charconv>
 #include <cmath>
 #include <optional>
+#include <sstream>
 
 #include "spec/platform.pb.h"
 #include "support/error.hpp"
@@ -158,6 +159,33 @@ void override_field(pb::Message& root, const std::string& assignment) {
     message = message->GetReflection()->MutableMessage(message, field);
     start = dot + 1;
   }
+}
+
+std::vector<std::string> platform_keys() {
+  std::vector<std::string> keys;
+  list_keys(*settings::Platform::descriptor(), "", keys);
+  return keys;
+}
+
+std::optional<std::string> platform_setting(const std::string& text, const std::string& key) {
+  settings::Platform platform;
+  parse_text_proto(text, "the platform", platform);
+  const pb::Message* message = &platform;
+  const Field* field = nullptr;
+  std::istringstream names(key);
+  for (std::string name; std::getline(names, name, '.');) {
+    if (field != nullptr && field->message_type() == nullptr) return std::nullopt;
+    if (field != nullptr) message = &message->GetReflection()->GetMessage(*message, field);
+    field = message->GetDescriptor()->FindFieldByName(name);
+    if (field == nullptr || field->is_repeated()) return std::nullopt;
+  }
+  if (field == nullptr || field->message_type() != nullptr) return std::nullopt;
+  const pb::Reflection& reflection = *message->GetReflection();
+  if (!reflection.HasField(*message, field) && !field->has_default_value()) return std::nullopt;
+  if (field->cpp_type() == Field::CPPTYPE_STRING) return reflection.GetString(*message, field);
+  std::string value;
+  pb::TextFormat::PrintFieldValueToString(*message, field, -1, &value);
+  return value;
 }
 
 void check_limits(const pb::Message& root, const std::string& origin) {
