@@ -217,6 +217,16 @@ def test_a_name_stays_text(browser, width):
         browser.check()
 
 
+def test_an_objective_over_all_the_networks_is_an_axis_with_its_unit(browser):
+    rows, _ = sweep(NETWORK + NETWORK.replace('"net"', '"other"')
+                    + 'minimize: "sum(inference_seconds)"')
+    browser.open("out/report.html", NARROW)
+    for title in ("Explore", "The sweep's own front"):
+        assert value_of(browser.rows(title)[0]["sum(inference seconds)"]) \
+            == about(sum(float(row["inference_seconds"]) for row in rows))
+        assert browser.rows(title)[0]["sum(inference seconds)"].endswith(" µs")
+
+
 def test_a_sweep_with_no_result_says_why(browser):
     result = subprocess.run([RVDLA, "sweep", write("s.txtpb", NETWORK + 'set: "ram.bytes=4096"'),
                              "--out", "out"], capture_output=True)

@@ -30,8 +30,10 @@ std::string heading_for(std::string name) {
   return name;
 }
 
-std::string text_for(const std::string& column, const json::value& value) {
+std::string text_for(std::string_view column, const json::value& value) {
   if (!value.is_number()) return text_of(value);
+  // As in max(latency_seconds).
+  if (boost::ends_with(column, ")")) column.remove_suffix(1);
   if (boost::ends_with(column, "_seconds")) return format_seconds(number_of(value));
   if (boost::ends_with(column, "_uj")) return format_microjoules(number_of(value));
   if (boost::ends_with(column, "_hz")) return format_hertz(number_of(value));

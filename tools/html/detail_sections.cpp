@@ -148,6 +148,8 @@ Html estimates_section(const RunView& run) {
   figures += card(count_at(all, "luts"), "LUTs");
   figures += card(count_at(all, "flip_flops"), "flip-flops");
   figures += card(format_bytes(figure_of(field(all, "memory_bytes"))), "of accelerator's memory");
+  if (field(all, "area").is_number())
+    figures += card(count_at(all, "area"), "those four together, as LUTs");
   figures += card(format_microjoules(total), "for the whole run");
   Table table({"cause", "energy#", "share#", ""});
   for (const auto& cause : object_of(field(all, "energy_uj_by_cause"))) {

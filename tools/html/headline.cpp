@@ -33,8 +33,10 @@ Html answer_cards(const RunView& run) {
   }
   const json::array& predictions = list_of(run.at("predictions"));
   if (run.at("accuracy").is_number()) {
-    html += card(format_share(number_of(run.at("accuracy"))),
-                 "accuracy, over " + grouped(static_cast<double>(predictions.size())) + " answers");
+    html += card(
+        format_share(number_of(run.at("accuracy"))),
+        fmt::format("accuracy, over {} answer{}", grouped(static_cast<double>(predictions.size())),
+                    predictions.size() == 1 ? "" : "s"));
   } else if (predictions.size() == 1) {
     html += card(run.class_name(predictions[0]), "the answer");
   } else if (!predictions.empty()) {
@@ -119,7 +121,10 @@ Html advice_note(const RunView& run) {
   const std::string simulated = count_at(advice, "simulated");
   if (list_of(field(advice, "changes")).empty())
     return "Of the " + simulated + " single changes that were simulated, none gains.";
-  return "The figures are simulated: they are the best of " + simulated + " single changes.";
+  const char* counted = field(advice, "figure") == "cycles" ? "the whole run" : "the network alone";
+  return fmt::format(
+      "The figures are the simulated cycles of {}, for the best of {} single changes.", counted,
+      simulated);
 }
 
 Html verdict(const RunView& run) {

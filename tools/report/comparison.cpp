@@ -189,6 +189,7 @@ std::vector<ComparedLine> compare_figures(const std::vector<StoredRun>& runs) {
     add("energy of the whole run (estimate)", estimate("energy_uj"), format_microjoules, in_total);
     for (const MemoryUse& memory : run.memories())
       add(memory.name + " in use", memory.used_bytes, format_bytes);
+    add("area in all, as LUTs (estimate)", estimate("area"), grouped);
     add("area: DSP blocks (estimate)", estimate("dsp_blocks"), grouped);
     add("area: LUTs (estimate)", estimate("luts"), grouped);
     add("area: flip-flops (estimate)", estimate("flip_flops"), grouped);

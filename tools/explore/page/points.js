@@ -16,13 +16,15 @@ class Points {
     const described = columns.map((name, index) => {
       const of = point => point.values[index];
       const values = [...new Set(this.all.map(of))].filter(value => value !== null && value !== '');
-      const [, kind, unit] = COLUMN_KINDS.find(([pattern]) => pattern.test(name)) ?? COLUMN_KINDS.at(-1);
+      // A figure over several networks, such as max(latency_seconds), is of that figure's kind.
+      const figure = name.replace(/^\w+\((.*)\)$/, '$1');
+      const [, kind, unit] = COLUMN_KINDS.find(([pattern]) => pattern.test(figure)) ?? COLUMN_KINDS.at(-1);
       const objective = objectives.find(each => each.column === name);
       return {
         name, of, values, kind, unit,
         isAxis: index < axes,
         isNumeric: values.length > 0 && values.every(value => typeof value === 'number'),
-        isMaximised: objective?.maximised ?? /_per_second$|^accuracy$|^results$|^frames$/.test(name),
+        isMaximised: objective?.maximised ?? /_per_second$|^accuracy$|^results$|^frames$/.test(figure),
       };
     });
     this.byName = new Map(described.map(column => [column.name, column]));

@@ -11,10 +11,14 @@ function labelCells(table) {
   }
 }
 
+// Tries each style in turn. tables.css explains them.
 function fitTable(table) {
-  table.classList.remove('tight', 'stacked');
-  for (const style of ['tight', 'stacked']) {
-    if (table.offsetWidth > table.parentElement.clientWidth) table.classList.add(style);
+  const room = table.parentElement.clientWidth;
+  const styles = room > 600 ? ['', 'tight', 'tight upright', 'stacked'] : ['', 'tight', 'stacked'];
+  const sortable = table.classList.contains('sortable') ? 'sortable' : '';
+  for (const style of styles) {
+    table.className = `${sortable} ${style}`;
+    if (table.offsetWidth <= room) return;
   }
 }
 
