@@ -50,8 +50,7 @@ void CaptureEngine::fill(Cycles not_before) {
     if (!changed || frame_ended) {
       // With no clock it waits for ever.
       if (pins_.stable_until != kNever) finish_(std::max(cursor_, not_before), /*failed=*/true);
-      buffer_.clear();
-      task_.bytes = 0;
+      abort();
       return;
     }
     if (!pins_.href) skip_next_ = false;
@@ -100,8 +99,7 @@ void CaptureEngine::grant(std::uint32_t bytes, Cycles /*start*/, Cycles done) {
 }
 
 void CaptureEngine::refuse(Cycles done) {
-  buffer_.clear();
-  task_.bytes = 0;
+  abort();
   finish_(done, /*failed=*/true);
 }
 

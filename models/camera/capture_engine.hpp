@@ -26,6 +26,10 @@ class CaptureEngine final : public memory::Master {
                 memory::MasterPort& port, memory::OnFinish finish);
 
   void start(const Task& task, Cycles at);
+  void abort() {
+    buffer_.clear();
+    task_.bytes = 0;
+  }
   // Call when the sensor has changed, in case the frame that it waits for now comes at another
   // time.
   void look_again(Cycles at);

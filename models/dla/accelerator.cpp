@@ -22,6 +22,12 @@ void Accelerator::rebuild(const rvdla_dla_build& build) {
   error_cause_ = RVDLA_DLA_ERROR_CAUSE_NONE;
 }
 
+void Accelerator::abort() {
+  memory_side_ = {};
+  computation_ = std::monostate{};
+  engine_free_ = 0;
+}
+
 void Accelerator::start(const CommandList& list, Cycles at) {
   list_ = list;
   started_ = at + 1;
@@ -34,7 +40,10 @@ void Accelerator::start(const CommandList& list, Cycles at) {
 std::optional<memory::Request> Accelerator::request() const {
   if (memory_side_.done()) return std::nullopt;
   const Address address = memory_side_.address();
-  return memory::Request{address, bus_.burst(address, memory_side_.left_in_run()), ready_};
+  memory::Request request{address, bus_.burst(address, memory_side_.left_in_run()), ready_};
+  // A computation that is under way takes effect between two bursts.
+  if (ready_ >= engine_free_) request.run_bytes = memory_side_.left_in_run();
+  return request;
 }
 
 memory::RemainingTransfer Accelerator::outlook() const {

@@ -32,6 +32,8 @@ class Accelerator final : public memory::Master {
               memory::MasterPort& port, memory::OnFinish finish);
 
   void start(const CommandList& list, Cycles at);
+  // Drops its list, with no word to anyone.
+  void abort();
   // Becomes another accelerator, as it is after reset. It must be idle.
   void rebuild(const rvdla_dla_build& build);
 

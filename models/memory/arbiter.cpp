@@ -57,15 +57,22 @@ void Arbiter::grant(const Bid& bid, Cycles until) {
   }
   Port& port = *bid.port;
   const Address address = bid.request.address;
-  Bytes bytes = std::min<Bytes>(bid.request.bytes, port.span.bytes - (address - port.span.first));
+  Bytes bytes = bid.request.bytes;
+  const bool takes_run = port.timing.kind == PortTiming::Kind::Ram &&
+                         !faulty_.overlaps({address, bid.request.run_bytes});
+  if (takes_run) bytes = std::max(bid.request.bytes, bid.request.run_bytes);
+  bytes = std::min(bytes, port.span.bytes - (address - port.span.first));
   port.free = bid.start + port.timing.cycles(bus_, address, bytes);
   // In RAM, only as many beats at once as start before anyone else could want the port.
   const Cycles limit = std::max(bid.start + 1, std::min(until, bid.rival_start));
   if (bid.start < port.taken.end) {
     const Bytes wanted = bus_.beats(address, bytes);
     Bytes beats = 0;
-    for (port.free = bid.start; beats < wanted && port.free < limit; ++port.free) {
-      beats += port.taken.holds(port.free) ? 0 : 1;
+    port.free = bid.start;
+    while (beats < wanted && port.free < limit) {
+      const Cycles end = std::min(limit, port.free + wanted - beats);
+      beats += end - port.free - port.taken.count(port.free, end);
+      port.free = end;
     }
     while (port.taken.holds(port.free - 1)) --port.free;
     bytes = std::min(bytes, beats * bus_.port_bytes - bus_.offset_in_beat(address));

@@ -49,7 +49,7 @@ void DmaEngine::grant(std::uint32_t bytes, Cycles /*start*/, Cycles done) {
 }
 
 void DmaEngine::refuse(Cycles done) {
-  destination_ = {};
+  abort();
   finish_(done, /*failed=*/true);
 }
 

@@ -15,6 +15,7 @@ class DmaEngine final : public Master {
   DmaEngine(const BusShape& bus, MasterPort& port, OnFinish finish);
 
   void start(const Extent& extent, const Layout& source, const Layout& destination, Cycles at);
+  void abort() { destination_ = {}; }
 
   std::optional<Request> request() const override;
   RemainingTransfer outlook() const override;

@@ -14,6 +14,9 @@ struct Request {
   Address address;
   std::uint32_t bytes;
   Cycles since;  // May lie in the future.
+  // If this is more than `bytes`: further bursts follow with no gap, for this many bytes in all.
+  // RAM is shared by the beat, so there one grant can stand for them.
+  std::uint32_t run_bytes = 0;
 };
 
 struct Span {
@@ -41,7 +44,7 @@ class Master {
 
   virtual std::optional<Request> request() const = 0;
   virtual RemainingTransfer outlook() const = 0;
-  // The first `bytes` of the request hold the port from `start` until `done`.
+  // The first `bytes` of the request, or of its run, hold the port from `start` until `done`.
   virtual void grant(std::uint32_t bytes, Cycles start, Cycles done) = 0;
   // There is no memory at the request's address.
   virtual void refuse(Cycles done) = 0;
