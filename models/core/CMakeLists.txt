@@ -1,7 +1,7 @@
 rvdla_library(core
   SOURCES bus_fetcher.cpp code_cache.cpp compressed.cpp context.cpp core.cpp csr.cpp data_access.cpp
           decoder.cpp disassembler.cpp fetch_queue.cpp fixed_timing.cpp instruction_cache.cpp
-          interpreter.cpp isa.cpp pipeline.cpp poll_skipper.cpp privileged.cpp step.cpp
+          interpreter.cpp isa.cpp pipeline.cpp pmp.cpp poll_skipper.cpp privileged.cpp step.cpp
           transition_table.cpp
   PUBLIC rvdla_spec rvdla_memory
   PRIVATE fmt::fmt)

@@ -50,13 +50,24 @@ Instruction CodeCache::decode_now(Address pc) const {
 const Instruction& CodeCache::decoded(Address pc) {
   Instruction& entry = slots_[(pc - window_base_) / 2];
   if (entry.op() != Op::Undecoded) return entry;
-  if (covers(pc)) {
+  const bool is_breakpoint = std::count(breakpoints_.begin(), breakpoints_.end(), pc) != 0;
+  if (covers(pc) && !is_breakpoint) {
     entry = decode_now(pc);
     mark(pc, kDecoded);
   } else {
     entry.handler = handler_of(Op::Leave, 4);
   }
   return entry;
+}
+
+void CodeCache::set_breakpoints(const std::vector<Address>& addresses) {
+  breakpoints_.insert(breakpoints_.end(), addresses.begin(), addresses.end());
+  for (const Address old_or_new : breakpoints_) {
+    if (!covers(old_or_new)) continue;
+    slots_[(old_or_new - window_base_) / 2] = {};
+    translations_stale_ = true;
+  }
+  breakpoints_ = addresses;
 }
 
 void CodeCache::mark(Address pc, std::uint8_t flag) {

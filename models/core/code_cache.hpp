@@ -51,6 +51,9 @@ class CodeCache {
   }
   void watch(Address address) { flags_[(address - memory_.base) / 4] |= kWatched; }
 
+  // These instructions decode as Leave, so that both engines leave them to step().
+  void set_breakpoints(const std::vector<Address>& addresses);
+
   // Forgets what depended on these bytes. The range may lie outside the memory.
   void written(Address address, Bytes bytes);
   bool has_code_in(const memory::Span& span) const;
@@ -58,6 +61,7 @@ class CodeCache {
   // Notes that host code was made from the instruction at `pc`.
   void mark_translated(Address pc);
   bool translations_stale() const { return translations_stale_; }
+  void make_translations_stale() { translations_stale_ = true; }
   void forget_translations();
 
  private:
@@ -80,6 +84,7 @@ class CodeCache {
   memory::ZeroPages<std::uint8_t> flags_;
   std::uint32_t flagged_end_ = 0;  // No word from this index on holds code.
   std::vector<std::uint32_t> translated_words_;
+  std::vector<Address> breakpoints_;
   bool translations_stale_ = false;
 };
 

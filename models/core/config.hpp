@@ -56,6 +56,12 @@ struct CacheShape {
 
 enum class Engine : std::uint8_t { Interpreter, Translator };
 
+enum class UserMode : std::uint8_t {
+  Never,    // There is no PMP either.
+  WithPmp,  // An mret stays in machine mode until a PMP register has been written.
+  Always,
+};
+
 struct TranslatorTuning {
   // Jumps to an address before it is translated: code that runs less often is cheaper interpreted.
   std::uint8_t hot_visits = 32;
@@ -68,6 +74,7 @@ struct Config {
   CacheShape instruction_cache;
   Engine engine = Engine::Interpreter;
   TranslatorTuning translator;
+  UserMode user_mode = UserMode::Never;
 };
 
 // Whether Engine::Translator exists for this host.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "models/core/csr.hpp"
 #include "models/core/interpreter.hpp"
 #include "models/core/privileged.hpp"
 #include "models/core/step.hpp"
@@ -22,6 +23,7 @@ void Core::start(Cycles deadline) {
 void Core::prepare_step(Cycles deadline) {
   start(deadline);
   context_.hart.interrupt_is_next = !await_instruction(context_);
+  if (!context_.hart.interrupt_is_next) context_.breakpoints.stop(context_.hart);
 }
 
 void Core::run(Cycles deadline) {
@@ -46,6 +48,21 @@ void Core::run(Cycles deadline) {
   }
   // Promises end at the deadline.
   context_.stable_until = 0;
+}
+
+void Core::reset(Address entry) {
+  Hart& hart = context_.hart;
+  Hart fresh;
+  fresh.pc = entry;
+  fresh.counters = hart.counters;
+  fresh.csr.mip = hart.csr.mip;  // It shows the wires.
+  fresh.unprotected_at = hart.unprotected_at;
+  hart = fresh;
+  zero_counters(hart);
+  context_.update_permissions();
+  context_.fetcher.invalidate();
+  context_.pipeline.restore({}, entry);
+  booted_ = false;
 }
 
 void Core::shorten_deadline(Cycles deadline) {

@@ -26,8 +26,14 @@ class Core final : public Processor {
   }
   void sleep_until(Cycles cycle) override;
   void allow_direct_data(bool allowed) override { context_.direct_data = allowed; }
+  void forbid_direct_external() override { context_.direct_external = false; }
   void watch(Address address) override;
   void written(Address address, Bytes bytes) override;
+  void set_breakpoints(const std::vector<Address>& addresses) override {
+    context_.set_breakpoints(addresses);
+  }
+  bool take_stop() override { return context_.breakpoints.take_stop(); }
+  void reset(Address entry) override;
   const Hart& hart() const override { return context_.hart; }
   Context* context() override { return &context_; }
   TranslatorStatistics translator_statistics() const override;

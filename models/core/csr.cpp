@@ -1,4 +1,4 @@
-// The control and status registers of a hart that has machine mode only.
+// The control and status registers of a hart that has machine mode, and perhaps user mode.
 
 #include "models/core/csr.hpp"
 
@@ -12,14 +12,18 @@ enum Number : std::uint32_t {
   kMisa = 0x301,
   kMie = 0x304,
   kMtvec = 0x305,
+  kMcounteren = 0x306,
+  kMenvcfg = 0x30a,
   kMstatush = 0x310,
+  kMenvcfgh = 0x31a,
   kMcountinhibit = 0x320,
   kMscratch = 0x340,
   kMepc = 0x341,
   kMcause = 0x342,
   kMtval = 0x343,
   kMip = 0x344,
-  kPmpFirst = 0x3a0,
+  kPmpcfg0 = 0x3a0,
+  kPmpaddr0 = 0x3b0,
   kPmpLast = 0x3ef,
   kTselect = 0x7a0,
   kTdata3 = 0x7a3,
@@ -31,7 +35,10 @@ enum Number : std::uint32_t {
 
 constexpr std::uint32_t kStatusMie = 1U << 3;
 constexpr std::uint32_t kStatusMpie = 1U << 7;
-constexpr std::uint32_t kStatusMppMachine = 3U << 11;
+constexpr unsigned kStatusMppShift = 11;
+constexpr std::uint32_t kStatusMprv = 1U << 17;
+constexpr std::uint32_t kStatusTw = 1U << 21;
+constexpr std::uint32_t kMisaUser = 1U << ('U' - 'A');
 constexpr std::uint32_t kUpperHalf = 0x80;
 constexpr unsigned kTime = 1;
 constexpr unsigned kFirstEvent = 3;
@@ -78,6 +85,50 @@ void inhibit(Hart& hart, std::uint32_t mask) {
   }
 }
 
+bool has_user_mode(const Context& context) { return context.config.user_mode != UserMode::Never; }
+
+bool is_pmp(std::uint32_t number) { return number >= kPmpcfg0 && number <= kPmpLast; }
+
+// User mode has only the counters, and of those the ones that mcounteren names.
+bool is_accessible(const Hart& hart, std::uint32_t number) {
+  if (hart.privilege == Privilege::Machine) return true;
+  return in_counter_block(number, kCycle) && (hart.csr.mcounteren >> (number & 31) & 1) != 0;
+}
+
+std::uint32_t read_status(const Csrs& csr) {
+  std::uint32_t value = static_cast<std::uint32_t>(csr.previous_privilege) << kStatusMppShift;
+  if (csr.interrupts_enabled) value |= kStatusMie;
+  if (csr.were_enabled) value |= kStatusMpie;
+  if (csr.data_as_previous) value |= kStatusMprv;
+  if (csr.traps_user_wfi) value |= kStatusTw;
+  return value;
+}
+
+void write_status(Context& context, std::uint32_t value) {
+  Csrs& csr = context.hart.csr;
+  csr.interrupts_enabled = (value & kStatusMie) != 0;
+  csr.were_enabled = (value & kStatusMpie) != 0;
+  if (!has_user_mode(context)) return;
+  // A mode that does not exist becomes user mode, as on Ibex.
+  const bool to_machine = (value >> kStatusMppShift & 3) == 3;
+  csr.previous_privilege = to_machine ? Privilege::Machine : Privilege::User;
+  csr.data_as_previous = (value & kStatusMprv) != 0;
+  csr.traps_user_wfi = (value & kStatusTw) != 0;
+  context.update_permissions();
+}
+
+void write_pmp(Context& context, std::uint32_t number, std::uint32_t value) {
+  if (!has_user_mode(context)) return;
+  Csrs& csr = context.hart.csr;
+  if (number >= kPmpaddr0) {
+    csr.pmp.set_address(number - kPmpaddr0, value);
+  } else {
+    csr.pmp.set_config(number - kPmpcfg0, value);
+  }
+  csr.pmp_written = true;
+  context.update_permissions();
+}
+
 // `old_counter` is the whole of a counter from before this instruction was counted.
 void write(Context& context, std::uint32_t number, std::uint32_t value, std::uint64_t old_counter) {
   Hart& hart = context.hart;
@@ -86,10 +137,8 @@ void write(Context& context, std::uint32_t number, std::uint32_t value, std::uin
                                         interrupt_bit(Cause::TimerInterrupt) |
                                         interrupt_bit(Cause::ExternalInterrupt);
   switch (number) {
-    case kMstatus:
-      csr.interrupts_enabled = (value & kStatusMie) != 0;
-      csr.were_enabled = (value & kStatusMpie) != 0;
-      break;
+    case kMstatus: write_status(context, value); break;
+    case kMcounteren: csr.mcounteren = value & ((1U << Csrs::kCounters) - 1); break;
     case kMie: csr.mie = value & kInterrupts; break;
     case kMtvec: csr.mtvec = value & ~2U; break;
     case kMcountinhibit: inhibit(hart, value); break;
@@ -98,6 +147,7 @@ void write(Context& context, std::uint32_t number, std::uint32_t value, std::uin
     case kMcause: csr.mcause = value; break;
     case kMtval: csr.mtval = value; break;
     default:
+      if (is_pmp(number)) write_pmp(context, number, value);
       if (in_counter_block(number, kMcycle)) {
         const unsigned shift = (number & kUpperHalf) != 0 ? 32 : 0;
         const std::uint64_t kept = old_counter & ~(std::uint64_t{0xffffffff} << shift);
@@ -126,10 +176,8 @@ std::optional<std::uint32_t> read_csr(Context& context, std::uint32_t number) {
   const Hart& hart = context.hart;
   const Csrs& csr = hart.csr;
   switch (number) {
-    case kMstatus:
-      return kStatusMppMachine | (csr.interrupts_enabled ? kStatusMie : 0) |
-             (csr.were_enabled ? kStatusMpie : 0);
-    case kMisa: return context.config.isa.misa();
+    case kMstatus: return read_status(csr);
+    case kMisa: return context.config.isa.misa() | (has_user_mode(context) ? kMisaUser : 0);
     case kMie: return csr.mie;
     case kMtvec: return csr.mtvec;
     case kMstatush: return 0;
@@ -141,6 +189,14 @@ std::optional<std::uint32_t> read_csr(Context& context, std::uint32_t number) {
     case kMip: return hart.pending_at(context.now());
     default: break;
   }
+  if (has_user_mode(context)) {
+    if (number == kMcounteren) return csr.mcounteren;
+    if (number == kMenvcfg || number == kMenvcfgh) return 0;
+  }
+  if (is_pmp(number)) {
+    if (number >= kPmpaddr0) return csr.pmp.address(number - kPmpaddr0);
+    return csr.pmp.config(number - kPmpcfg0);
+  }
   const unsigned index = number & 31;
   if (in_counter_block(number, kCycle) || (in_counter_block(number, kMcycle) && index != kTime)) {
     const std::uint64_t value =
@@ -151,8 +207,8 @@ std::optional<std::uint32_t> read_csr(Context& context, std::uint32_t number) {
   if (number - index == kMcountinhibit && index >= kFirstEvent) {
     return index < Csrs::kCounters ? index : 0;
   }
-  // No PMP entries, no triggers, no identity: the specification lets all of these read as zero.
-  if ((number >= kPmpFirst && number <= kPmpLast) || (number >= kTselect && number <= kTdata3) ||
+  // No triggers and no identity: the specification lets all of these read as zero.
+  if ((number >= kTselect && number <= kTdata3) ||
       (number >= kMvendorid && number <= kMconfigptr)) {
     return 0;
   }
@@ -163,6 +219,10 @@ bool write_csr(Context& context, std::uint32_t number, std::uint32_t value) {
   if (!read_csr(context, number) || is_read_only(number)) return false;
   write(context, number, value, counter(context.hart, number & 31));
   return true;
+}
+
+void zero_counters(Hart& hart) {
+  for (unsigned index = 0; index < Csrs::kCounters; ++index) set_counter(hart, index, 0);
 }
 
 void execute_csr(Context& context, const Instruction& instruction) {
@@ -176,7 +236,7 @@ void execute_csr(Context& context, const Instruction& instruction) {
   context.pipeline.await_issue(instruction);
   if (number == kMip) context.catch_up(context.now());
   const std::optional<std::uint32_t> old = read_csr(context, number);
-  if (!old || (writes && is_read_only(number))) {
+  if (!old || !is_accessible(hart, number) || (writes && is_read_only(number))) {
     return take_trap(context, Cause::IllegalInstruction, instruction.bits);
   }
   // The write comes after the count, so a counter has the written value in the next cycle.

@@ -26,7 +26,7 @@ class Accesses {
   bool read(Address address, unsigned bytes, std::uint32_t& data, Cause fault) {
     data = 0;
     return in_words(address, bytes, fault, [&](Address part, unsigned size, unsigned shift) {
-      const BusReply reply = read_word(part, size);
+      const BusReply reply = may_read(part, size) ? read_word(part, size) : BusReply{};
       data |= reply.data << shift;
       return reply;
     });
@@ -35,6 +35,7 @@ class Accesses {
   bool write(Address address, unsigned bytes, std::uint32_t data) {
     return in_words(address, bytes, Cause::StoreAccess,
                     [&](Address part, unsigned size, unsigned shift) {
+                      if (!may_write(part, size)) return BusReply{};
                       return write_word(part, size, data >> shift);
                     });
   }
@@ -67,6 +68,16 @@ class Accesses {
   bool is_update() const {
     const Op op = instruction_.op();
     return instruction_.kind() == Kind::Atomic && op != Op::Lr && op != Op::Sc;
+  }
+
+  // What the PMP forbids does not reach the bus. It fails as a bus error with no wait does.
+  bool may_write(Address address, unsigned bytes) const {
+    return context_.permissions == nullptr || context_.permissions->write.holds(address, bytes);
+  }
+
+  bool may_read(Address address, unsigned bytes) const {
+    if (is_update()) return may_write(address, bytes);
+    return context_.permissions == nullptr || context_.permissions->read.holds(address, bytes);
   }
 
   void fail(Cause cause, Address address, bool was_last) {

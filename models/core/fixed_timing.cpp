@@ -23,6 +23,7 @@ FixedTiming::FixedTiming(const Timing& timing, const CodeMemory& memory, const F
     : memory_(memory),
       pipeline_(timing, *this, counters_),
       beside_masters_(state.beside_masters),
+      permissions_(state.permissions),
       external_free_(state.external_busy) {
   pipeline_.restore(state.pipeline, pc);
   if (memory.kind == CodeMemory::Kind::Cached) fetches_.push_back(pipeline_.next_fetch() - 4);
@@ -71,7 +72,8 @@ void FixedTiming::await_word() {
 
 FixedState FixedTiming::state() const {
   const Cycles external_busy = external_free_ - std::min(external_free_, counters_.cycles);
-  return {pipeline_.state(), static_cast<std::uint32_t>(external_busy), beside_masters_};
+  return {pipeline_.state(), static_cast<std::uint32_t>(external_busy), beside_masters_,
+          permissions_};
 }
 
 std::size_t StateTable::Hash::operator()(const FixedState& state) const noexcept {

@@ -36,8 +36,9 @@ struct Course {
 struct FixedState {
   PipelineState pipeline;
   std::uint32_t external_busy = 0;  // Cycles until external memory's port is free.
-  // Not 0 while a master is at work. It changes no time, but needs other host code.
-  std::uint32_t beside_masters = 0;
+  // These change no time, but need other host code.
+  std::uint16_t beside_masters = 0;  // Not 0 while a master is at work.
+  std::uint16_t permissions = 0;     // Their id.
 
   bool operator==(const FixedState& other) const;
 };
@@ -72,7 +73,8 @@ class FixedTiming final : private FetchPort {
   CodeMemory memory_;
   Counters counters_;
   Pipeline pipeline_;
-  std::uint32_t beside_masters_;
+  std::uint16_t beside_masters_;
+  std::uint16_t permissions_;
   Cycles external_free_;
   std::vector<Address> fetches_;  // Of cached code only.
   Bytes external_bytes_ = 0;

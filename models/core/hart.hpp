@@ -5,6 +5,7 @@
 #include <optional>
 #include <string_view>
 
+#include "models/core/pmp.hpp"
 #include "spec/units.hpp"
 
 namespace rvdla::core {
@@ -41,6 +42,7 @@ enum class Cause : std::uint32_t {
   LoadAccess = 5,
   StoreMisaligned = 6,
   StoreAccess = 7,
+  UserEnvironmentCall = 8,
   EnvironmentCall = 11,
   SoftwareInterrupt = 0x80000003,
   TimerInterrupt = 0x80000007,
@@ -83,6 +85,13 @@ struct Csrs {
   std::uint32_t mcountinhibit = 0;
   // A running counter reads as its event count plus this; an inhibited one as this alone.
   std::array<std::uint64_t, kCounters> counter_base{};
+
+  Privilege previous_privilege = Privilege::Machine;  // mstatus.MPP
+  bool data_as_previous = false;                      // mstatus.MPRV
+  bool traps_user_wfi = false;                        // mstatus.TW
+  std::uint32_t mcounteren = 0;
+  Pmp pmp;
+  bool pmp_written = false;
 };
 
 enum class State : std::uint8_t { Running, Sleeping, Halted };
@@ -98,10 +107,12 @@ struct Hart {
   }
   // It remembers one change, which is enough for the cycle before the present one.
   std::uint32_t pending_at(Cycles cycle) const { return cycle < mip_since ? earlier_mip : csr.mip; }
+  // mstatus.MIE applies to machine mode alone.
+  bool takes_interrupts() const { return csr.interrupts_enabled || privilege == Privilege::User; }
   // Whether an interrupt could come before the next instruction, even with no further change.
   bool may_interrupt() const {
     const std::uint32_t pending = csr.mip | pending_at(counters.cycles - 1);
-    return csr.interrupts_enabled && (pending & csr.mie) != 0;
+    return takes_interrupts() && (pending & csr.mie) != 0;
   }
 
   // Drops the reservation if it lies in a range that someone else wrote.
@@ -124,6 +135,9 @@ struct Hart {
   Cycles mip_since = 0;
   std::uint32_t earlier_mip = 0;
   bool interrupt_is_next = false;  // See Processor::prepare_step().
+  Privilege privilege = Privilege::Machine;
+  // The first instruction that asked for user mode or the PMP, and did not get it.
+  std::optional<Address> unprotected_at;
 };
 
 }  // namespace rvdla::core

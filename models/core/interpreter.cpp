@@ -132,12 +132,13 @@ class Loop {
   const Next after_jump_;
 };
 
-// Whether every wait is that of main RAM, and no interrupt can come before the deadline.
+// Whether every wait is that of main RAM, no interrupt can come before the deadline, and the PMP
+// forbids nothing.
 bool can_loop(const Context& context) {
   const Hart& hart = context.hart;
   const bool has_time = context.now() + 1 < hart.deadline;
   return has_time && context.code.covers(hart.pc) && !hart.may_interrupt() &&
-         !context.pipeline.has_stale_request();
+         !context.pipeline.has_stale_request() && context.permissions == nullptr;
 }
 
 // Threaded code: each handler ends in a jump of its own to the next, which the host predicts far

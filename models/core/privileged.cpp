@@ -21,12 +21,40 @@ void enter_trap(Context& context, Cause cause, std::uint32_t value, bool undecod
   csr.mtval = value;
   csr.were_enabled = csr.interrupts_enabled;
   csr.interrupts_enabled = false;
+  csr.previous_privilege = hart.privilege;
+  hart.privilege = Privilege::Machine;
+  context.update_permissions();
   if (interrupt) {
     context.pipeline.interrupt(vector);
   } else {
     context.pipeline.trap(vector, undecodable);
   }
   context.arrive_at(vector);
+}
+
+// Firmware for a core that has machine mode alone may leave any value in mstatus.MPP. So MPP is
+// heeded, and cleared, only once user mode is usable.
+void execute_mret(Context& context, const Instruction& instruction) {
+  Hart& hart = context.hart;
+  Csrs& csr = hart.csr;
+  csr.interrupts_enabled = csr.were_enabled;
+  csr.were_enabled = true;
+  if (context.user_mode_usable()) {
+    hart.privilege = csr.previous_privilege;
+    csr.previous_privilege = Privilege::User;
+    if (hart.privilege == Privilege::User) csr.data_as_previous = false;
+    context.update_permissions();
+  } else if (csr.previous_privilege == Privilege::User && !hart.unprotected_at) {
+    hart.unprotected_at = hart.pc;
+  }
+  hart.reservation.reset();
+  hart.last_trap.reset();
+  context.pipeline.mret(instruction, csr.mepc);
+  context.arrive_at(csr.mepc);
+}
+
+bool is_denied_to_user(const Hart& hart, Op op) {
+  return op == Op::Mret || (op == Op::Wfi && hart.csr.traps_user_wfi);
 }
 
 void execute_wfi(Context& context, const Instruction& instruction) {
@@ -66,6 +94,7 @@ std::string_view describe(Cause cause) {
     case Cause::LoadAccess: return "load access fault";
     case Cause::StoreMisaligned: return "misaligned store or atomic";
     case Cause::StoreAccess: return "store access fault";
+    case Cause::UserEnvironmentCall: return "environment call from user mode";
     case Cause::EnvironmentCall: return "environment call";
     case Cause::SoftwareInterrupt: return "software interrupt";
     case Cause::TimerInterrupt: return "timer interrupt";
@@ -85,7 +114,7 @@ bool admit_trap(Hart& hart, const Trap& trap, Address vector, bool vector_has_me
   const bool interrupt = (static_cast<std::uint32_t>(trap.cause) & kInterruptFlag) != 0;
   if (!vector_has_memory) {
     hart.fault = {trap, vector, std::nullopt};
-  } else if (!interrupt && vector == trap.pc) {
+  } else if (!interrupt && vector == trap.pc && hart.privilege == Privilege::Machine) {
     // An exception at the vector would repeat for ever, with interrupts off.
     hart.fault = {hart.last_trap.value_or(trap), vector, trap.cause};
   }
@@ -115,7 +144,7 @@ void refetch(Context& context, const Instruction& instruction) {
 
 void wake(Context& context) {
   context.hart.state = State::Running;
-  context.pipeline.wake(context.hart.csr.interrupts_enabled);
+  context.pipeline.wake(context.hart.takes_interrupts());
   if (!context.interrupt_due(context.now() - 1)) context.pipeline.cancel_rousing();
 }
 
@@ -127,17 +156,16 @@ void execute_system(Context& context, const Instruction& instruction) {
     return refetch(context, instruction);
   }
   context.pipeline.await_issue(instruction);
+  const bool is_user = hart.privilege == Privilege::User;
+  if (is_user && is_denied_to_user(hart, instruction.op())) {
+    return take_trap(context, Cause::IllegalInstruction, instruction.bits);
+  }
   switch (instruction.op()) {
-    case Op::Mret:
-      hart.csr.interrupts_enabled = hart.csr.were_enabled;
-      hart.csr.were_enabled = true;
-      hart.reservation.reset();
-      hart.last_trap.reset();
-      context.pipeline.mret(instruction, hart.csr.mepc);
-      return context.arrive_at(hart.csr.mepc);
+    case Op::Mret: return execute_mret(context, instruction);
     case Op::Wfi: return execute_wfi(context, instruction);
     case Op::Ebreak: return execute_ebreak(context, instruction);
-    case Op::Ecall: return take_trap(context, Cause::EnvironmentCall, 0);
+    case Op::Ecall:
+      return take_trap(context, is_user ? Cause::UserEnvironmentCall : Cause::EnvironmentCall, 0);
     case Op::FetchFault: return take_trap(context, Cause::FetchAccess, instruction.imm);
     default: return enter_trap(context, Cause::IllegalInstruction, instruction.bits, true);
   }

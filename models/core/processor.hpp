@@ -1,5 +1,8 @@
 #pragma once
 
+#include <stdexcept>
+#include <vector>
+
 #include "models/core/hart.hpp"
 #include "models/core/translator_statistics.hpp"
 
@@ -32,10 +35,21 @@ class Processor {
   virtual void sleep_until(Cycles cycle) = 0;
 
   virtual void allow_direct_data(bool allowed) = 0;
+  // From now on, external memory is reached only over the bus.
+  virtual void forbid_direct_external() {}
   // Sends stores to this word of memory over the bus.
   virtual void watch(Address address) = 0;
   // Tells the core that someone else wrote to memory.
   virtual void written(Address address, Bytes bytes) = 0;
+
+  // Between runs. A run then ends before an instruction at one of these addresses, and changes no
+  // cycle by that. take_stop() says whether the last one did.
+  virtual void set_breakpoints(const std::vector<Address>& addresses) {
+    if (!addresses.empty()) throw std::logic_error("this core has no breakpoints");
+  }
+  virtual bool take_stop() { return false; }
+  // Between runs. It starts again as after power-on, but time goes on.
+  virtual void reset(Address /*entry*/) { throw std::logic_error("this core cannot be reset"); }
 
   virtual const Hart& hart() const = 0;
   // For a debugger. Only the model has one.

@@ -12,7 +12,7 @@ namespace {
 // How long the core can wait for code before it has to look for an interrupt again.
 Cycles undisturbed_cycles(const Context& context) {
   const Hart& hart = context.hart;
-  if (!hart.csr.interrupts_enabled || hart.csr.mie == 0) return kNever;
+  if (!hart.takes_interrupts() || hart.csr.mie == 0) return kNever;
   if (hart.may_interrupt() || hart.deadline <= context.now()) return 1;
   return hart.deadline - context.now();
 }
@@ -117,6 +117,8 @@ void step(Context& context) {
     if (context.pipeline.has_instruction()) context.pipeline.replace(in);
     return take_interrupt(context);
   }
+  const bool stopped = context.breakpoints.stop(context.hart);
+  if (stopped) return;
   context.pipeline.enter(in);
 
   if (in.op() == Op::Fence && context.config.timing.fence_refetches != 0) {

@@ -6,6 +6,7 @@ namespace rvdla::core {
 
 // Runs any one instruction, or enters the interrupt that comes before it. The pipeline runs beside
 // it, and every fetch and access goes to its memory, so no wait has to be known beforehand.
+// At a breakpoint it stops once the instruction is in the decoder.
 void step(Context& context);
 
 // The first part of step(), which is not repeated: it passes cycles until the instruction is in the

@@ -26,6 +26,25 @@ void Accesses::locate(const Instruction& in, bool external, const asmjit::Label&
   as_.jae(elsewhere);
 }
 
+// The access is aligned, so it lies within one grain of the PMP.
+void Accesses::check_permitted(const Instruction& in, bool external, const asmjit::Label& slow) {
+  const Permissions* permissions = context_.permissions;
+  if (permissions == nullptr) return;
+  const Reach& reach = in.kind() == Kind::Store ? permissions->write : permissions->read;
+  const DirectMemory& memory = external ? context_.external : context_.ram;
+  if (reach.holds(memory.base, memory.bytes)) return;
+
+  const asmjit::Label permitted = as_.newLabel();
+  for (const memory::Span& span : reach.spans) {
+    if (!span.overlaps({memory.base, memory.bytes})) continue;
+    as_.lea(ecx, x86::ptr(rax, s32(memory.base - span.first)));
+    as_.cmp(ecx, s32(span.bytes));
+    as_.jb(permitted);
+  }
+  as_.jmp(slow);
+  as_.bind(permitted);
+}
+
 void Accesses::check_uncontested(const asmjit::Label& slow) {
   for (std::size_t at = 0; at < sizeof(Frame::contested); at += sizeof(Range)) {
     const std::size_t range = offsetof(Frame, contested) + at;

@@ -16,6 +16,8 @@ class Accesses {
   // Leaves the offset within main RAM or external memory in eax. Jumps to `elsewhere` if the access
   // is misaligned or not in that memory.
   void locate(const Instruction& in, bool external, const asmjit::Label& elsewhere);
+  // Jumps to `slow` if the PMP forbids the access. A translation is for one set of permissions.
+  void check_permitted(const Instruction& in, bool external, const asmjit::Label& slow);
   // These jump to `slow` if the offset is in a master's part of main RAM, and if a store goes to
   // code or to a watched word.
   void check_uncontested(const asmjit::Label& slow);

@@ -161,6 +161,7 @@ class Emitter {
     const Instruction& in = node.instruction;
     const bool shares_port = region_.beside_masters() && !edge.external;
     accesses_.locate(in, edge.external, elsewhere);
+    accesses_.check_permitted(in, edge.external, slow);
     if (shares_port) accesses_.check_uncontested(slow);
     if (in.kind() == Kind::Store) accesses_.check_flags(edge.external, slow);
     use_lines(edge, slow);

@@ -141,10 +141,11 @@ Edge Region::edge_of(const Node& node, const Course& course, bool adds_node) {
 
 Edge Region::edge_into(FixedTiming& timing, Address pc, bool adds_node) {
   CodeCache& code = source_.code;
-  if (!code.covers(pc) || !translatable(code.decoded(pc))) {
+  if (!code.covers(pc)) return edge_so_far(timing, Edge::To::Interpreter, pc);
+  const Instruction& in = code.decoded(pc);
+  if (!translatable(in) || !context_.may_execute(pc, in.length())) {
     return edge_so_far(timing, Edge::To::Interpreter, pc);
   }
-  const Instruction& in = code.decoded(pc);
   code.mark_translated(pc);
   timing.enter(in);
   Edge edge = edge_so_far(timing, Edge::To::Node, pc);

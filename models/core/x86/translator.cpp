@@ -118,12 +118,13 @@ class X64Translator final : public Translator {
     }
     const bool external_free = sharing == nullptr || sharing->external_free;
     if (memory == CodeMemory::Kind::External && !external_free) return std::nullopt;
-    frame_.external_bytes = external_free ? context_.external.bytes : 0;
+    frame_.external_bytes = external_free && context_.direct_external ? context_.external.bytes : 0;
     if (frame_.external_bytes != 0) {
       const Cycles free = context_.direct_access->external_free_at();
       state.external_busy = free - std::min(free, context_.now());
     }
 
+    if (context_.permissions != nullptr) state.permissions = context_.permissions->id;
     state.pipeline.was_empty = false;
     const std::uint8_t* const code = translation(space, state);
     if (sharing != nullptr && masters_touch_code(*sharing, space.source.code)) return std::nullopt;
