@@ -25,9 +25,9 @@ file(GLOB kernels CONFIGURE_DEPENDS kernels/*.c)
 # The host runs the build that suits the core's ISA. None needs atomics.
 foreach(isa rv32i rv32ic rv32im rv32imc)
   add_library(board_${isa} STATIC
-    startup/start.S startup/console.c
+    startup/start.S startup/console.c startup/cxx.c
     drivers/camera.c drivers/camera_capture.c drivers/dla.c drivers/dma.c drivers/interrupts.c
-    drivers/sccb.c
+    drivers/microphone.c drivers/sccb.c
     ${kernels}
     movement/move.c movement/slices.c
     runtime/calls.c runtime/network.c runtime/ports.c runtime/preprocess.c runtime/stages.c)
@@ -60,7 +60,10 @@ set_source_files_properties(${kernels} PROPERTIES COMPILE_OPTIONS
 add_executable(capture apps/capture.c)
 target_link_libraries(capture board_rv32imc)
 
-# These two are RV32I, so they link with any of the boards.
+# These three are RV32I, so they link with any of the boards.
+add_library(tasks STATIC drivers/tasks.c)
+# The board has weak functions of the same names, and may be searched first.
+target_link_options(tasks INTERFACE LINKER:--undefined=rvdla_hand_over)
 add_library(venus STATIC venus/serve.c venus/trap.S)
 target_link_options(venus INTERFACE LINKER:--wrap=main,--undefined=__wrap_main)
 target_link_libraries(venus INTERFACE semihost)
@@ -68,7 +71,7 @@ add_library(classifier STATIC
   classifier/classify.S classifier/fail.S classifier/matrices.S classifier/products.S
   classifier/vectors.S)
 target_link_libraries(classifier INTERFACE venus)
-foreach(library venus classifier)
+foreach(library tasks venus classifier)
   target_include_directories(${library} PRIVATE .)
   target_include_directories(${library} SYSTEM PRIVATE ${RVDLA_GENERATED})
   target_compile_options(${library} PRIVATE -march=rv32i)
@@ -83,7 +86,7 @@ target_link_libraries(ladder board_rv32imc classifier)
 
 # The SDK. It has the sources too, for a debugger to show.
 install(TARGETS ${programs} capture classify ladder DESTINATION lib/rvdla/firmware)
-install(TARGETS ${libraries} venus classifier EXPORT sdk DESTINATION ${sdk}/lib
+install(TARGETS ${libraries} tasks venus classifier EXPORT sdk DESTINATION ${sdk}/lib
         INCLUDES DESTINATION ${sdk})
 install(EXPORT sdk NAMESPACE rvdla:: FILE rvdla-sdk-targets.cmake DESTINATION ${sdk}/cmake)
 install(DIRECTORY apps classifier cmake drivers kernels movement runtime startup venus

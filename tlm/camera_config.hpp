@@ -12,4 +12,13 @@ struct CameraConfig {
   WaveConfig waves;  // Of its pins, as VCD.
 };
 
+// The GPIO pins that are wired to the camera, as a mask.
+inline std::uint32_t pins_of(const rvdla_wiring& wiring) {
+  std::uint32_t pins = 0;
+  for (const unsigned pin : wiring.data) pins |= 1U << pin;
+  for (const unsigned pin : {wiring.pclk, wiring.href, wiring.vsync, wiring.sioc, wiring.siod})
+    pins |= 1U << pin;
+  return pins;
+}
+
 }  // namespace rvdla::sim

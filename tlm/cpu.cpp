@@ -1,6 +1,7 @@
 #include "tlm/cpu.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "spec/registers.h"
 #include "support/error.hpp"
@@ -37,6 +38,36 @@ void Cpu::end(Ending ending, std::uint32_t code) {
   ending_ = ending;
   code_ = code;
   core_->halt();
+}
+
+void Cpu::pause_at(Cycles cycle, std::function<void()> action) {
+  pause_at_ = cycle;
+  on_pause_ = std::move(action);
+  if (core_) core_->shorten_deadline(cycle);
+}
+
+int Cpu::add_breakpoint(Address address, std::function<void()> action) {
+  ++last_breakpoint_;
+  breakpoints_[last_breakpoint_] = {address, std::move(action)};
+  if (core_) update_breakpoints();
+  return last_breakpoint_;
+}
+
+void Cpu::remove_breakpoint(int id) {
+  breakpoints_.erase(id);
+  if (core_) update_breakpoints();
+}
+
+void Cpu::update_breakpoints() {
+  std::vector<Address> addresses;
+  addresses.reserve(breakpoints_.size());
+  for (const auto& [id, breakpoint] : breakpoints_) addresses.push_back(breakpoint.first);
+  core_->set_breakpoints(addresses);
+}
+
+void Cpu::request_reset() {
+  reset_requested_ = true;
+  pause();
 }
 
 void Cpu::written(Address address, Bytes bytes) {
@@ -91,6 +122,7 @@ void Cpu::run() {
   core_ = make_core_(*this, request_ram(instructions).value(), boot_.entry);
   sample_interrupts();
   if (boot_.tohost) watch(*boot_.tohost, boot_.tohost_bytes);
+  update_breakpoints();
   const core::Hart& hart = core_->hart();
   const Cycles limit = cycle_limit();
   for (;;) {
@@ -105,25 +137,52 @@ void Cpu::run() {
       return;
     }
     if (now >= target_returned_) yield_until(now);
+    if (serve_requests(now)) continue;
+    const Cycles until = std::min(limit, pause_at_);
     if (hart.state == core::State::Sleeping) {
-      sleep(limit);
+      sleep(until);
     } else if (probes.empty()) {
-      core_->run(std::min({now + quantum_, next_event_, limit}));
+      core_->run(std::min({now + quantum_, next_event_, until}));
+      serve_breakpoints();
     } else {
-      run_with_probes(std::min(now + quantum_, limit));
+      run_with_probes(std::min(now + quantum_, until));
     }
     host_.progress(hart.counters.cycles);
   }
 }
 
+// Returns whether there was one.
+bool Cpu::serve_requests(Cycles now) {
+  if (!reset_requested_ && now < pause_at_) return false;
+  synchronise();
+  if (std::exchange(reset_requested_, false)) {
+    on_reset();
+  } else {
+    pause_at_ = kNever;
+    std::exchange(on_pause_, nullptr)();
+  }
+  return true;
+}
+
+// Returns whether the core has stopped at one.
+bool Cpu::serve_breakpoints() {
+  if (!core_->take_stop()) return false;
+  for (const auto& [id, breakpoint] : breakpoints_) {
+    const auto& [address, action] = breakpoint;
+    if (address == core_->hart().pc) action();
+  }
+  return true;
+}
+
 void Cpu::run_with_probes(Cycles deadline) {
   const core::Hart& hart = core_->hart();
-  while (hart.state == core::State::Running &&
-         hart.counters.cycles < std::min(deadline, next_event_)) {
-    Cycles look = std::min(deadline, next_event_);
+  while (hart.state == core::State::Running && !reset_requested_) {
+    Cycles look = std::min({deadline, next_event_, pause_at_});
+    if (hart.counters.cycles >= look) return;
     for (Probe* probe : probes) look = std::min(look, probe->next_look(hart));
     if (look <= hart.counters.cycles) {
       core_->prepare_step(next_event_);
+      if (serve_breakpoints()) continue;
       if (hart.counters.cycles >= next_event_) yield_until(hart.counters.cycles);
       tell(&Probe::before_step);
       core_->run(hart.counters.cycles + 1);
@@ -131,6 +190,7 @@ void Cpu::run_with_probes(Cycles deadline) {
     } else {
       core_->run(look);
       tell(&Probe::ran);
+      serve_breakpoints();
     }
   }
 }
@@ -139,7 +199,7 @@ void Cpu::sleep(Cycles limit) {
   const core::Hart& hart = core_->hart();
   core_->sleep_until(hart.counters.cycles);
   if (hart.state == core::State::Sleeping) {
-    if (next_event_ == kNever) {
+    if (next_event_ == kNever && pause_at_ == kNever) {
       const bool rescued = rescue();
       if (!rescued) end(Ending::Deadlock);
       return;
@@ -264,6 +324,13 @@ std::optional<std::uint32_t> Cpu::peek_register(Address address) {
   const unsigned bytes_read = instructions->transport_dbg(payload);
   if (bytes_read != sizeof word) return std::nullopt;
   return word;
+}
+
+bool Cpu::poke_register(Address address, unsigned bytes, std::uint32_t value) {
+  const Cycles now = core_->hart().counters.cycles;
+  const bool written = transport(data, tlm::TLM_WRITE_COMMAND, address, &value, bytes, now).ok;
+  settle();
+  return written;
 }
 
 void Cpu::synchronise(Cycles at) { transport(data, tlm::TLM_IGNORE_COMMAND, 0, nullptr, 0, at); }

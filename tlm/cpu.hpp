@@ -4,6 +4,7 @@
 
 #include <exception>
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 
@@ -36,6 +37,19 @@ class Cpu : public sc_core::sc_module, private core::Bus {
   void end(Ending ending, std::uint32_t code = 0);
   // Has the core return to the kernel, and to the probes, after the current instruction.
   void pause() { core_->shorten_deadline(0); }
+  // Has `action` called before the first instruction that starts at this cycle or later, in place
+  // of any that was asked for earlier.
+  void pause_at(Cycles cycle, std::function<void()> action);
+  // Has `action` called each time that the instruction at this address is about to run. Call these
+  // two only between instructions.
+  int add_breakpoint(Address address, std::function<void()> action);
+  void remove_breakpoint(int id);
+  // Has on_reset called after the current instruction.
+  void request_reset();
+  // For on_reset.
+  void restart() { core_->reset(boot_.entry); }
+  void forbid_direct_external() { core_->forbid_direct_external(); }
+  const core::Hart& hart() const { return core_->hart(); }
   void written(Address address, Bytes bytes);
   // Sends the core's stores to these bytes over the bus, where on_store and probes see them.
   void watch(Address address, Bytes bytes);
@@ -45,6 +59,10 @@ class Cpu : public sc_core::sc_module, private core::Bus {
   core::Context& context() { return *core_->context(); }
   void synchronise() { synchronise(core_->hart().counters.cycles); }
   std::optional<std::uint32_t> peek_register(Address address);
+  // A write to a device with all of its effects, but in no time. Returns false for a bus error.
+  bool poke_register(Address address, unsigned bytes, std::uint32_t value);
+  // Lets the devices' signals reach each other.
+  void settle() { yield_until(core_->hart().counters.cycles); }
   // Runs the kernel until the run ends.
   void simulate();
   // After that. Rethrows whatever ended the thread.
@@ -57,6 +75,7 @@ class Cpu : public sc_core::sc_module, private core::Bus {
   sc_core::sc_in<bool> external_interrupt{"external_interrupt"};
   std::function<std::uint64_t(Cycles)> read_timer;
   std::function<void(Address)> on_store;
+  std::function<void()> on_reset;
   std::vector<Probe*> probes;
   core::DirectAccess* memories = nullptr;
 
@@ -64,6 +83,9 @@ class Cpu : public sc_core::sc_module, private core::Bus {
   void thread();
   void run();
   Cycles cycle_limit() const { return std::min(boot_.max_cycles, clock_.limit()); }
+  bool serve_requests(Cycles now);
+  bool serve_breakpoints();
+  void update_breakpoints();
   void run_with_probes(Cycles deadline);
   void sleep(Cycles limit);
   void tell(void (Probe::*event)(const core::Hart&));
@@ -105,6 +127,11 @@ class Cpu : public sc_core::sc_module, private core::Bus {
   std::optional<Ending> ending_;
   std::uint32_t code_ = 0;
   std::exception_ptr error_;
+  bool reset_requested_ = false;
+  Cycles pause_at_ = kNever;
+  std::function<void()> on_pause_;
+  std::map<int, std::pair<Address, std::function<void()>>> breakpoints_;  // By id.
+  int last_breakpoint_ = 0;
 };
 
 }  // namespace rvdla::sim

@@ -4,6 +4,8 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
+#include <vector>
 
 #include "models/core/hart.hpp"
 #include "models/core/translator_statistics.hpp"
@@ -25,8 +27,10 @@ enum class Ending : std::uint8_t {
   Fault,     // See the hart's fault.
   Deadlock,  // No event is left. The core is asleep, or waits for a device at `code` if not 0.
   CycleLimit,
-  Reset,        // Firmware asked the finisher for one.
+  Reset,        // Firmware asked the finisher for one, and the platform does not restart.
   HtifRequest,  // One that is not served. `code` is its low word.
+  Watchdog,     // It expired, and the platform does not restart.
+  Stopped,      // By the host.
 };
 
 // For the estimate of energy.
@@ -35,12 +39,23 @@ struct Traffic {
   Bytes external_bytes = 0;  // Of the core too.
 };
 
+// What went by faster than the firmware took it.
+struct Overruns {
+  std::uint64_t uart_received = 0;  // Bytes.
+  std::uint64_t uart_sent = 0;      // Written to a full transmitter.
+  std::uint64_t microphone = 0;     // Samples.
+};
+
 struct Outcome {
   Ending ending = Ending::Exit;
   std::uint32_t code = 0;
   core::Hart hart;
   core::TranslatorStatistics translator;
   std::uint64_t tohost = 0;  // The last request there.
+  Overruns overruns{};
+  std::uint64_t restarts = 0;
+  // When each byte that the UART still held at the end would have arrived.
+  std::vector<Cycles> late_bytes{};
 };
 
 struct HostReply {
@@ -64,6 +79,16 @@ class Host {
   virtual void input_done() {}
   // Called often while the simulation runs.
   virtual void progress(Cycles now) = 0;
+
+  virtual void serial_output(char letter) { console(letter); }
+  // Once firmware listens to the UART, this is asked whenever the receiver could take more.
+  virtual std::string serial_input(Cycles /*at*/) { return {}; }
+  // The GPIO pins that the firmware or the host drives high are now these.
+  virtual void pins_changed(std::uint32_t /*high*/, Cycles /*at*/) {}
+  virtual bool mark_task(Address /*name*/, Cycles /*at*/) { return true; }
+  // The system is about to start again, so the firmware has to be loaded again. `cause` is a value
+  // of the watchdog's CAUSE.
+  virtual void restarting(std::uint32_t /*cause*/, Cycles /*at*/) {}
 };
 
 }  // namespace rvdla::sim

@@ -5,11 +5,14 @@
 #include <algorithm>
 
 #include "spec/registers.h"
+#include "tlm/agenda.hpp"
 #include "tlm/devices/alarm.hpp"
 #include "tlm/devices/dma.hpp"
 #include "tlm/devices/host_devices.hpp"
 #include "tlm/devices/htif.hpp"
+#include "tlm/devices/microphone.hpp"
 #include "tlm/devices/uart.hpp"
+#include "tlm/devices/watchdog.hpp"
 #include "tlm/extension.hpp"
 #include "tlm/rtl/block.hpp"
 #include "tlm/subsystems/accelerator_subsystem.hpp"
@@ -21,6 +24,17 @@
 [[gnu::weak]] int sc_main(int /*argc*/, char** /*argv*/) { std::abort(); }
 
 namespace rvdla::sim {
+namespace {
+
+// Users' devices are among them, and may lie inside modules of their own.
+void restart_devices(const std::vector<sc_core::sc_object*>& objects, Cycles at) {
+  for (sc_core::sc_object* object : objects) {
+    if (auto* device = dynamic_cast<RegisterDevice*>(object)) device->restart(at);
+    restart_devices(object->get_child_objects(), at);
+  }
+}
+
+}  // namespace
 
 struct Platform::System {
   System(const PlatformConfig& config, Host& host)
@@ -28,17 +42,21 @@ struct Platform::System {
         complex(config, host),
         memories(config),
         finisher("finisher", complex.clock),
-        uart("uart", complex.clock, host),
+        uart("uart", complex.clock, host, config.uart_hz),
         marker("marker", complex.clock, host),
         dma("dma", complex.clock, config.bus),
         alarm("alarm", complex.clock),
+        watchdog("watchdog", complex.clock),
+        microphone("microphone", complex.clock, config.bus, config.microphone_hz),
         imaging(config, complex, memories, host),
-        accelerators(complex) {
+        accelerators(complex),
+        agenda("agenda", complex.clock) {
     map_devices(config);
     uart.interrupt.out(complex.plic.source(RVDLA_UART_INTERRUPT));
     alarm.interrupt.out(complex.plic.source(RVDLA_ALARM_INTERRUPT));
     finisher.on_end = [this](Ending ending, std::uint32_t code) { complex.cpu.end(ending, code); };
     connect_marker();
+    connect_resets(config.restarts);
 
     Board board(complex.clock, complex.bus, complex.plic);
     for (const Extension& extend : extensions()) users_devices.push_back(extend(board));
@@ -64,6 +82,12 @@ struct Platform::System {
     complex.add_master(imaging.capture, {RVDLA_CAPTURE_BASE, RVDLA_CAPTURE_SIZE},
                        RVDLA_CAPTURE_INTERRUPT);
     bus.map_device(alarm.socket, {RVDLA_ALARM_BASE, RVDLA_ALARM_SIZE});
+    bus.map_device(watchdog.socket, {RVDLA_WATCHDOG_BASE, RVDLA_WATCHDOG_SIZE});
+    bus.map_device(microphone.socket, {RVDLA_MICROPHONE_BASE, RVDLA_MICROPHONE_SIZE});
+    bus.add_master(microphone.master(), microphone.memory_socket);
+    static_assert(RVDLA_MICROPHONE_INTERRUPT == RVDLA_PLIC_PRIORITY_COUNT - 1);
+    microphone.interrupt.out(complex.plic.shared_source());
+    microphone.reschedule = [this](Cycles at) { complex.bus.reschedule(at); };
   }
 
   void connect_marker() {
@@ -74,6 +98,33 @@ struct Platform::System {
       imaging.camera.monitor().result(at);
       host.input_done_at(at);
     };
+  }
+
+  void connect_resets(bool restarts) {
+    if (restarts) finisher.on_reset = [this] { request_reset(RVDLA_WATCHDOG_CAUSE_FIRMWARE); };
+    watchdog.on_expiry = [this] { request_reset(RVDLA_WATCHDOG_CAUSE_WATCHDOG); };
+    complex.cpu.on_reset = [this, restarts] {
+      const bool by_watchdog = watchdog.reset_cause == RVDLA_WATCHDOG_CAUSE_WATCHDOG;
+      if (by_watchdog && !restarts) return complex.cpu.end(Ending::Watchdog);
+      restart();
+    };
+  }
+
+  void request_reset(std::uint32_t cause) {
+    watchdog.reset_cause = cause;
+    complex.cpu.request_reset();
+  }
+
+  void restart() {
+    const Cycles now = complex.cpu.hart().counters.cycles;
+    ++restart_count;
+    host.restarting(watchdog.reset_cause, now);
+    restart_devices(sc_core::sc_get_top_level_objects(), now);
+    complex.bus.reschedule(now);
+    // The PLIC must forget what its sources showed until then.
+    complex.cpu.settle();
+    complex.plic.restart(now);
+    complex.cpu.restart();
   }
 
   void add_htif(const Boot& boot) {
@@ -96,8 +147,12 @@ struct Platform::System {
   Marker marker;
   Dma dma;
   Alarm alarm;
+  Watchdog watchdog;
+  Microphone microphone;
   CameraSubsystem imaging;
   AcceleratorSubsystem accelerators;
+  Agenda agenda;
+  std::uint64_t restart_count = 0;
   std::optional<Htif> htif;
   std::vector<std::shared_ptr<sc_core::sc_module>> users_devices;
 };
@@ -151,6 +206,64 @@ std::optional<std::uint32_t> Platform::read_register(Address address) {
   return system_->complex.cpu.peek_register(address);
 }
 
+bool Platform::write_register(Address address, unsigned bytes, std::uint32_t value) {
+  return system_->complex.cpu.poke_register(address, bytes, value);
+}
+
+void Platform::call_at(Cycles cycle, std::function<void()> action) {
+  system_->agenda.add(cycle, std::move(action));
+}
+
+void Platform::pause_at(Cycles cycle, std::function<void()> action) {
+  system_->complex.cpu.pause_at(cycle, std::move(action));
+}
+
+int Platform::add_breakpoint(Address address, std::function<void()> action) {
+  return system_->complex.cpu.add_breakpoint(address, std::move(action));
+}
+
+void Platform::remove_breakpoint(int id) { system_->complex.cpu.remove_breakpoint(id); }
+
+const core::Hart& Platform::hart() const { return system_->complex.cpu.hart(); }
+
+void Platform::stop() { system_->complex.cpu.end(Ending::Stopped); }
+
+void Platform::press_reset() { system_->request_reset(RVDLA_WATCHDOG_CAUSE_BUTTON); }
+
+void Platform::inject_bus_errors(const memory::Span& span) {
+  CoreComplex& complex = system_->complex;
+  complex.bus.inject_errors(span);
+  complex.bus.reschedule(hart().counters.cycles);
+  if (span.overlaps({RVDLA_EXTERNAL_BASE, RVDLA_EXTERNAL_MAX_BYTES}))
+    complex.cpu.forbid_direct_external();
+}
+
+void Platform::hang_next_list() { system_->accelerators.hang_next_list(); }
+
+void Platform::send_serial(std::string_view bytes, Cycles at) {
+  system_->uart.send_to_firmware(bytes, at);
+}
+
+void Platform::drive_pin(unsigned pin, bool high, Cycles at) {
+  system_->imaging.gpio.drive_from_outside(pin, high, at);
+}
+
+void Platform::play(const std::vector<std::int16_t>& samples, Cycles at) {
+  system_->microphone.play(samples, at);
+}
+
+void Platform::show(camera::Scenes scenes, Cycles at) {
+  system_->imaging.camera.show(std::move(scenes), at);
+}
+
+void Platform::disconnect_camera(Cycles at) { system_->imaging.camera.disconnect(at); }
+
+void Platform::listen_to_serial() { system_->uart.listen(); }
+
+bool Platform::awaits_serial(Cycles since) const {
+  return hart().state == core::State::Sleeping || system_->uart.polled_since(since);
+}
+
 Outcome Platform::run(const Boot& boot) {
   Cpu& cpu = system_->complex.cpu;
   cpu.set_boot(boot);
@@ -162,6 +275,11 @@ Outcome Platform::run(const Boot& boot) {
     throw;
   }
   Outcome outcome = cpu.outcome();
+  // A script that stops the run must not see what the firmware has not sent by then.
+  if (outcome.ending != Ending::Stopped) outcome.late_bytes = system_->uart.finish_sending();
+  outcome.overruns = system_->uart.overruns();
+  outcome.overruns.microphone = system_->microphone.lost_in_all();
+  outcome.restarts = system_->restart_count;
   if (system_->htif) outcome.tohost = system_->htif->last_request();
   system_->imaging.camera.end_waves(outcome.hart.counters.cycles);
   Block::end_waves();

@@ -4,6 +4,7 @@
 // tools' sake.
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <set>
@@ -60,6 +61,9 @@ struct PlatformConfig {
   CameraConfig camera;
   RtlConfig rtl;
   FaultConfig faults;
+  Hertz uart_hz = 0;  // 0: bytes take no time.
+  Hertz microphone_hz = 16000;
+  bool restarts = false;  // After a reset. If not, the run ends there.
 
   dla::Clocks clocks() const {
     return {clock_hz, accelerator.clock_hz != 0 ? accelerator.clock_hz : clock_hz};
@@ -93,6 +97,39 @@ class Platform {
   // Brings memory up to date with the DMA masters.
   void synchronise();
   std::optional<std::uint32_t> read_register(Address address);
+  // Between instructions. It has the effects of a store by the core, but takes no time. It fails if
+  // the device refuses it.
+  bool write_register(Address address, unsigned bytes, std::uint32_t value);
+
+  // Ways to get control during a run. None changes a cycle.
+  //
+  // Calls `action` in that very cycle, which may be in the middle of an instruction. The action
+  // must not throw, and can only give inputs.
+  void call_at(Cycles cycle, std::function<void()> action);
+  // Calls `action` between instructions, once this cycle has come. It replaces an earlier request.
+  void pause_at(Cycles cycle, std::function<void()> action);
+  // Calls `action` whenever the instruction at this address is about to run. The action can ask for
+  // a pause, but must not add or remove a breakpoint. Returns an id.
+  int add_breakpoint(Address address, std::function<void()> action);
+  void remove_breakpoint(int id);
+
+  // During a pause.
+  const core::Hart& hart() const;
+  void stop();
+  void press_reset();
+  void inject_bus_errors(const memory::Span& span);
+  void hang_next_list();
+
+  // Inputs. `at` is the present cycle.
+  void send_serial(std::string_view bytes, Cycles at);
+  void drive_pin(unsigned pin, bool high, Cycles at);
+  void play(const std::vector<std::int16_t>& samples, Cycles at);
+  void show(camera::Scenes scenes, Cycles at);
+  void disconnect_camera(Cycles at);
+  // Has Host::serial_input asked from the start.
+  void listen_to_serial();
+  // Whether the core is asleep, or has been polling the UART since this cycle.
+  bool awaits_serial(Cycles since) const;
 
   Outcome run(const Boot& boot);
 

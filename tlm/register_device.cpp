@@ -19,6 +19,8 @@ Register& Register::writes(Writer writer) {
 }
 
 Register& Register::holds(std::uint32_t* words, std::uint32_t mask) {
+  held_ = words;
+  reset_values_.assign(words, words + count_);
   reads([words](Access& access) { return words[access.index]; });
   return writes(
       [words, mask](Access& access, std::uint32_t value) { words[access.index] = value & mask; });
@@ -44,6 +46,13 @@ RegisterDevice::RegisterDevice(const sc_core::sc_module_name& name, const Clock&
 
 Register& RegisterDevice::add(Address offset, unsigned count) {
   return registers_.emplace_back(offset, count);
+}
+
+void RegisterDevice::restart(Cycles at) {
+  for (const Register& reg : registers_)
+    std::copy(reg.reset_values_.begin(), reg.reset_values_.end(), reg.held_);
+  on_restart(at);
+  update(at);
 }
 
 void RegisterDevice::transport(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay) {

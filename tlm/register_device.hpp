@@ -4,6 +4,7 @@
 
 #include <deque>
 #include <functional>
+#include <vector>
 
 #include "tlm/clock.hpp"
 
@@ -29,7 +30,8 @@ class Register {
 
   Register& reads(Reader reader);
   Register& writes(Writer writer);
-  // Plain storage, of one word or as many as the register's count.
+  // Plain storage, of one word or as many as the register's count. A restart gives them back the
+  // values that they have now.
   Register& holds(std::uint32_t* words, std::uint32_t mask = ~0U);
 
  private:
@@ -39,6 +41,8 @@ class Register {
   unsigned count_;
   Reader reader_;
   Writer writer_;
+  std::uint32_t* held_ = nullptr;
+  std::vector<std::uint32_t> reset_values_;
 };
 
 // An interrupt output, whose level follows from the device's state.
@@ -65,6 +69,9 @@ class RegisterDevice : public sc_core::sc_module {
  public:
   tlm_utils::simple_target_socket<RegisterDevice> socket{"socket"};
 
+  // The system has been reset, and starts again.
+  void restart(Cycles at);
+
  protected:
   enum class Width : std::uint8_t { Byte = 1, Word = 4 };
 
@@ -75,6 +82,8 @@ class RegisterDevice : public sc_core::sc_module {
   Register& add(Address offset, unsigned count = 1);
   // Called after each access that may have changed the device's state.
   virtual void update(Cycles /*at*/) {}
+  // Resets the state that is not in plain storage.
+  virtual void on_restart(Cycles /*at*/) {}
 
   const Clock& clock() const { return clock_; }
 

@@ -5,6 +5,10 @@
 
 #include <stdint.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 void relu(int32_t* values, int32_t count);
 
 /* The first of the largest. */
@@ -27,3 +31,7 @@ void write_matrix(const char* path, const int32_t* values, int32_t rows, int32_t
 /* argv names M0, M1, INPUT and OUTPUT. Writes M1 * relu(M0 * INPUT), and returns its argmax, which
  * it also prints unless `silent` is set. */
 int32_t classify(int argc, char** argv, int silent);
+
+#ifdef __cplusplus
+}
+#endif

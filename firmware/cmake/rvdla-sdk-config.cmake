@@ -1,5 +1,6 @@
-# find_package(rvdla-sdk) gives rvdla::board_rv32i, _rv32ic, _rv32im and _rv32imc, rvdla::venus and
-# rvdla::classifier. RVDLA_INFER_SOURCE is the program behind `rvdla infer`, to build on or copy.
+# find_package(rvdla-sdk) gives rvdla::board_rv32i, _rv32ic, _rv32im and _rv32imc, rvdla::tasks,
+# rvdla::venus and rvdla::classifier. RVDLA_INFER_SOURCE is the program behind `rvdla infer`, to build
+# on or copy.
 include(${CMAKE_CURRENT_LIST_DIR}/rvdla-sdk-targets.cmake)
 cmake_path(SET RVDLA_INFER_SOURCE NORMALIZE ${CMAKE_CURRENT_LIST_DIR}/../apps/infer.c)
 set(CMAKE_EXECUTABLE_SUFFIX .elf)

@@ -6,6 +6,10 @@
 #include "drivers/status.h"
 #include "spec/frame_sizes.h"
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 /* The pins, as masks of the port. For a port-wide read, the data bits are two runs. */
 typedef struct {
   uint32_t data[8];
@@ -49,3 +53,7 @@ typedef struct {
   uint32_t cycles;
 } rvdla_camera_cost;
 rvdla_camera_cost rvdla_camera_measure(const rvdla_camera* camera);
+
+#ifdef __cplusplus
+}
+#endif

@@ -9,6 +9,10 @@
 #include "drivers/status.h"
 #include "spec/commands.h"
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 #define RVDLA_ENGINE_REG(engine, name) (&RVDLA_REG(DLA, name))[(engine) * (RVDLA_DLA_SIZE / 4)]
 
 rvdla_dla_build rvdla_dla_read_build(uint32_t engine);
@@ -32,3 +36,7 @@ rvdla_status rvdla_dla_wait_any(uint32_t engines, uint32_t* engine);
 
 /* Replaces engine 0, which must be idle, and sleeps meanwhile. Its scratchpads are lost. */
 rvdla_status rvdla_dla_reconfigure(uint32_t bitstream);
+
+#ifdef __cplusplus
+}
+#endif

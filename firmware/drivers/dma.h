@@ -5,6 +5,10 @@
 
 #include "drivers/status.h"
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 /* Strides are in bytes. */
 typedef struct {
   const void* start;
@@ -31,3 +35,7 @@ bool rvdla_dma_busy(void);
 
 /* Sleeps until all the transfers have ended. After one that fails, the rest are dropped. */
 rvdla_status rvdla_dma_wait(void);
+
+#ifdef __cplusplus
+}
+#endif

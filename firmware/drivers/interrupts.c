@@ -182,12 +182,12 @@ __attribute__((noinline)) static uint32_t wait_for_any_engine_with_interrupts(ui
   return wait_for_any_engine(engines, engine, false);
 }
 
-uint32_t rvdla_wait_for_any_engine(uint32_t engines, uint32_t* engine) {
+__attribute__((weak)) uint32_t rvdla_wait_for_any_engine(uint32_t engines, uint32_t* engine) {
   if (has_no_interrupts()) return wait_for_any_engine(engines, engine, true);
   return wait_for_any_engine_with_interrupts(engines, engine);
 }
 
-uint32_t rvdla_claim_interrupt(uint32_t first_source, uint32_t count) {
+__attribute__((weak)) uint32_t rvdla_claim_interrupt(uint32_t first_source, uint32_t count) {
   deadline due = deadline_in(rvdla_timeout_ticks);
   for (;;) {
     saved_state state = begin_sleep(first_source, count, &due, false);

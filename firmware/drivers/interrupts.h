@@ -2,10 +2,15 @@
 
 /* Sleeping until a device has finished. None of these functions needs a trap handler. If the
  * program has one, the interrupts that it has enabled go on reaching it, and it may wait for
- * another device itself. Each wait has a deadline of its own, and a timeout of 0 is never. */
+ * another device itself. Each wait has a deadline of its own, and a timeout of 0 is never.
+ * Under an RTOS, see tasks.h. */
 
 #include "drivers/hardware.h"
 #include "drivers/status.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
 
 /* How long the drivers of the accelerator and the DMA engine wait, in ticks of the alarm. A layer
  * can take very long, so it starts at 2^40 cycles; a simulation gets there in no time. */
@@ -35,3 +40,7 @@ static inline uint32_t rvdla_hold_interrupts(void) {
   __asm__ volatile("csrrci %0, mstatus, %1" : "=r"(before) : "i"(RVDLA_MSTATUS_MIE) : "memory");
   return before & RVDLA_MSTATUS_MIE;
 }
+
+#ifdef __cplusplus
+}
+#endif

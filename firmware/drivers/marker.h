@@ -27,6 +27,9 @@ static inline void rvdla_mark_engine_layer(uint32_t engine, const char* name, ui
   RVDLA_REG_ARRAY(MARKER, ENGINE_LAYER)[engine] = (uint32_t)name;
 }
 
+/* For an RTOS to call at each switch of tasks. The profiler and the timeline then follow them. */
+static inline void rvdla_mark_task(const char* name) { RVDLA_REG(MARKER, TASK) = (uint32_t)name; }
+
 /* Adds to the count of the layer that started last. The accelerator counts its own. */
 static inline void rvdla_mark_saturations(uint32_t count) {
   RVDLA_REG(MARKER, SATURATIONS) = count;

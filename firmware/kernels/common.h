@@ -6,6 +6,10 @@
 
 #include "kernels/kernels.h"
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 /* For a body that several kernels share, each of which keeps only its own format's code. */
 #define RVDLA_SPECIALISED __attribute__((always_inline)) static inline
 
@@ -151,3 +155,7 @@ RVDLA_SPECIALISED void next_element(rvdla_row* row) {
 /* Copies elements of any type as they are, with any strides, and broadcasts `in` to `out`. It
  * checks nothing. */
 RVDLA_LIBRARY void rvdla_copy(const rvdla_tensor* in, const rvdla_tensor* out);
+
+#ifdef __cplusplus
+}
+#endif

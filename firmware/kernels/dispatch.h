@@ -5,6 +5,10 @@
 
 #include "kernels/tensor.h"
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 rvdla_status rvdla_krn_call(uint32_t kernel, const rvdla_tensor* operands, uint32_t count,
                             const void* config);
 
@@ -18,3 +22,7 @@ rvdla_status rvdla_krn_call_version_2(uint32_t kernel, const rvdla_tensor* opera
 #define RVDLA_KERNEL_CASE(kernel, type, operand_count, call) \
   case RVDLA_KERNEL_KEY(kernel, type):                       \
     return count == (operand_count) ? (call) : RVDLA_BAD_LOADABLE;
+
+#ifdef __cplusplus
+}
+#endif

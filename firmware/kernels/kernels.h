@@ -7,6 +7,10 @@
 
 #include "kernels/tensor.h"
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 #define RVDLA_KERNEL RVDLA_LIBRARY rvdla_status
 
 /* Convolution. Images are [y][x][channel], and weights [output][ky][kx][input / groups]. The bias
@@ -119,3 +123,7 @@ RVDLA_LIBRARY rvdla_eltwise rvdla_krn_eltwise_sub_fx16, rvdla_krn_eltwise_sub_sa
 RVDLA_LIBRARY rvdla_eltwise rvdla_krn_eltwise_mul_fx16, rvdla_krn_eltwise_mul_sa8;
 RVDLA_LIBRARY rvdla_eltwise rvdla_krn_eltwise_min_fx16, rvdla_krn_eltwise_min_sa8;
 RVDLA_LIBRARY rvdla_eltwise rvdla_krn_eltwise_max_fx16, rvdla_krn_eltwise_max_sa8;
+
+#ifdef __cplusplus
+}
+#endif

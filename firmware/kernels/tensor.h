@@ -8,6 +8,10 @@
 #include "drivers/status.h"
 #include "spec/kernels.h"
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 /* Emitted C carries its own copy of the library, and makes that weak. */
 #ifndef RVDLA_LIBRARY
 #define RVDLA_LIBRARY
@@ -67,3 +71,7 @@ RVDLA_LIBRARY rvdla_tensor rvdla_hlp_slice(const rvdla_tensor* tensor, uint32_t 
 
 /* A positive factor, to 31 bits, as TensorFlow Lite rounds it. Below 2^-32 it becomes zero. */
 RVDLA_LIBRARY rvdla_scale rvdla_hlp_scale(double factor);
+
+#ifdef __cplusplus
+}
+#endif

@@ -29,7 +29,8 @@ static inline rvdla_status check_window(const rvdla_tensor* in, const rvdla_wind
 }
 
 static inline char* pixel_at(const rvdla_tensor* tensor, int32_t y, int32_t x) {
-  return advanced(tensor, tensor->data, y * tensor->mem_stride[0] + x * tensor->mem_stride[1]);
+  return (char*)advanced(tensor, tensor->data,
+                         y * tensor->mem_stride[0] + x * tensor->mem_stride[1]);
 }
 
 /* The taps of one axis that fall inside the input, and the input position of the first of them. */

@@ -6,6 +6,10 @@
 
 #include "kernels/tensor.h"
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 /* For each dimension. All zeros is a plain copy. */
 typedef struct {
   uint32_t offset[RVDLA_TENSOR_MAX_RANK]; /* The first position that is taken from the source. */
@@ -30,3 +34,7 @@ rvdla_status rvdla_mov_wait(void);
 /* Starts a move and waits. */
 rvdla_status rvdla_mov_tensor(const rvdla_tensor* source, const rvdla_move_config* config,
                               const rvdla_tensor* destination);
+
+#ifdef __cplusplus
+}
+#endif

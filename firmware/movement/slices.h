@@ -7,6 +7,10 @@
 
 #include "kernels/tensor.h"
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 /* Calls the kernel on one band. `config` has that band's height and padding. */
 typedef rvdla_status rvdla_slice_function(const rvdla_tensor* in, const rvdla_window_config* config,
                                           const rvdla_tensor* out, const void* context);
@@ -23,3 +27,7 @@ typedef struct {
 /* Gives the same results as one call on the whole images, or RVDLA_NO_ROOM. */
 rvdla_status rvdla_mov_sliced(const rvdla_tensor* in, const rvdla_window_config* config,
                               const rvdla_slicing* slicing, const rvdla_tensor* out);
+
+#ifdef __cplusplus
+}
+#endif

@@ -6,6 +6,10 @@
 
 #include "runtime/network.h"
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 /* A stage at work on one input. */
 typedef struct {
   rvdla_network* network;
@@ -44,3 +48,7 @@ rvdla_status rvdla_run_stage(const rvdla_stage_run* run, const rvdla_loadable_st
                              uint64_t start);
 
 rvdla_status rvdla_call_kernel(const rvdla_stage_run* run, const rvdla_loadable_call* call);
+
+#ifdef __cplusplus
+}
+#endif

@@ -5,6 +5,10 @@
 #include "kernels/kernels.h"
 #include "spec/loadable.h"
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 typedef struct {
   const rvdla_loadable* loadable;
   void* arena;
@@ -52,3 +56,7 @@ static inline void* rvdla_ring_slot(const rvdla_ring* ring, uint32_t number) {
 
 /* NULL if the class has no name. */
 const char* rvdla_network_class_name(const rvdla_network* network, uint32_t index);
+
+#ifdef __cplusplus
+}
+#endif

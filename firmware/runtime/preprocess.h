@@ -3,6 +3,10 @@
 #include "kernels/kernels.h"
 #include "spec/frame_sizes.h"
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 /* The real value of a level from 0 to 255. */
 typedef struct {
   float gain;
@@ -13,3 +17,7 @@ typedef struct {
  * that each pixel is the mean of what it covers. `out` is [y][x][grey or RGB], with any strides. */
 rvdla_status rvdla_preprocess(const rvdla_frame* frame, const rvdla_levels* levels,
                               const rvdla_tensor* out);
+
+#ifdef __cplusplus
+}
+#endif

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "drivers/hardware.h"
+#include "drivers/uart.h"
 
 static int put(char letter, FILE* stream) {
   (void)stream;
@@ -18,6 +18,18 @@ static int put(char letter, FILE* stream) {
 static FILE console = FDEV_SETUP_STREAM(put, NULL, NULL, _FDEV_SETUP_WRITE);
 FILE* const stdout = &console;
 FILE* const stderr = &console;
+
+static int get(FILE* stream) {
+  (void)stream;
+  for (;;) {
+    const int letter = rvdla_uart_receive();
+    if (letter >= 0) return letter;
+  }
+}
+
+/* It is apart from the others, so that a program that reads nothing links none of it. */
+static FILE keyboard = FDEV_SETUP_STREAM(NULL, get, NULL, _FDEV_SETUP_READ);
+__attribute__((weak)) FILE* const stdin = &keyboard;
 
 /* abort(), a failed assert() and raise() end here. The exit code is the one that a shell gives a
  * process that the signal has killed. Both are weak, for a program that has its own. */

@@ -7,13 +7,14 @@
     ccache clang cmake flatbuffers-compiler g++ gcc-riscv64-unknown-elf libasmjit-dev
     libboost-iostreams1.81-dev libboost-json1.81-dev libboost-locale1.81-dev
     libboost-program-options1.81-dev libdw-dev libelf-dev libexif-dev libflatbuffers-dev libfmt-dev
-    libhwy-dev libicu-dev libjpeg62-turbo-dev libonnx-dev libpng-dev libprotobuf-dev libsqlite3-dev
-    libsystemc-dev libzip-dev make nettle-dev ninja-build picolibc-riscv64-unknown-elf pkgconf
-    protobuf-compiler python3 verilator zlib1g-dev
+    libhwy-dev libicu-dev libjpeg62-turbo-dev libonnx-dev libpng-dev libprotobuf-dev
+    libsamplerate0-dev libsndfile1-dev libsqlite3-dev libsystemc-dev libzip-dev make nettle-dev
+    ninja-build picolibc-riscv64-unknown-elf pkgconf protobuf-compiler python3 python3-numpy
+    verilator zlib1g-dev
   )
   test_packages=(
     chromium chromium-driver python3-markdown-it python3-selenium
-    dataset-fashion-mnist dpkg-dev file gdb-multiarch groff-base libbenchmark-dev
+    dataset-fashion-mnist dpkg-dev file gdb-multiarch groff-base lcov libbenchmark-dev
     libgmock-dev libgtest-dev libonnx-testdata python3-distributed python3-numpy python3-onnx
     python3-pil python3-pytest python3-pytest-xdist qemu-system-misc time yosys
   )

@@ -1,5 +1,6 @@
 # Part of the firmware project.
-foreach(name aborts beside_dma contention debugged devices faulty own_camera_loop waits)
+foreach(name aborts beside_dma contention debugged devices echo faulty listener own_camera_loop
+             restarts two_tasks waits)
   add_executable(${name} ${name}.c)
   target_link_libraries(${name} board_rv32imc)
 endforeach()
@@ -8,8 +9,14 @@ target_sources(debugged PRIVATE ticker.c)
 target_link_libraries(own_camera_loop semihost)
 target_link_libraries(faulty semihost)
 target_link_libraries(waits semihost)
+target_link_libraries(listener semihost)
+target_link_libraries(two_tasks tasks)
 target_compile_options(debugged PRIVATE -Og)
 target_compile_options(faulty PRIVATE -O0)
+
+add_executable(echo_by_interrupt echo.c)
+target_compile_definitions(echo_by_interrupt PRIVATE BY_INTERRUPT)
+target_link_libraries(echo_by_interrupt board_rv32imc)
 
 add_executable(infer_busy ${PROJECT_SOURCE_DIR}/apps/infer.c busy_wait.c)
 target_link_libraries(infer_busy board_rv32imc)

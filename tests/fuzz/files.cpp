@@ -9,6 +9,8 @@
 #include "tools/explore/sweep_file.hpp"
 #include "tools/formats/class_names.hpp"
 #include "tools/formats/labels.hpp"
+#include "tools/formats/sound.hpp"
+#include "tools/host/stimulus.hpp"
 #include "tools/html/run_page.hpp"
 #include "tools/infer/inputs.hpp"
 #include "tools/report/comparison.hpp"
@@ -51,7 +53,7 @@ void inputs(const std::string& bytes) {
   samples.get(samples.count - 1);
 }
 
-// The first byte says what kind of text the rest is.
+// The first byte says what kind of text, or sound, the rest is.
 void text(const std::string& bytes) {
   if (bytes.empty()) return;
   const std::string rest = bytes.substr(1);
@@ -59,6 +61,10 @@ void text(const std::string& bytes) {
     case 'p': return void(tools::load_settings(as_file("platform", rest), {}));
     case '=': return void(tools::load_settings("", {rest}));
     case 's': return read_sweep(decode_text(rest, "sweep"));
+    case 'e':
+      return void(
+          tools::read_stimulus(as_file("events", rest), tools::load_settings("", {}).platform));
+    case 'm': return void(tools::read_sound(as_file("sound", rest), 16000));
     case 'c': return void(tools::parse_class_names(decode_text(rest, "classes"), 3));
     case 'l': return void(tools::parse_labels(rest, {3, {"a", "b, c", "d"}}, "labels"));
     case 'j': return apply_partitions(decode_text(rest, "partitions"));

@@ -18,6 +18,7 @@ void guest(const std::string& bytes) {
   image.resize(kMemoryBytes);
   core::Config config;
   config.isa = core::Isa::parse("rv32imac_zba_zbb_xdot").value();
+  config.user_mode = core::UserMode::WithPmp;
   test::CoreRig reference(config, image);
   if (core::translator_available()) config.engine = core::Engine::Translator;
   config.translator.hot_visits = 1;

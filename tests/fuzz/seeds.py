@@ -26,6 +26,8 @@ DESCRIPTORS = [
         allow_runtime_reconfiguration: true optimizer_options {{ dsp_threshold: 0.5 }}"""]
 TEXTS = ["w0.5, -1e-3; 2\r\n# note\n3 4\t5 +6 7", "ca,b\r\nc", "=core.isa=rv32imc_zbb",
          "=energy={ static_mw: 1 }", "=clock_hz=1000000",
+         'eevent { cycle: 5 uart: "a" } event { milliseconds: 1 pin_high: 20 }',
+         b"mRIFF,\0\0\0WAVEfmt \20\0\0\0\1\0\2\0@\37\0\0\0}\0\0\4\0\20\0data\10\0\0\0abcdefgh",
          """snetwork { name: "n" path: "net" count: 2 random_weights: true } set: "bus.port_bits=32"
             axis { key: "conv0.worker_factor" values: [1, 2] } axis { key: "backend" words: "cpu" }
             axis { key: "accelerator.convolvers" from: 1 to: 4 } search: guided points: 4

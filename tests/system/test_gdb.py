@@ -1,10 +1,11 @@
 """Drives a real gdb-multiarch. A timer interrupt runs under the program all the while."""
 
 import re
+import select
 
 import pytest
 from debugger import ask, send, serving
-from harness import NET, ROOT, TEST_FIRMWARE, infer, refused, run, rvdla
+from harness import NET, ROOT, TEST_FIRMWARE, assemble, infer, refused, run, rvdla
 
 ELF = TEST_FIRMWARE / "debugged.elf"
 
@@ -141,6 +142,39 @@ def test_bad_clients_do_not_end_the_run():
             assert ask(client, b"p20") == "00000080"
             send(client, b"c")
         assert server.result().observed() == run(ELF).observed()
+
+
+def test_registers_of_devices_can_be_written():
+    text, result = session("""
+        set {char} 0x10000000 = '!'
+        set {int[2]} 0x20002008 = {0x80000000, 0x80100000}
+        set {int} 0x20002010 = 4
+        set {int} 0x20002000 = 1
+        print {int} 0x20002004
+        stepi 10
+        print {int} 0x80100000 == {int} 0x80000000
+        set {int} 0x20002004 = 2
+        continue""")
+    assert values(text) == ["1", "1"] and result.out == "!" + run(ELF).out
+    assert "Cannot access memory" in session("set {int} 0x20001000 = 1\ncontinue")[0]
+
+
+@pytest.mark.parametrize("packet", [b"s80000008", b"S05;80000008"])
+def test_a_step_from_an_address(packet):
+    elf = assemble(".option norvc; li a0, 1; li a0, 2; addi a0, a0, 40; exit a0")
+    with serving("run", elf) as server, server.connect() as client:
+        assert ask(client, b"szz") == "E02"
+        assert ask(client, packet) == "T05"
+        assert (ask(client, b"p20"), ask(client, b"pa")) == ("0c000080", "28000000")
+        assert ask(client, b"c80000008") == "W50"
+
+
+def test_the_console_is_not_held_back_in_a_pipe():
+    elf = assemble("li a0, 0x12345678; show a0; wfi")
+    with serving("run", elf) as server, server.connect() as client:
+        send(client, b"c")
+        assert select.select([server.process.stdout], [], [], 20)[0]
+        assert server.process.stdout.readline() == "12345678\n"
 
 
 def test_a_port_in_use_is_named():

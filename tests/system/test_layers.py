@@ -15,8 +15,9 @@ TOOLS = dict(
     formats="", settings="", record="formats settings", debug=RECORD, host=f"{RECORD} debug",
     report=RECORD, html=f"{RECORD} report", infer=f"{RECORD} debug host",
     optimize=f"{RECORD} debug host infer report explore",
+    serve=f"{RECORD} debug host report",
     explore=f"{RECORD} debug host report html",
-    cli=f"{RECORD} debug host report html infer optimize explore")
+    cli=f"{RECORD} debug host report html serve infer optimize explore")
 PASSES = "graph target operators passes"
 COMPILER = dict(
     graph="", operators="graph", loadable="graph", importers="graph target operators",

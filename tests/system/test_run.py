@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import ENGINES, TEST_FIRMWARE, assemble, qemu, refused, run, write
+from harness import ENGINES, TEST_FIRMWARE, assemble, qemu, refused, run, rvdla, write
 
 SEMIHOSTED = TEST_FIRMWARE / "semihosted.elf"
 
@@ -83,7 +83,6 @@ def test_semihosting_gives_arguments_console_and_exit_code():
     assert run(SEMIHOSTED, "--", "one", "--two").out == "1: one\n2: --two\n"
     assert run(SEMIHOSTED, "--", "shout", input="hello\n").out == "HELLO"
     run(SEMIHOSTED, "--", "exit", "93", status=93)
-    assert "will not arrive as one" in run(SEMIHOSTED, "--", "a b").err
     assert "never asked for its arguments" in run(assemble(""), "--", "lost").err
 
 
@@ -168,3 +167,16 @@ def test_random_use_of_every_device_never_harms_the_simulator(seed):
                for engine in ENGINES]
     assert results[0].observed() == results[1].observed()
     assert results[0].report["instructions"] > 10_000
+
+
+@pytest.mark.parametrize("options", [[], ["--check"], ["--rtl", "core"]], ids=str)
+def test_arguments_may_hold_spaces_or_be_empty(options):
+    arguments = ["two words", "", " a_b  ", "plain", '"é" x']
+    result = rvdla("run", SEMIHOSTED, *options, "--", *arguments)
+    assert result.out == "".join(f"{i}: {each}\n" for i, each in enumerate(arguments, 1))
+    assert "warning" not in result.err
+
+
+def test_a_program_that_asks_for_its_line_itself_gets_quotes():
+    result = run(TEST_FIRMWARE / "listener.elf", "--", "4 0 0", status=3)
+    assert 'the argument "4 0 0" comes in quotes' in result.err

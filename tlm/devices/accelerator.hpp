@@ -28,6 +28,10 @@ class Accelerator : public TaskDevice, public MasterSocket, public AcceleratorCo
   void start(Cycles at) override {
     if (!hangs()) model_.start(list_, at);
   }
+  void abort() override {
+    model_.abort();
+    load(0);
+  }
 
   std::vector<rvdla_dla_build> bitstreams_;
   dla::Accelerator model_;

@@ -39,4 +39,9 @@ Alarm::Alarm(const sc_core::sc_module_name& name, const Clock& clock)
   dont_initialize();
 }
 
+void Alarm::on_restart(Cycles /*at*/) {
+  due_ = poll_due_ = kNever;
+  rings_.cancel();
+}
+
 }  // namespace rvdla::sim

@@ -14,6 +14,7 @@ class Alarm : public RegisterDevice {
 
  private:
   void update(Cycles at) override { interrupt.set(at >= due_, at); }
+  void on_restart(Cycles at) override;
   void at_due() { update(clock().now()); }
 
   Cycles due_ = kNever;

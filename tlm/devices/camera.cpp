@@ -24,6 +24,14 @@ void Camera::next_picture(Cycles at) {
   change(at, [this] { sensor_.next_picture(); });
 }
 
+void Camera::show(camera::Scenes scenes, Cycles at) {
+  change(at, [&] { sensor_.show(std::move(scenes)); });
+}
+
+void Camera::disconnect(Cycles at) {
+  change(at, [&] { sensor_.disconnect(at); });
+}
+
 void Camera::end_waves(Cycles at) {
   if (!waves_) return;
   waves_->record_until(at, sensor_, sioc_, siod_);

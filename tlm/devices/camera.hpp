@@ -17,6 +17,8 @@ class Camera : public PinPeer {
   camera::Ov7670& sensor() { return sensor_; }
   camera::CaptureMonitor& monitor() { return monitor_; }
   void next_picture(Cycles at);
+  void show(camera::Scenes scenes, Cycles at);
+  void disconnect(Cycles at);
   void end_waves(Cycles at);
 
   // The capture peripheral looks ahead at the pins, so it must be told when they take a new course.

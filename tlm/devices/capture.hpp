@@ -18,6 +18,7 @@ class Capture : public TaskDevice, public MasterSocket {
 
  private:
   void start(Cycles at) override { engine_.start({address_, bytes_, mode_ != 0}, at); }
+  void abort() override { engine_.abort(); }
 
   camera::CaptureEngine engine_;
   std::uint32_t address_ = 0;

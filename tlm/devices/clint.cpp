@@ -44,6 +44,11 @@ Cycles Clint::cycle_after(Cycles at, std::uint64_t more) const {
   return first_tick_at(now + more, timer_hz_, clock().hz());
 }
 
+void Clint::on_restart(Cycles at) {
+  mtimecmp_ = 0;
+  offset_ = -ticks(at);
+}
+
 void Clint::update(Cycles at) {
   const std::uint64_t time = mtime(at);
   software_interrupt.set(msip_ != 0, at);

@@ -20,6 +20,7 @@ class Clint : public RegisterDevice {
   // The first cycle at which mtime has gone up by `more`.
   Cycles cycle_after(Cycles at, std::uint64_t more) const;
   void update(Cycles at) override;
+  void on_restart(Cycles at) override;
   void at_compare() { update(clock().now()); }
 
   Hertz timer_hz_;

@@ -36,4 +36,9 @@ bool Dma::finish(bool failed) {
   return true;
 }
 
+void Dma::abort() {
+  engine_.abort();
+  queue_.clear();
+}
+
 }  // namespace rvdla::sim

@@ -26,6 +26,7 @@ class Dma : public TaskDevice, public MasterSocket {
   void start(const Transfer& transfer, Cycles at);
   bool enqueue() override;
   bool finish(bool failed) override;
+  void abort() override;
 
   memory::DmaEngine engine_;
   Transfer next_;

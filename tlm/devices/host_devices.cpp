@@ -12,7 +12,7 @@ Finisher::Finisher(const sc_core::sc_module_name& name, const Clock& clock)
         switch (value & 0xffff) {
           case RVDLA_FINISHER_COMMAND_PASS: on_end(Ending::Exit, 0); break;
           case RVDLA_FINISHER_COMMAND_FAIL: on_end(Ending::Exit, value >> 16); break;
-          case RVDLA_FINISHER_COMMAND_RESET: on_end(Ending::Reset, 0); break;
+          case RVDLA_FINISHER_COMMAND_RESET: on_reset(); break;
           default: access.refused = true;
         }
       });
@@ -42,6 +42,9 @@ Marker::Marker(const sc_core::sc_module_name& name, const Clock& clock, Host& ho
   add(RVDLA_MARKER_PHASE).writes(mark_phase);
   add(RVDLA_MARKER_LAYER).writes(mark_layer);
   add(RVDLA_MARKER_ENGINE_LAYER, RVDLA_MARKER_ENGINE_LAYER_COUNT).writes(mark_layer);
+  add(RVDLA_MARKER_TASK).writes([&host](Access& access, Address name) {
+    access.refused = !host.mark_task(name, access.at);
+  });
   add(RVDLA_MARKER_SATURATIONS).writes([&host](Access&, std::uint32_t count) {
     host.saturated(count);
   });

@@ -15,6 +15,7 @@ class Finisher : public RegisterDevice {
   Finisher(const sc_core::sc_module_name& name, const Clock& clock);
 
   std::function<void(Ending, std::uint32_t code)> on_end;
+  std::function<void()> on_reset = [this] { on_end(Ending::Reset, 0); };
 };
 
 // A mark carries a reading of mcycle. Firmware may have written or stopped that counter, so the
@@ -32,6 +33,7 @@ class Marker : public RegisterDevice {
   std::function<void(Cycles)> on_input_done;
 
  private:
+  void on_restart(Cycles at) override { last_mark_ = at; }
   std::optional<Cycles> cycle_of_mark(Cycles at);
 
   std::array<std::uint32_t, 2> reading_{};

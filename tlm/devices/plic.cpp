@@ -34,6 +34,7 @@ Plic::Plic(const sc_core::sc_module_name& name, const Clock& clock)
 
   SC_METHOD(at_source_change);
   for (auto& wire : sources_) sensitive << wire;
+  sensitive << shared_source_;
 }
 
 unsigned Plic::best_above(std::uint32_t priority) const {
@@ -53,6 +54,7 @@ void Plic::update(Cycles at) {
   for (unsigned id = 1; id < sources_.size(); ++id) {
     if (sources_[id].read()) pending_ |= (1U << id) & ~claimed_;
   }
+  if (shared_source_.read()) pending_ |= (1U << (sources_.size() - 1)) & ~claimed_;
   interrupt.set(best_above(threshold_) != 0, at);
 }
 

@@ -65,6 +65,13 @@ void TaskDevice::reset(Cycles at) {
   update(at);
 }
 
+void TaskDevice::on_restart(Cycles at) {
+  if (busy()) on_idle(std::min(busy_since_, at), at);
+  abort();
+  finished_.cancel();
+  reset(at);
+}
+
 void TaskDevice::at_finish() {
   const bool started_another = finish(failed_);
   if (started_another) {

@@ -25,6 +25,8 @@ class TaskDevice : public RegisterDevice {
   virtual bool enqueue() { return false; }
   // Called as a task ends. Returns true if it has started another.
   virtual bool finish(bool /*failed*/) { return false; }
+  // Drops the task that is under way, if any, because the system restarts.
+  virtual void abort() {}
   void reset(Cycles at);
   bool busy() const;
   memory::OnFinish finisher();
@@ -32,6 +34,7 @@ class TaskDevice : public RegisterDevice {
  private:
   void write_control(Access& access, std::uint32_t value);
   void update(Cycles at) override;
+  void on_restart(Cycles at) override;
   void at_finish();
 
   bool has_queue_;

@@ -22,6 +22,16 @@ constexpr std::array<Cycles core::Counters::*, 9> kCounterOf{nullptr,
                                                              &core::Counters::system_stalls,
                                                              &core::Counters::sleep};
 
+// Whether it sets bits of a pmpcfg from a register. This core has no PMP.
+bool writes_pmp(std::uint32_t bits, std::uint32_t rs1) {
+  constexpr std::uint32_t kPmpcfg0 = 0x3a0;
+  const auto is = [bits](core::Op op) {
+    return (bits & core::info(op).mask) == core::info(op).match;
+  };
+  const bool is_pmpcfg = (bits >> 20 & ~3U) == kPmpcfg0;
+  return is_pmpcfg && (is(core::Op::Csrrw) || is(core::Op::Csrrs)) && rs1 != 0;
+}
+
 }  // namespace
 
 std::shared_ptr<Block> RtlCore::build(const RtlConfig& config, const core::Isa& isa,
@@ -143,12 +153,17 @@ void RtlCore::follow_trace() {
     hart_.pc = rvfi_next_pc_;
     if (rvfi_insn_ == core::info(core::Op::Mret).match) hart_.last_trap.reset();
     follow_mcycle();
+    if (writes_pmp(rvfi_insn_, rvfi_rs1_) && !hart_.unprotected_at)
+      hart_.unprotected_at = hart_.pc - 4;
+    breakpoints_.stop(hart_);
   }
   if (trap_ == 0) return;
   const core::Trap trap{static_cast<core::Cause>(trap_cause_), pc_, trap_value_};
   const bool has_memory = ram_.holds(trap_vector_, 2) || bus_.peek(trap_vector_);
   const bool admitted = core::admit_trap(hart_, trap, trap_vector_, has_memory);
-  if (admitted) hart_.pc = trap_vector_;
+  if (!admitted) return;
+  hart_.pc = trap_vector_;
+  breakpoints_.stop(hart_);
 }
 
 void RtlCore::count_cycle() {

@@ -3,6 +3,7 @@
 #include <deque>
 #include <memory>
 
+#include "models/core/breakpoints.hpp"
 #include "models/core/bus.hpp"
 #include "models/core/bus_fetcher.hpp"
 #include "models/core/config.hpp"
@@ -38,6 +39,11 @@ class RtlCore final : public core::Processor {
   void allow_direct_data(bool /*allowed*/) override {}
   void watch(Address /*address*/) override {}
   void written(Address address, Bytes bytes) override { hart_.break_reservation(address, bytes); }
+  // It stops once the instruction before has retired.
+  void set_breakpoints(const std::vector<Address>& addresses) override {
+    breakpoints_.set(addresses);
+  }
+  bool take_stop() override { return breakpoints_.take_stop(); }
   const core::Hart& hart() const override { return hart_; }
 
  private:
@@ -58,6 +64,7 @@ class RtlCore final : public core::Processor {
   core::DirectMemory ram_;
   core::BusFetcher fetcher_;
   core::Hart hart_;
+  core::Breakpoints breakpoints_;
   bool halting_ = false;
   Cycles unclocked_ = 0;
   std::uint64_t edges_ = 0;

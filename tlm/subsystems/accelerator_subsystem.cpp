@@ -16,6 +16,7 @@ std::vector<rvdla_dla_build> bitstreams_of(const AcceleratorConfig& config, std:
 }  // namespace
 
 void AcceleratorSubsystem::attach(const PlatformConfig& config) {
+  hanging_list_ = config.faults.hanging_list;
   for (std::size_t i = 0; i < config.accelerator.engines(); ++i) add_engine(config, i);
   add_loader(config.accelerator);
 }
@@ -38,9 +39,9 @@ void AcceleratorSubsystem::add_engine(const PlatformConfig& config, std::size_t 
 
   auto model = std::make_unique<Accelerator>(name.c_str(), complex_.clock, config.clocks(),
                                              config.bus, bitstreams);
-  model->hangs = [this, hanging_list = config.faults.hanging_list] {
+  model->hangs = [this] {
     ++lists_started_;
-    return lists_started_ == hanging_list;
+    return lists_started_ == hanging_list_;
   };
   model->master().on_command = [this, index](const dla::CommandEvent& event) {
     for (Probe* probe : complex_.cpu.probes) probe->command(index, event);

@@ -20,6 +20,8 @@ class AcceleratorSubsystem {
 
   // Totals since power-on. Nothing while the engine is busy, or if there is none.
   std::optional<rvdla_dla_counters> counters(std::size_t engine);
+  // The next command list of any engine never ends.
+  void hang_next_list() { hanging_list_ = lists_started_ + 1; }
 
  private:
   void add_engine(const PlatformConfig& config, std::size_t index);
@@ -30,6 +32,7 @@ class AcceleratorSubsystem {
   std::unique_ptr<Loader> loader_;
   rvdla_dla_counters unloaded_{};    // Of the first engine's earlier bitstreams.
   std::uint64_t lists_started_ = 0;  // On any engine.
+  std::uint64_t hanging_list_ = 0;
 };
 
 }  // namespace rvdla::sim

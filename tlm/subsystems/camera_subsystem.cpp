@@ -22,13 +22,15 @@ bool has_valid_format(const rvdla_frame& frame) {
 
 CameraSubsystem::CameraSubsystem(const PlatformConfig& config, CoreComplex& complex,
                                  const Memories& memories, Host& host)
-    : gpio("gpio", complex.clock),
+    : gpio("gpio", complex.clock, pins_of(config.camera.wiring)),
       camera(complex.clock, config.camera),
       capture("capture", complex.clock, config.bus, camera),
       complex_(complex),
       memories_(memories),
       host_(host) {
   gpio.pins(camera);
+  gpio.interrupt.out(complex.plic.source(RVDLA_GPIO_INTERRUPT));
+  gpio.on_change = [&host](std::uint32_t high, Cycles at) { host.pins_changed(high, at); };
   camera.before_change = [this](Cycles at) {
     if (capture.busy()) complex_.bus.advance(at);
   };

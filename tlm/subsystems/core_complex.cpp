@@ -23,7 +23,7 @@ Cpu::MakeCore core_maker(const PlatformConfig& config) {
 
 std::unique_ptr<memory::Arbiter> make_arbiter(const PlatformConfig& config) {
   if (!config.rtl.core || !config.rtl.dla) return std::make_unique<memory::Arbiter>(config.bus);
-  constexpr std::size_t kOtherMasters = 2;  // The DMA engine and the capture peripheral.
+  constexpr std::size_t kOtherMasters = 3;  // The DMA engine, camera capture and the microphone.
   return std::make_unique<RtlArbiter>(config.rtl, config.bus,
                                       config.accelerator.engines() + kOtherMasters);
 }

@@ -135,35 +135,71 @@ class CrosscheckWords final : public InferWords {
   std::string layer_;
 };
 
-class RunWords final : public CommandWords {
+class ServeWords : public CommandWords {
  public:
   void add_to(Parser& parser) override {
     parser.text("files", "DIR", "the folder that the firmware may use (default: this one)",
                 command_.run.folder);
     add_camera(parser, command_.camera, command_.run.frames_folder);
+    parser.list("microphone", "WAV...", "play these recordings to the microphone",
+                command_.recordings, true);
+    parser.text("stimulus", "FILE", "a script of timed inputs for the UART and the pins",
+                command_.stimulus);
     add_platform(parser, command_.platform);
     add_simulation(parser, command_.rtl, command_.reports, max_cycles_);
-    add_advise(parser, command_.advise);
     debug_.add_to(parser);
     parser.pass_on_after_dashes(command_.run.arguments);
   }
 
   Command finish(const std::string& operand, const Words& typed) override {
+    command_.serves = true;
+    return finish_run(operand, typed);
+  }
+
+ protected:
+  Command finish_run(const std::string& operand, const Words& typed) {
     command_.arguments = typed;
     command_.firmware = operand;
     debug_.finish();
     command_.run.timeline = command_.reports.any();
     command_.run.debug.profile |= report_needs_profile(command_.reports, command_.rtl);
     parse_count("max-cycles", max_cycles_, command_.run.max_cycles);
-    check_advise(command_.advise, command_.rtl);
     command_.camera = list_pictures(command_.camera);
     return command_;
   }
 
- private:
   RunCommand command_;
+
+ private:
   DebugWords debug_{command_.run.debug};
   std::string max_cycles_;
+};
+
+class RunWords final : public ServeWords {
+ public:
+  void add_to(Parser& parser) override {
+    parser.text("uart", "stdin|pty|none",
+                "the UART's input (default: stdin, once the firmware listens)", uart_);
+    ServeWords::add_to(parser);
+    add_advise(parser, command_.advise);
+  }
+
+  Command finish(const std::string& operand, const Words& typed) override {
+    command_.run.uart = uart_source();
+    check_advise(command_.advise, command_.rtl);
+    return finish_run(operand, typed);
+  }
+
+ private:
+  UartSource uart_source() const {
+    if (uart_ == "stdin") return UartSource::Stdin;
+    if (uart_ == "pty") return UartSource::Pty;
+    if (uart_ == "none") return UartSource::None;
+    if (!uart_.empty()) throw InputError("--uart is \"{}\", but must be stdin, pty or none", uart_);
+    return command_.stimulus.empty() ? UartSource::StdinOnDemand : UartSource::None;
+  }
+
+  std::string uart_;
 };
 
 class CompileWords final : public CommandWords {
@@ -290,6 +326,9 @@ const std::vector<Syntax>& command_table() {
       {"run", "FIRMWARE.elf", "[OPTION...] [-- ARG...]",
        "Runs your own RISC-V program, and exits with its exit code.",
        "program.elf --check --profile", make<RunWords>},
+      {"serve", "FIRMWARE.elf", "[OPTION...] [-- ARG...]",
+       "Runs your own program as a script says, by lines of JSON; the Python package uses it.",
+       "program.elf <requests.jsonl", make<ServeWords>},
       {"compile", "NET", "-o FILE [OPTION...]",
        "Writes a network as a loadable, as C source or as LLVM IR.",
        "examples/fashion/net.prototxt -o fashion.loadable", make<CompileWords>},

@@ -9,6 +9,7 @@
 #include "support/text.hpp"
 #include "tools/cli/file_claims.hpp"
 #include "tools/explore/sweep_page.hpp"
+#include "tools/formats/sound.hpp"
 #include "tools/host/scenes.hpp"
 #include "tools/infer/emitted_code.hpp"
 #include "tools/infer/inspect.hpp"
@@ -18,6 +19,7 @@
 #include "tools/report/advice.hpp"
 #include "tools/report/comparison.hpp"
 #include "tools/report/summary.hpp"
+#include "tools/serve/server.hpp"
 
 namespace rvdla::tools {
 namespace {
@@ -45,6 +47,7 @@ void reserve_simulation(FileClaims& claims, const ReportFiles& reports, const De
   claims.reserve("--trace-file", debug.trace.file);
   claims.reserve("--callgrind", debug.callgrind);
   claims.reserve("--folded", debug.folded);
+  claims.reserve("--coverage", debug.coverage);
   claims.reserve("--waves", waves);
   // With several blocks, each has waves of its own, as in run.core.fst.
   if (!waves.empty()) {
@@ -108,6 +111,18 @@ int report_on_sweep(const ReportCommand& command, const std::string& csv, const 
   return 0;
 }
 
+RunOptions with_inputs(const RunCommand& command, const Settings& settings) {
+  RunOptions options = command.run;
+  options.scenes = read_scenes(command.camera, settings.camera.scene_fps);
+  if (!command.stimulus.empty())
+    options.stimulus = read_stimulus(command.stimulus, settings.platform);
+  for (const std::string& path : command.recordings) {
+    const std::vector<std::int16_t> sound = read_sound(path, settings.platform.microphone_hz);
+    options.sound.insert(options.sound.end(), sound.begin(), sound.end());
+  }
+  return options;
+}
+
 }  // namespace
 
 int execute(const PrintCommand& command, const Warn& /*warn*/) {
@@ -161,8 +176,17 @@ int execute(const RunCommand& command, const Warn& print_warning) {
   settings.platform.rtl = rtl_config(command.rtl, settings, !command.camera.empty());
   settings = for_a_program(settings);
   const ElfFile firmware = read_elf(command.firmware);
-  RunOptions options = command.run;
-  options.scenes = read_scenes(command.camera, settings.camera.scene_fps);
+  const RunOptions options = with_inputs(command, settings);
+  if (command.serves) {
+    Simulation simulation(settings, firmware, options, warn);
+    Channel channel;
+    Server server(channel, simulation, settings, firmware);
+    const RunRecord record = server.run();
+    reporter.write(command.firmware, record);
+    server.serve_after(record);
+    require_clean(record.debug);
+    return 0;
+  }
 
   std::optional<Advice> advice;
   if (command.advise) {

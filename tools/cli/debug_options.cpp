@@ -51,6 +51,8 @@ void DebugWords::add_to(Parser& parser) {
   parser.text("callgrind", "FILE", "write the profile for KCachegrind", options_.callgrind);
   parser.text("folded", "FILE", "write the profile as folded stacks, for a flame graph",
               options_.folded);
+  parser.text("coverage", "FILE", "write the lines and branches that ran, for lcov",
+              options_.coverage);
 }
 
 void DebugWords::finish() {

@@ -46,6 +46,9 @@ struct RunCommand {
   ReportFiles reports;
   std::vector<std::string> arguments;
   bool advise = false;
+  std::string stimulus{};
+  std::vector<std::string> recordings{};
+  bool serves = false;  // Set for that command.
 };
 
 struct CompileCommand {

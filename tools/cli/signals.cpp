@@ -7,6 +7,7 @@
 #include <tuple>
 
 #include "support/temporary.hpp"
+#include "tools/host/terminal.hpp"
 #include "tools/record/exit_status.hpp"
 
 namespace rvdla::tools {
@@ -20,6 +21,7 @@ void say(std::string_view message) {
 
 // It dies of the signal, so that a shell's loop stops too.
 void end_by(int number) {
+  restore_terminal();
   Temporary::remove_all();
   if (number != SIGPIPE && getpid() == main_process)
     say("\nrvdla: interrupted; each file that was not finished is as it was before\n");

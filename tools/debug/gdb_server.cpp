@@ -19,6 +19,15 @@ const char* signal_for(core::Cause cause) {
   return "T0b";                                                // SIGSEGV
 }
 
+// These packets are c[ADDRESS] and s[ADDRESS], or the same with a signal: CSIGNAL[;ADDRESS].
+std::string_view resume_address(std::string_view packet) {
+  const bool has_signal = std::isupper(packet[0]) != 0;
+  if (!has_signal) return packet.substr(1);
+  const std::size_t separator = packet.find(';');
+  if (separator == std::string_view::npos) return {};
+  return packet.substr(separator + 1);
+}
+
 }  // namespace
 
 GdbServer::GdbServer(const GdbAddress& address, sim::Platform& platform, StepDecoder& decoder)
@@ -151,7 +160,8 @@ bool GdbServer::serve(std::string_view packet) {
     throw RunError("GDB killed the run");
   }
   if (command == 'c' || command == 's' || command == 'C' || command == 'S') {
-    if (packet.size() > 1 && std::islower(command) != 0) throw std::invalid_argument("an address");
+    const std::string_view address = resume_address(packet);
+    if (!address.empty()) target_.jump(PacketReader(address).number());
     stepping_ = command == 's' || command == 'S';
     return false;
   }

@@ -10,6 +10,7 @@
 #include "models/core/disassembler.hpp"
 #include "support/bytes.hpp"
 #include "tools/debug/gdb_connection.hpp"
+#include "tools/debug/register_access.hpp"
 #include "tools/debug/register_map.hpp"
 
 namespace rvdla::tools {
@@ -83,14 +84,26 @@ std::optional<std::uint32_t> GdbTarget::read_register(std::uint32_t number) {
 bool GdbTarget::write_register(std::uint32_t number, std::uint32_t value) {
   core::Context& core = platform_.core();
   if (number > kPc) return core::write_csr(core, number - kFirstCsr, value);
-  if (number != 0 && number != kPc) core.hart.x[number] = value;
-  if (number != kPc || value == core.hart.pc) return true;
-  // A jump also takes the core out of a sleep or a fault.
-  core.arrive_at(value & ~1U);
+  if (number == kPc) {
+    jump(value);
+  } else if (number != 0) {
+    core.hart.x[number] = value;
+  }
+  return true;
+}
+
+void GdbTarget::jump(Address pc) {
+  core::Context& core = platform_.core();
+  if (pc == core.hart.pc) return;
+  core.arrive_at(pc & ~1U);
   core.pipeline.boot(core.hart.pc);
   core.hart.state = core::State::Running;
   core.hart.fault.reset();
-  return true;
+}
+
+bool GdbTarget::write_memory(Address address, std::string_view bytes) {
+  if (!is_device_address(address)) return platform_.write(address, bytes);
+  return write_registers(platform_, address, bytes);
 }
 
 std::string GdbTarget::read_memory(Address address, std::uint32_t bytes) {
@@ -100,12 +113,9 @@ std::string GdbTarget::read_memory(Address address, std::uint32_t bytes) {
       data += *byte;
       continue;
     }
-    const std::optional<DeviceRegister> reg = register_at(address);
-    if (!reg) break;
-    const Address within = address % reg->info->bytes;
-    const std::optional<std::uint32_t> value = platform_.read_register(address - within);
-    if (!value) break;
-    data += static_cast<char>(*value >> 8 * within);
+    const std::optional<char> byte = peek_register_byte(platform_, address);
+    if (!byte) break;
+    data += *byte;
   }
   if (data.empty() && bytes != 0) return kFailed;
   return hex(data);
@@ -137,8 +147,8 @@ std::string GdbTarget::monitor(std::string_view command) {
   }
   if (std::string text = describe_device(command); !text.empty()) return text;
   return "monitor cycles    the core's counts\n"
-         "monitor DEVICE    the registers of dla, dma, capture, loader, alarm, gpio, plic, clint "
-         "or uart\n";
+         "monitor DEVICE    the registers of dla, dma, capture, loader, alarm, gpio, plic, clint, "
+         "uart, watchdog or microphone\n";
 }
 
 std::string GdbTarget::answer(std::string_view packet) {
@@ -189,7 +199,7 @@ std::string GdbTarget::answer(std::string_view packet) {
     const std::string bytes = packet[0] == 'M' ? fields.hex_bytes() : fields.escaped_bytes();
     if (bytes.size() != size) return kFailed;
     if (size == 0) return "OK";  // GDB asks so whether the packet is supported.
-    const bool written = platform_.write(address, bytes);
+    const bool written = write_memory(address, bytes);
     return written ? "OK" : kFailed;
   }
   return {};

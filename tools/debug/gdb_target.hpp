@@ -11,11 +11,14 @@ class GdbTarget {
 
   // An empty answer says that the packet is not known.
   std::string answer(std::string_view packet);
+  // A jump also takes the core out of a sleep or a fault.
+  void jump(Address pc);
 
  private:
   std::optional<std::uint32_t> read_register(std::uint32_t number);
   bool write_register(std::uint32_t number, std::uint32_t value);
   std::string read_memory(Address address, std::uint32_t bytes);
+  bool write_memory(Address address, std::string_view bytes);
   std::string monitor(std::string_view command);
   std::string describe_device(std::string_view device);
 

@@ -33,8 +33,9 @@ struct DebugOptions {
   bool print_profile = false;
   std::string callgrind;
   std::string folded;
+  std::string coverage;
 
-  bool any() const { return gdb || check || trace.any() || profile; }
+  bool any() const { return gdb || check || trace.any() || profile || !coverage.empty(); }
 };
 
 }  // namespace rvdla::tools

@@ -94,6 +94,18 @@ std::string format_profile_table(const Profile& profile, const Program& program)
   return text;
 }
 
+std::string format_task_table(const std::vector<Interval>& tasks) {
+  if (tasks.empty()) return {};
+  Cycles total = 1;
+  for (const Interval& task : tasks) total += task.cycles;
+  std::string text = fmt::format("\n      {:>13}  task, counted exactly\n", "cycles");
+  for (const Interval& task : tasks) {
+    const double percent = 100.0 * static_cast<double>(task.cycles) / static_cast<double>(total);
+    text += fmt::format("{:5.1f}%{:>13}  {}\n", percent, task.cycles, task.name);
+  }
+  return text;
+}
+
 std::string format_callgrind(const Profile& profile, const Program& program) {
   std::map<Address, Cost> own;
   struct Calls {
@@ -153,7 +165,9 @@ std::string format_callgrind(const Profile& profile, const Program& program) {
 std::string format_folded(const Profile& profile, const Program& program) {
   std::map<std::string, Cycles> folded;
   for_each_cost(profile, [&](const Profile::Stack& stack, Address pc, const Cost& cost) {
-    std::string names;
+    std::string names = stack.task;
+    std::replace(names.begin(), names.end(), ';', ',');
+    if (!names.empty()) names += ';';
     for (auto caller = stack.returns.rbegin(); caller != stack.returns.rend(); ++caller)
       names += program.function_at(*caller - 1).name + ';';
     folded[names + program.function_at(pc).name] += cost[0];

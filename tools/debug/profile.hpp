@@ -5,6 +5,7 @@
 
 #include "tools/debug/program.hpp"
 #include "tools/record/debug_results.hpp"
+#include "tools/record/marks.hpp"
 
 namespace rvdla::tools {
 
@@ -17,6 +18,7 @@ struct Profile {
     std::vector<Address> returns;             // Innermost first.
     std::unordered_map<Address, Cost> costs;  // By pc.
     std::map<Address, std::uint64_t> calls;   // By the start of the function.
+    std::string task{};                       // Empty if the firmware has marked none.
   };
 
   std::vector<Stack> stacks;
@@ -28,6 +30,7 @@ struct Profile {
 std::vector<FunctionCost> costs_by_function(const Profile& profile, const Program& program);
 
 std::string format_profile_table(const Profile& profile, const Program& program);
+std::string format_task_table(const std::vector<Interval>& tasks);
 std::string format_callgrind(const Profile& profile, const Program& program);
 std::string format_folded(const Profile& profile, const Program& program);
 

@@ -37,8 +37,9 @@ Cost& Profiler::cost_at(const core::Hart& hart) {
   if (!inside || sampling() || hart.x[kSp] >= calls_.frame_top) {
     function_ = &program_.function_at(hart.pc);
     program_.unwind(hart, platform_, calls_);
-    const auto [entry, is_new] = stack_numbers_.try_emplace(calls_.returns, profile_.stacks.size());
-    if (is_new) profile_.stacks.push_back({calls_.returns, {}, {}});
+    const auto [entry, is_new] =
+        stack_numbers_[task_].try_emplace(calls_.returns, profile_.stacks.size());
+    if (is_new) profile_.stacks.push_back({calls_.returns, {}, {}, task_});
     const bool called = entry->second != stack_ || !inside;
     stack_ = entry->second;
     if (called && hart.pc == function_->first) ++profile_.stacks[stack_].calls[hart.pc];
@@ -50,9 +51,10 @@ Cost& Profiler::cost_at(const core::Hart& hart) {
 
 void Profiler::before_step(const core::Hart& hart) {
   const Address sp = hart.x[kSp];
-  // Start-up code makes the stack pointer in two steps, and a trap handler may have its own stack.
+  // Start-up code makes the stack pointer in two steps, and a trap handler may have its own stack,
+  // whose top may be the very limit of the main one.
   const bool is_set_up = sp % 16 == 0 && hart.counters.instructions > 16;
-  const bool in_main_stack = stack_top_ && sp <= *stack_top_ && sp >= stack_limit_;
+  const bool in_main_stack = stack_top_ && sp <= *stack_top_ && sp > stack_limit_;
   if (is_set_up && in_main_stack)
     profile_.stack_bytes = std::max<Bytes>(profile_.stack_bytes.value_or(0), *stack_top_ - sp);
   if (!sampling()) {
@@ -96,6 +98,11 @@ void Profiler::slept(const core::Hart& hart) {
   const Cost cost = take_cost(hart);
   *current_ += cost;
   if (sampling()) next_sample_ += cost[0];
+}
+
+void Profiler::switch_task(const std::string& name) {
+  task_ = name;
+  function_ = nullptr;
 }
 
 const Profile& Profiler::finish() {

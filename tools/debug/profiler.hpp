@@ -25,6 +25,7 @@ class Profiler : public sim::Probe {
   void ran(const core::Hart& hart) override;
   void slept(const core::Hart& hart) override;
 
+  void switch_task(const std::string& name);
   const Profile& finish();
 
  private:
@@ -38,7 +39,8 @@ class Profiler : public sim::Probe {
   std::optional<Address> stack_top_;
   Address stack_limit_;
   Profile profile_;
-  std::map<std::vector<Address>, std::size_t> stack_numbers_;
+  std::map<std::string, std::map<std::vector<Address>, std::size_t>> stack_numbers_;  // By task.
+  std::string task_;
 
   Program::CallStack calls_;
   const Program::Function* function_ = nullptr;  // Null if calls_ is out of date.

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <filesystem>
 
 #include "support/bytes.hpp"
 
@@ -28,6 +29,34 @@ std::optional<std::int32_t> place_of(Dwarf_Frame* frame, int reg) {
   return count > 1 ? static_cast<std::int32_t>(ops[1].number) : 0;
 }
 
+void add_line_ranges(Dwarf_Die& unit, std::vector<LineRange>& ranges) {
+  Dwarf_Lines* rows = nullptr;
+  std::size_t count = 0;
+  if (dwarf_getsrclines(&unit, &rows, &count) != 0) return;
+  Dwarf_Attribute attribute;
+  const char* folder = dwarf_formstring(dwarf_attr(&unit, DW_AT_comp_dir, &attribute));
+  // The rows are in the order of their addresses, and the last one only ends a sequence.
+  for (std::size_t i = 0; i + 1 < count; ++i) {
+    Dwarf_Line* row = dwarf_onesrcline(rows, i);
+    const char* file = dwarf_linesrc(row, nullptr, nullptr);
+    int line = 0;
+    bool ends_sequence = false;
+    bool starts_statement = false;
+    Dwarf_Addr first = 0;
+    Dwarf_Addr end = 0;
+    dwarf_lineno(row, &line);
+    dwarf_lineendsequence(row, &ends_sequence);
+    dwarf_linebeginstatement(row, &starts_statement);
+    dwarf_lineaddr(row, &first);
+    dwarf_lineaddr(dwarf_onesrcline(rows, i + 1), &end);
+    if (file == nullptr || line == 0 || ends_sequence) continue;
+    const std::filesystem::path path =
+        std::filesystem::path(folder != nullptr ? folder : "") / file;
+    ranges.push_back({path.lexically_normal(), line, static_cast<Address>(first),
+                      static_cast<Address>(end), starts_statement});
+  }
+}
+
 }  // namespace
 
 Program::Program(const ElfFile& firmware)
@@ -43,7 +72,8 @@ Program::Program(const ElfFile& firmware)
     if (!symbol.is_code || symbol.address < sized_end) continue;
     if (!functions_.empty())
       functions_.back().end = std::min(functions_.back().end, symbol.address);
-    functions_.push_back({symbol.name, symbol.address, symbol.address + symbol.size});
+    functions_.push_back(
+        {readable_name(symbol.name), symbol.address, symbol.address + symbol.size});
     if (symbol.has_size) sized_end = functions_.back().end;
   }
 }
@@ -63,9 +93,11 @@ const Program::Function& Program::function_at(Address pc) const {
 }
 
 const Program::Function* Program::find_function(std::string_view name) const {
-  const auto found = std::find_if(functions_.begin(), functions_.end(),
-                                  [name](const Function& each) { return each.name == name; });
-  return found != functions_.end() ? &*found : nullptr;
+  for (const ElfFile::Symbol* symbol : elf_.named(name)) {
+    const Function& function = function_at(symbol->address);
+    if (symbol->is_code && function.first == symbol->address) return &function;
+  }
+  return nullptr;
 }
 
 SourceLine Program::line_at(Address pc) const {
@@ -80,6 +112,16 @@ SourceLine Program::line_at(Address pc) const {
     if (int number = 0; file != nullptr && dwarf_lineno(line, &number) == 0) return {file, number};
   }
   return {};
+}
+
+std::vector<LineRange> Program::line_ranges() const {
+  std::vector<LineRange> ranges;
+  if (dwarf_ == nullptr) return ranges;
+  Dwarf_Die unit;
+  Dwarf_CU* next = nullptr;
+  while (dwarf_get_units(dwarf_, next, &next, nullptr, nullptr, &unit, nullptr) == 0)
+    add_line_ranges(unit, ranges);
+  return ranges;
 }
 
 std::string Program::describe(Address pc) const {

@@ -17,6 +17,15 @@ struct SourceLine {
   int line = 0;
 };
 
+// The code of one row of a line table.
+struct LineRange {
+  std::string file;  // With the folder in which it was compiled.
+  int line;
+  Address first;
+  Address end;
+  bool starts_statement;
+};
+
 class Program {
  public:
   struct Function {
@@ -42,6 +51,7 @@ class Program {
   const Function& function_at(Address pc) const;
   const Function* find_function(std::string_view name) const;
   SourceLine line_at(Address pc) const;
+  std::vector<LineRange> line_ranges() const;
   // Such as "main (main.c:12)".
   std::string describe(Address pc) const;
 

@@ -6,19 +6,21 @@
 
 namespace rvdla::tools {
 
+core::Instruction StepDecoder::instruction_at(Address pc) {
+  std::uint32_t bits = 0;
+  auto code = platform_.read(pc, 4);
+  if (!code) code = platform_.read(pc, 2);
+  if (code) std::memcpy(&bits, code->data(), code->size());
+  Known& known = known_[pc / 2 % kKnown];
+  if (known.pc != pc || known.bits != bits) known = {pc, bits, core::decode(bits, pc, config_.isa)};
+  return known.instruction;
+}
+
 Step StepDecoder::next(const core::Hart& hart) {
   using core::Kind;
   Step step{hart.pc, hart.counters.cycles, hart.counters.instructions, hart.interrupt_is_next};
   if (step.is_interrupt) return step;
-
-  std::uint32_t bits = 0;
-  auto code = platform_.read(hart.pc, 4);
-  if (!code) code = platform_.read(hart.pc, 2);
-  if (code) std::memcpy(&bits, code->data(), code->size());
-  Known& known = known_[hart.pc / 2 % kKnown];
-  if (known.pc != hart.pc || known.bits != bits)
-    known = {hart.pc, bits, core::decode(bits, hart.pc, config_.isa)};
-  step.instruction = known.instruction;
+  step.instruction = instruction_at(hart.pc);
 
   const core::Instruction& in = step.instruction;
   const Kind kind = in.kind();

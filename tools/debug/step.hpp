@@ -28,6 +28,8 @@ class StepDecoder {
       : platform_(platform), config_(config), known_(kKnown) {}
 
   Step next(const core::Hart& hart);
+  // As memory holds it now.
+  core::Instruction instruction_at(Address pc);
 
  private:
   static constexpr std::size_t kKnown = 8192;

@@ -5,10 +5,12 @@
 #include "tools/debug/program.hpp"
 #include "tools/debug/step.hpp"
 #include "tools/record/debug_results.hpp"
+#include "tools/record/marks.hpp"
 
 namespace rvdla::tools {
 
 class Checker;
+class Coverage;
 class GdbServer;
 class Profiler;
 class Tracer;
@@ -20,8 +22,9 @@ class Toolbox {
           const sim::PlatformConfig& config, const Warn& warn);
   ~Toolbox();
 
+  void switch_task(const std::string& name);
   // Writes and prints what they have gathered.
-  DebugResults finish(const sim::Outcome& outcome);
+  DebugResults finish(const sim::Outcome& outcome, const std::vector<Interval>& tasks = {});
 
  private:
   DebugOptions options_;
@@ -31,6 +34,7 @@ class Toolbox {
   std::unique_ptr<Checker> checker_;
   std::unique_ptr<Tracer> tracer_;
   std::unique_ptr<Profiler> profiler_;
+  std::unique_ptr<Coverage> coverage_;
 };
 
 }  // namespace rvdla::tools

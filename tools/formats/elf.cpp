@@ -3,6 +3,7 @@
 #include <libelf.h>
 
 #include <algorithm>
+#include <boost/core/demangle.hpp>
 #include <memory>
 #include <tuple>
 
@@ -120,6 +121,18 @@ std::optional<Address> ElfFile::find(std::string_view name) const {
   return std::nullopt;
 }
 
+std::vector<const ElfFile::Symbol*> ElfFile::named(std::string_view name) const {
+  std::vector<const Symbol*> found;
+  for (const Symbol& symbol : symbols) {
+    const std::string readable = readable_name(symbol.name);
+    const std::string_view without_parameters =
+        std::string_view(readable).substr(0, readable.rfind('('));
+    if (name == symbol.name || name == readable || name == without_parameters)
+      found.push_back(&symbol);
+  }
+  return found;
+}
+
 std::optional<std::string> ElfFile::function_at(Address address) const {
   const Symbol* best = nullptr;
   const auto distance = [address](const Symbol& s) {
@@ -130,7 +143,12 @@ std::optional<std::string> ElfFile::function_at(Address address) const {
     if (best == nullptr || distance(symbol) < distance(*best)) best = &symbol;
   }
   if (best == nullptr) return std::nullopt;
-  return fmt::format("{}+{:#x}", best->name, address - best->address);
+  return fmt::format("{}+{:#x}", readable_name(best->name), address - best->address);
+}
+
+// Other names would be taken for types: "f" is float.
+std::string readable_name(const std::string& symbol) {
+  return starts_with(symbol, "_Z") ? boost::core::demangle(symbol.c_str()) : symbol;
 }
 
 ElfFile read_elf(const std::string& path) { return Reader(path).read(); }

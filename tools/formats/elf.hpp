@@ -24,6 +24,9 @@ struct ElfFile {
   };
 
   std::optional<Address> find(std::string_view name) const;
+  // Those that a user means by a name. For C++ it may be the readable name, with or without its
+  // parameters.
+  std::vector<const Symbol*> named(std::string_view name) const;
   // Such as "main+0x1c"; nothing if no code is there.
   std::optional<std::string> function_at(Address address) const;
 
@@ -32,6 +35,9 @@ struct ElfFile {
   std::vector<Segment> segments;
   std::vector<Symbol> symbols;
 };
+
+// With the C++ compiler's encoding undone, as in "Motor::stop(int)".
+std::string readable_name(const std::string& symbol);
 
 ElfFile read_elf(const std::string& path);
 

@@ -37,6 +37,7 @@ bool MarkLog::mark_phase(Address name, Cycles at) {
   if (!text || phases_.totals().size() == kMaxNames) return false;
   end_phase(at);
   phases_.begin(*text, at);
+  on_mark(*text);
   return true;
 }
 
@@ -45,8 +46,34 @@ bool MarkLog::mark_layer(std::size_t engine, Address name, Cycles at) {
   if (name != 0 && (!text || layers_.totals().size() == kMaxNames)) return false;
   end_layer(engine, at);
   activity_.take_exposed_moves(engine);
-  if (text) layers_.begin(engine, *text, at, platform_.counters(engine));
+  if (!text) return true;
+  layers_.begin(engine, *text, at, platform_.counters(engine));
+  on_mark(*text);
   return true;
+}
+
+bool MarkLog::mark_task(Address name, Cycles at) {
+  const std::optional<std::string> text = name_at(name);
+  if (!text || tasks_.totals().size() == kMaxNames) return false;
+  // A scheduler may say so again at each tick.
+  if (tasks_.is_open() && tasks_.name() == *text) return true;
+  end_task(at);
+  tasks_.begin(*text, at);
+  return true;
+}
+
+void MarkLog::end_task(Cycles at) {
+  if (!tasks_.is_open()) return;
+  // A core with an execute stage can make a store after the cycle that it has reached.
+  at = std::max(at, tasks_.since());
+  activity_.add("tasks", tasks_.name(), tasks_.since(), at);
+  tasks_.end(at);
+}
+
+void MarkLog::restart(Cycles at) {
+  end_task(at);
+  end_phase(at);
+  phases_.begin("startup", at);
 }
 
 void MarkLog::end_layer(std::size_t engine, Cycles at) {
@@ -80,6 +107,8 @@ void MarkLog::finish(Cycles end, RunRecord& record) {
   // A layer that is cut short has no output to observe.
   on_layer_end_ = nullptr;
   end_phase(end);
+  end_task(end);
+  record.tasks = tasks_.totals();
   record.phases = phases_.totals();
   // Firmware that marks no phase is not starting up all the time.
   if (record.phases.size() == 1) record.phases[0].name = "run";

@@ -26,18 +26,27 @@ class MarkLog {
   bool mark_layer(std::size_t engine, Address name, Cycles at);
   void add_saturations(std::uint32_t count) { layers_.add_saturations(count); }
   void mark_result(Cycles at);
+  bool mark_task(Address name, Cycles at);
+  // What follows is the phase `startup` again, and belongs to no task.
+  void restart(Cycles at);
 
-  // Ends what is still open, and fills in the record's phases, layers, results and timeline.
+  const std::string& task() const { return tasks_.name(); }
+  // Told of each phase and layer as it starts.
+  std::function<void(const std::string& name)> on_mark = [](const std::string&) {};
+
+  // Ends what is still open, and fills in the record's phases, layers, tasks, results and timeline.
   void finish(Cycles end, RunRecord& record);
 
  private:
   std::optional<std::string> name_at(Address address) const;
   void end_layer(std::size_t engine, Cycles at);
   void end_phase(Cycles at);
+  void end_task(Cycles at);
 
   sim::Platform& platform_;
   LayerObserver on_layer_end_;
   Timeline phases_;
+  Timeline tasks_;
   LayerLog layers_;
   ResultMarks results_;
   ActivityLog activity_;

@@ -60,7 +60,7 @@ Semihosting::Semihosting(sim::Platform& platform, Hertz clock_hz,
                          const Warn& warn)
     : platform_(platform),
       clock_hz_(clock_hz),
-      arguments_(std::move(arguments)),
+      arguments_(platform, std::move(arguments), warn),
       warn_(warn),
       files_(folder, warn) {}
 
@@ -102,9 +102,9 @@ Semihosting::Result Semihosting::perform(std::uint32_t operation, Address block,
   switch (operation) {
     case kOpen: return open(block);
     case kClose: return zero_if(files_.close(word(block, 0)));
-    case kWriteLetter: std::putchar(bytes(block, 1)[0]); return 0;
+    case kWriteLetter: console(bytes(block, 1)[0]); return 0;
     case kWriteString:
-      for (; bytes(block, 1)[0] != '\0'; ++block) std::putchar(bytes(block, 1)[0]);
+      for (; bytes(block, 1)[0] != '\0'; ++block) console(bytes(block, 1)[0]);
       return 0;
     case kWrite: return write(block);
     case kRead: return read(block);
@@ -163,8 +163,10 @@ Semihosting::Result Semihosting::write(Address block) {
   std::string_view data = bytes(word(block, 1), word(block, 2));
   int descriptor = files_.descriptor(word(block, 0)).value_or(-1);
   if (descriptor == STDIN_FILENO) descriptor = -1;  // A terminal would let it be written.
-  if (descriptor == STDOUT_FILENO)
-    return data.size() - std::fwrite(data.data(), 1, data.size(), stdout);
+  if (descriptor == STDOUT_FILENO) {
+    for (const char letter : data) console(letter);
+    return 0;
+  }
   if (descriptor == STDERR_FILENO) std::fflush(stdout);
   while (!data.empty()) {
     const ssize_t count = ::write(descriptor, data.data(), data.size());
@@ -208,25 +210,15 @@ Semihosting::Result Semihosting::on_descriptor(std::uint32_t operation, Address 
   return status.st_size;
 }
 
-// picolibc supplies argv[0] itself, so the line holds only the arguments.
 Semihosting::Result Semihosting::command_line(Address block) {
-  arguments_read_ = true;
-  for (const std::string& argument : arguments_) {
-    if (!argument.empty() && argument.find(' ') == std::string::npos) continue;
-    warn_(
-        fmt::format("semihosting passes one line, which firmware splits at spaces, so the "
-                    "argument \"{}\" will not arrive as one",
-                    argument));
-  }
-  const std::string line = fmt::to_string(fmt::join(arguments_, " "));
-  if (line.size() >= word(block, 1)) {
-    warn_(
-        fmt::format("the arguments do not fit the firmware's buffer of {} bytes", word(block, 1)));
+  const Address buffer = word(block, 0);
+  const std::optional<std::uint32_t> length = arguments_.write_to(buffer, word(block, 1));
+  if (!length) {
     errno = E2BIG;
     return std::nullopt;
   }
-  store(word(block, 0), {line.c_str(), line.size() + 1});
-  store(block + 4, bytes_of(static_cast<std::uint32_t>(line.size())));
+  if (!platform_.holds(buffer, *length + 1)) throw BadAddress{};
+  store(block + 4, bytes_of(*length));
   return 0;
 }
 

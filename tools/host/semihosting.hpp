@@ -1,9 +1,11 @@
 #pragma once
 
+#include <cstdio>
 #include <string>
 #include <vector>
 
 #include "tlm/platform.hpp"
+#include "tools/host/command_line.hpp"
 #include "tools/host/guest_files.hpp"
 
 namespace rvdla::tools {
@@ -17,7 +19,11 @@ class Semihosting {
 
   sim::HostReply call(std::uint32_t operation, Address block, Cycles at);
 
-  bool arguments_unread() const { return !arguments_.empty() && !arguments_read_; }
+  CommandLine& arguments() { return arguments_; }
+  bool arguments_unread() const { return arguments_.unread(); }
+
+  // Takes what the firmware writes to standard output.
+  std::function<void(char)> console = [](char letter) { std::putchar(letter); };
 
  private:
   // Nothing means failure, with the cause in errno.
@@ -38,8 +44,7 @@ class Semihosting {
 
   sim::Platform& platform_;
   Hertz clock_hz_;
-  std::vector<std::string> arguments_;
-  bool arguments_read_ = false;
+  CommandLine arguments_;
   Warn warn_;
   GuestFiles files_;
   std::uint32_t error_ = 0;

@@ -37,6 +37,7 @@ sim::PlatformConfig with_pin_waves(sim::PlatformConfig platform, const RunOption
 Simulation::Simulation(const Settings& settings, const ElfFile& firmware, const RunOptions& options,
                        const Warn& warn)
     : settings_(settings),
+      firmware_(firmware),
       options_(options),
       boot_(boot_of(firmware, options.max_cycles)),
       warn_(warn),
@@ -47,22 +48,37 @@ Simulation::Simulation(const Settings& settings, const ElfFile& firmware, const 
              [this](const LayerTotals& layer) {
                if (on_layer_end) on_layer_end(layer);
              }),
-      frames_(platform_, options.frames_folder, options.timeline) {
+      frames_(platform_, options.frames_folder, options.timeline),
+      serial_(options.uart, platform_, settings.platform.clock_hz, warn) {
   if (options.debug.any())
     toolbox_.emplace(options.debug, firmware, platform_, settings.platform, warn);
   if (options.timeline) marks_.keep_timeline(!settings.platform.rtl.dla);
-  for (const ElfFile::Segment& segment : firmware.segments) {
-    if (platform_.write(segment.load_address, segment.bytes)) continue;
-    throw outside_memory(
-        firmware,
-        fmt::format("its segment of {} bytes at {:#x}", segment.bytes.size(), segment.load_address),
-        settings.platform);
-  }
+  load_segments();
   platform_.show(options.scenes);
   if (!platform_.holds(firmware.entry, 2)) {
     throw outside_memory(firmware, fmt::format("its entry point {:#x}", firmware.entry),
                          settings.platform);
   }
+  semihosting_.console = [this](char letter) { print(letter); };
+  if (const std::optional<Address> main = firmware.find("main"))
+    semihosting_.arguments().follow_main(*main);
+  for (const TimedInput& input : options.stimulus) schedule(input, platform_);
+  platform_.play(options.sound, 0);
+}
+
+void Simulation::load_segments() {
+  for (const ElfFile::Segment& segment : firmware_.segments) {
+    if (platform_.write(segment.load_address, segment.bytes)) continue;
+    throw outside_memory(
+        firmware_,
+        fmt::format("its segment of {} bytes at {:#x}", segment.bytes.size(), segment.load_address),
+        settings_.platform);
+  }
+}
+
+void Simulation::observe(RunObserver& observer) {
+  observer_ = &observer;
+  marks_.on_mark = [&observer](const std::string& name) { observer.marked(name); };
 }
 
 RunRecord Simulation::run() {
@@ -75,15 +91,70 @@ RunRecord Simulation::run() {
   progress_.erase();
   std::fflush(stdout);
 
-  if (toolbox_) record.debug = toolbox_->finish(record.outcome);
   marks_.finish(record.outcome.hart.counters.cycles, record);
+  if (toolbox_) record.debug = toolbox_->finish(record.outcome, record.tasks);
   record.traffic = platform_.traffic();
 
-  if (semihosting_.arguments_unread()) {
-    warn_("the firmware never asked for its arguments; they come through semihosting");
-  }
+  warn_of(record.outcome);
   frames_.finish(record, warn_);
   return record;
+}
+
+void Simulation::warn_of(const sim::Outcome& outcome) const {
+  if (semihosting_.arguments_unread())
+    warn_("the firmware never asked for its arguments; they come through semihosting");
+  if (first_watchdog_reset_)
+    warn_(fmt::format("the watchdog reset the system, first at cycle {}", *first_watchdog_reset_));
+
+  const sim::Overruns& lost = outcome.overruns;
+  if (lost.uart_received != 0)
+    warn_(
+        fmt::format("UART overrun: {} bytes came while the receiver was full", lost.uart_received));
+  if (lost.uart_sent != 0)
+    warn_(fmt::format("UART overrun: {} bytes were written while the transmitter was full",
+                      lost.uart_sent));
+  if (lost.microphone != 0)
+    warn_(fmt::format("microphone overrun: {} samples found no room, and were lost",
+                      lost.microphone));
+
+  const std::optional<Address> pc = outcome.hart.unprotected_at;
+  if (!pc) return;
+  if (settings_.platform.rtl.core) {
+    warn_(
+        fmt::format("the RTL core has no PMP and no user mode, which pc {:#010x} asked for", *pc));
+  } else {
+    warn_(fmt::format(
+        "the mret at {:#010x} stayed in machine mode, though mstatus.MPP said user mode, because "
+        "no PMP register had been written; core.user_mode=always follows MPP from the start",
+        *pc));
+  }
+}
+
+void Simulation::restarting(std::uint32_t cause, Cycles at) {
+  if (cause == RVDLA_WATCHDOG_CAUSE_WATCHDOG && !first_watchdog_reset_) first_watchdog_reset_ = at;
+  marks_.restart(at);
+  if (toolbox_) toolbox_->switch_task({});
+  semihosting_.arguments().restart();
+  load_segments();
+}
+
+bool Simulation::mark_task(Address name, Cycles at) {
+  const bool has_name = marks_.mark_task(name, at);
+  if (has_name && toolbox_) toolbox_->switch_task(marks_.task());
+  return has_name;
+}
+
+void Simulation::pins_changed(std::uint32_t high, Cycles at) {
+  if (observer_ != nullptr) observer_->pins_changed(high, at);
+}
+
+void Simulation::progress(Cycles now) {
+  if (observer_ != nullptr) {
+    observer_->progress();
+  } else if (!serial_.is_at_terminal()) {
+    // It would write over what is being typed.
+    progress_.update(now);
+  }
 }
 
 void Simulation::input_done_at(Cycles at) {
@@ -92,9 +163,23 @@ void Simulation::input_done_at(Cycles at) {
 }
 
 void Simulation::console(char letter) {
-  if (!options_.show_console) return;
+  if (options_.show_console) print(letter);
+}
+
+void Simulation::serial_output(char letter) {
+  if (const PseudoTerminal* pty = serial_.pty()) {
+    pty->write(letter);
+  } else {
+    console(letter);
+  }
+}
+
+void Simulation::print(char letter) {
+  if (observer_ != nullptr) return observer_->console(letter);
   progress_.erase();
   std::putchar(letter);
+  // A debugger can hold the core at any instruction, for any time.
+  if (options_.debug.gdb) std::fflush(stdout);
 }
 
 sim::HostReply Simulation::host_call(std::uint32_t operation, std::uint32_t argument, Cycles at) {

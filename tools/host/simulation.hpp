@@ -9,6 +9,8 @@
 #include "tools/host/mark_log.hpp"
 #include "tools/host/progress.hpp"
 #include "tools/host/semihosting.hpp"
+#include "tools/host/serial_port.hpp"
+#include "tools/host/stimulus.hpp"
 #include "tools/record/run_record.hpp"
 
 namespace rvdla::tools {
@@ -23,6 +25,22 @@ struct RunOptions {
   bool timeline = false;  // Keep that, and the first frame, for a report.
   bool show_console = true;
   std::uint64_t inputs = 0;  // If known, for progress and for the steady state.
+  UartSource uart = UartSource::None;
+  std::vector<TimedInput> stimulus;
+  std::vector<std::int16_t> sound;  // For the microphone.
+};
+
+// What a script that drives a run is told.
+class RunObserver {
+ public:
+  virtual ~RunObserver() = default;
+
+  // It takes the place of standard output.
+  virtual void console(char letter) = 0;
+  virtual void marked(const std::string& name) = 0;
+  virtual void pins_changed(std::uint32_t high, Cycles at) = 0;
+  // Called often while the simulation runs.
+  virtual void progress() = 0;
 };
 
 // One run of firmware on a platform, with the host's side of it: console, files, marks, progress.
@@ -34,6 +52,7 @@ class Simulation : private sim::Host {
 
   sim::Platform& platform() { return platform_; }
   RunRecord run();
+  void observe(RunObserver& observer);
 
   // Called when a marked layer ends, while its output is still in memory.
   std::function<void(const LayerTotals&)> on_layer_end;
@@ -48,9 +67,19 @@ class Simulation : private sim::Host {
   void saturated(std::uint32_t count) override { marks_.add_saturations(count); }
   void frame_captured(const rvdla_frame& frame) override { frames_.add(frame); }
   void input_done_at(Cycles at) override;
-  void progress(Cycles now) override { progress_.update(now); }
+  void progress(Cycles now) override;
+  void serial_output(char letter) override;
+  std::string serial_input(Cycles at) override { return serial_.take_input(at); }
+  void pins_changed(std::uint32_t high, Cycles at) override;
+  bool mark_task(Address name, Cycles at) override;
+  void restarting(std::uint32_t cause, Cycles at) override;
+
+  void print(char letter);
+  void load_segments();
+  void warn_of(const sim::Outcome& outcome) const;
 
   const Settings& settings_;
+  ElfFile firmware_;
   RunOptions options_;
   sim::Boot boot_;
   Warn warn_;
@@ -60,6 +89,9 @@ class Simulation : private sim::Host {
   Progress progress_;
   MarkLog marks_;
   FrameLog frames_;
+  SerialPort serial_;
+  RunObserver* observer_ = nullptr;
+  std::optional<Cycles> first_watchdog_reset_;
 };
 
 }  // namespace rvdla::tools

@@ -17,6 +17,7 @@ class Timeline {
   void begin(std::string_view name, Cycles at);
   void end(Cycles at);
 
+  bool is_open() const { return current_.has_value(); }
   // Of the current interval.
   const std::string& name() const { return totals_[current_.value()].name; }
   Cycles since() const { return since_; }

@@ -56,8 +56,14 @@ std::string what_happened(const sim::Outcome& outcome, const ElfFile& firmware) 
     case sim::Ending::CycleLimit:
       return fmt::format("reached the cycle limit (--max-cycles) at {}", place(hart.pc, firmware));
     case sim::Ending::Reset:
-      return fmt::format("asked for a reset, which is not modelled, before {}",
-                         place(hart.pc, firmware));
+      return fmt::format(
+          "asked for a reset before {}; with --set reset=restart it would start again",
+          place(hart.pc, firmware));
+    case sim::Ending::Watchdog:
+      return fmt::format(
+          "the watchdog expired at {}; with --set reset=restart it would start again",
+          place(hart.pc, firmware));
+    case sim::Ending::Stopped: return fmt::format("was stopped at {}", place(hart.pc, firmware));
     case sim::Ending::HtifRequest:
       return fmt::format(
           "wrote {:#x} to tohost before {}; only exits and the console are served there",
@@ -86,6 +92,8 @@ std::string_view name_of(sim::Ending ending) {
     case sim::Ending::CycleLimit: return "cycle_limit";
     case sim::Ending::Reset: return "reset";
     case sim::Ending::HtifRequest: return "htif_request";
+    case sim::Ending::Watchdog: return "watchdog";
+    case sim::Ending::Stopped: return "stopped";
     case sim::Ending::Exit: break;
   }
   return "exit";

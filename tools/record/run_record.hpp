@@ -76,6 +76,7 @@ struct RunRecord {
   NetworkStructure structure;
   std::vector<std::uint32_t> labels;  // The true class for each prediction, if that is known.
   std::optional<Advice> advice;
+  std::vector<Interval> tasks;  // Of an RTOS that marks them.
 
   template <typename Count>
   double seconds(Count cycles) const {

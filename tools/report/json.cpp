@@ -166,6 +166,21 @@ void add_network(const RunRecord& record, json::object& top) {
   }
 }
 
+// Only what the run has made use of.
+void add_firmware_events(const RunRecord& record, json::object& top) {
+  if (!record.tasks.empty()) {
+    json::array& tasks = top["tasks"].emplace_array();
+    for (const Interval& task : record.tasks)
+      tasks.push_back(json::object{{"name", task.name}, {"cycles", task.cycles}});
+  }
+  if (record.outcome.restarts != 0) top["restarts"] = record.outcome.restarts;
+  const sim::Overruns& lost = record.outcome.overruns;
+  if (lost.uart_received + lost.uart_sent + lost.microphone == 0) return;
+  top["overruns"] = {{"uart_received_bytes", lost.uart_received},
+                     {"uart_sent_bytes", lost.uart_sent},
+                     {"microphone_samples", lost.microphone}};
+}
+
 void add_debug(const DebugResults& debug, json::object& top) {
   if (debug.findings) top["check_findings"] = *debug.findings;
   if (debug.functions.empty()) return;
@@ -228,6 +243,7 @@ json::object to_document(const RunRecord& record) {
   add_network(record, top);
   add_accuracy(record, top);
   add_advice(record, top);
+  add_firmware_events(record, top);
   add_debug(record.debug, top);
   if (record.crosscheck) {
     json::array& rows = top["crosscheck"].emplace_array();

@@ -25,6 +25,7 @@ void check_core(const core::Config& core) {
   if (core.isa.has(core::Extension::Zba) || core.isa.has(core::Extension::Zbb)) {
     throw refuse("no core.isa beyond rv32imac_xdot");
   }
+  if (core.user_mode == core::UserMode::Always) throw refuse("no user mode (core.user_mode)");
 }
 
 sim::WaveConfig wave_config(const RtlOptions& options, Hertz clock_hz) {
@@ -63,6 +64,8 @@ sim::RtlConfig rtl_config(const RtlOptions& options, const Settings& settings, b
   const sim::FaultConfig& faults = settings.platform.faults;
   if (config.dla && (faults.bus_errors.bytes != 0 || faults.hanging_list != 0))
     throw InputError("faults of the bus and the accelerator need their models; use --rtl core");
+  if (!options.blocks.empty() && settings.platform.restarts)
+    throw InputError("the RTL cannot be reset during a run; leave out --rtl, or set reset=end");
   if (config.stall_percent != 0 && !config.dla)
     throw InputError("rtl_stalls needs --rtl dla or all");
   if (!options.waves.empty() && options.blocks.empty() && !has_camera)

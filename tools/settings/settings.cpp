@@ -1,5 +1,7 @@
 #include "tools/settings/settings.hpp"
 
+#include <fmt/format.h>
+
 #include "models/dla/timing/geometry.hpp"
 #include "spec/registers.h"
 #include "support/error.hpp"
@@ -36,6 +38,12 @@ settings::Platform read_platform(const std::string& path) {
   return platform;
 }
 
+core::UserMode user_mode_of(const settings::Core& core) {
+  if (core.user_mode() == settings::Core::always) return core::UserMode::Always;
+  if (core.user_mode() == settings::Core::never) return core::UserMode::Never;
+  return core::UserMode::WithPmp;
+}
+
 core::Config core_config(const settings::Core& core) {
   core::Config config;
   const std::optional<core::Isa> isa = core::Isa::parse(core.isa());
@@ -47,6 +55,7 @@ core::Config core_config(const settings::Core& core) {
   }
   config.isa = *isa;
   config.timing = resolve_timing(core);
+  config.user_mode = user_mode_of(core);
 
   bool translates = core::translator_available();
   if (core.has_engine()) translates = core.engine() == settings::Core::translator;
@@ -70,9 +79,7 @@ sim::FaultConfig fault_config(const settings::Faults& faults) {
   memory::Span errors;
   if (faults.has_bus_error_address())
     errors = {faults.bus_error_address(), faults.bus_error_bytes()};
-  if (errors.overlaps({RVDLA_RAM_BASE, RVDLA_EXTERNAL_BASE - RVDLA_RAM_BASE}))
-    throw InputError(
-        "faults.bus_error_address: main RAM cannot have errors; a device or external memory can");
+  check_bus_errors(errors, "faults.bus_error_address");
   return {errors, faults.accelerator_hangs_on_list()};
 }
 
@@ -94,6 +101,9 @@ sim::PlatformConfig platform_config(const settings::Platform& platform) {
   config.camera = camera_config(platform);
   config.faults = fault_config(platform.faults());
   config.quantum = platform.quantum_cycles();
+  config.uart_hz = platform.uart().clock_hz();
+  config.microphone_hz = platform.microphone().rate_hz();
+  config.restarts = platform.reset() == settings::Platform::restart;
   config.core = core_config(platform.core());
   config.bus = {platform.bus().port_bits() / 8, platform.bus().burst_bytes()};
   config.device_wait_states = platform.bus().device_wait_states();
@@ -178,6 +188,25 @@ Settings load_settings(const std::string& path, const std::vector<std::string>& 
     result.slice_buffer_bytes = placement.slice_buffer_bytes();
   google::protobuf::TextFormat::PrintToString(platform, &result.text);
   return result;
+}
+
+void check_bus_errors(const memory::Span& span, std::string_view origin) {
+  if (!span.overlaps({RVDLA_RAM_BASE, RVDLA_RAM_MAX_BYTES})) return;
+  throw InputError("{}: main RAM cannot have errors; a device or external memory can", origin);
+}
+
+void check_drivable_pin(std::uint64_t pin, const sim::PlatformConfig& platform,
+                        std::string_view origin) {
+  constexpr unsigned kPins = 32;
+  if (pin >= kPins) throw InputError("{}: there is no pin {}; they are 0 to 31", origin, pin);
+  const std::uint32_t taken = sim::pins_of(platform.camera.wiring);
+  if ((taken >> pin & 1) == 0) return;
+  std::vector<unsigned> free;
+  for (unsigned other = 0; other < kPins; ++other) {
+    if ((taken >> other & 1) == 0) free.push_back(other);
+  }
+  throw InputError("{}: pin {} is wired to the camera (camera.pins); the free ones are {}", origin,
+                   pin, fmt::join(free, ", "));
 }
 
 void add_accelerator(const rvdla_dla_build& build, const std::string& origin, Settings& settings) {

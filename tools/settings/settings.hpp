@@ -63,6 +63,11 @@ inline constexpr Bytes kDefaultExternalBytes = Bytes{256} << 20;
 // `path` may be empty. Each override is KEY=VALUE.
 Settings load_settings(const std::string& path, const std::vector<std::string>& overrides);
 
+// For what is injected into a run. `origin` starts the message.
+void check_bus_errors(const memory::Span& span, std::string_view origin);
+void check_drivable_pin(std::uint64_t pin, const sim::PlatformConfig& platform,
+                        std::string_view origin);
+
 // Adds an accelerator to the platform, unless it contradicts the user or the host could not hold
 // it.
 void add_accelerator(const rvdla_dla_build& build, const std::string& origin, Settings& settings);
