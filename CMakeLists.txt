@@ -39,6 +39,7 @@ add_subdirectory(rtl)
 add_subdirectory(tlm)
 add_subdirectory(compiler)
 add_subdirectory(tools)
+add_subdirectory(python)
 add_subdirectory(examples/backend)
 add_subdirectory(examples/device)
 
@@ -47,12 +48,14 @@ ExternalProject_Add(firmware
   SOURCE_DIR ${PROJECT_SOURCE_DIR}/firmware
   BINARY_DIR ${PROJECT_BINARY_DIR}/firmware
   CMAKE_ARGS --toolchain ${PROJECT_SOURCE_DIR}/firmware/toolchain.cmake
-             -DCMAKE_BUILD_TYPE=${CMAKE_BUILD_TYPE}
+             -DCMAKE_BUILD_TYPE=${CMAKE_BUILD_TYPE} -DCMAKE_INSTALL_MESSAGE=NEVER
              -DRVDLA_GENERATED=${RVDLA_GENERATED} -DRVDLA_WERROR=${RVDLA_WERROR}
              -DRVDLA_TEST_FIRMWARE=$<$<BOOL:${RVDLA_TESTS}>:${PROJECT_SOURCE_DIR}/tests/firmware>
   BUILD_ALWAYS ON
-  INSTALL_COMMAND ""
+  # So that a project can be built against the SDK before rvdla is installed.
+  INSTALL_COMMAND ${CMAKE_COMMAND} --install . --prefix ${PROJECT_BINARY_DIR}/firmware/installed
   DEPENDS spec_headers)
+file(CREATE_LINK firmware/installed/lib/rvdla/sdk ${PROJECT_BINARY_DIR}/sdk SYMBOLIC)
 
 include(cmake/Install.cmake)
 include(cmake/Package.cmake)

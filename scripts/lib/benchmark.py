@@ -12,6 +12,7 @@ from statistics import geometric_mean
 
 from measuring import BIN, EXAMPLE, QEMU, ROOT, WORKLOADS, Verdict, cost, run, speed_workloads
 from scaling import measure_scaling, measure_sweeps
+from scripting import measure_calls, measure_user_mode
 from situations import measure_situations
 
 LENET = ROOT.parent / "shared/data/fpgaconvnet/lenet"
@@ -168,13 +169,14 @@ def main() -> None:
                         help="passes of each workload, up to 8000")
     parser.add_argument("--rounds", type=int, default=3, help="runs of each; the best counts")
     parser.add_argument("parts", nargs="*", metavar="PART",
-                        help="of core, situations, arithmetic, rtl, networks, profiler, sweeps and "
-                             "scaling")
+                        help="of core, situations, arithmetic, rtl, networks, profiler, scripting, "
+                             "sweeps and scaling")
     args = parser.parse_args()
     parts: dict[str, Callable[[int], list[Verdict]]] = {
         "core": lambda rounds: measure_core(args.repeat, rounds), "arithmetic": measure_arithmetic,
         "situations": lambda rounds: measure_situations(args.repeat, rounds), "rtl": measure_rtl,
         "networks": lambda rounds: measure_demo() + measure_large_networks(rounds),
+        "scripting": lambda rounds: measure_user_mode(args.repeat, rounds) + measure_calls(),
         "profiler": measure_profiler, "sweeps": measure_sweeps, "scaling": measure_scaling}
     unknown = set(args.parts) - set(parts)
     if unknown:

@@ -24,8 +24,8 @@ ROOT = Path(__file__).resolve().parents[2]
 PASSES = ROOT / ".ci/tidy-passes"
 SAMPLE_SIZE = 8
 GCC_ONLY = {"-fno-crossjumping", "-fno-gcse"}
-# All of our C is firmware.
-FIRMWARE_FLAGS = ["-std=gnu11", "-march=rv32imc", "-mabi=ilp32", "-DREPEAT=1", f"-I{ROOT}/firmware",
+# For all that the host's build does not compile.
+FIRMWARE_FLAGS = ["-march=rv32imc", "-mabi=ilp32", "-DREPEAT=1", f"-I{ROOT}/firmware",
                   "-isystem", f"{ROOT}/build/generated",
                   "-isystem", "/usr/lib/picolibc/riscv64-unknown-elf/include"]
 
@@ -48,9 +48,17 @@ def host_flags() -> dict[Path, list[str]]:
     return flags
 
 
+def firmware_flags(path: Path) -> list[str]:
+    return ["-std=gnu11" if path.suffix == ".c" else "-std=gnu++17", *FIRMWARE_FLAGS]
+
+
+def is_firmware(flags: list[str]) -> bool:
+    return "-mabi=ilp32" in flags
+
+
 def headers_of(path: Path, flags: list[str]) -> set[Path]:
     """Those of ours that a source includes. Generated ones are not checked."""
-    compiler = "riscv64-unknown-elf-gcc" if path.suffix == ".c" else "g++"
+    compiler = "riscv64-unknown-elf-gcc" if is_firmware(flags) else "g++"
     rule = subprocess.run([compiler, *flags, "-MM", str(path)], check=True, text=True,
                           stdout=subprocess.PIPE).stdout
     used = {Path(name).resolve() for name in shlex.split(rule.replace("\\\n", ""))[1:]}
@@ -78,7 +86,7 @@ def covering(changed: set[Path], headers: dict[Path, set[Path]]) -> set[Path]:
 
 
 def passes(path: Path, flags: list[str]) -> bool:
-    target = ["--target=riscv32-unknown-elf"] if path.suffix == ".c" else []
+    target = ["--target=riscv32-unknown-elf"] if is_firmware(flags) else []
     tidy = subprocess.run(["clang-tidy", "--quiet", str(path), "--", *target, *flags],
                           capture_output=True, text=True)
     if tidy.returncode != 0:
@@ -120,7 +128,7 @@ def main() -> None:
     known = set(PASSES.read_text().splitlines())
 
     def flags_of(path: Path) -> list[str]:
-        return flags.get(path, FIRMWARE_FLAGS)
+        return flags.get(path, firmware_flags(path))
 
     def check(source: Path) -> bool:
         if not passes(source, flags_of(source)):
