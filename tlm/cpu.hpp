@@ -61,6 +61,8 @@ class Cpu : public sc_core::sc_module, private core::Bus {
   std::optional<std::uint32_t> peek_register(Address address);
   // A write to a device with all of its effects, but in no time. Returns false for a bus error.
   bool poke_register(Address address, unsigned bytes, std::uint32_t value);
+  // Call it after scheduling an event from within the core's own thread.
+  void find_next_event();
   // Lets the devices' signals reach each other.
   void settle() { yield_until(core_->hart().counters.cycles); }
   // Runs the kernel until the run ends.
@@ -91,7 +93,6 @@ class Cpu : public sc_core::sc_module, private core::Bus {
   void tell(void (Probe::*event)(const core::Hart&));
   bool rescue();
   void yield_until(Cycles cycle);
-  void find_next_event();
   void sample_interrupts();
   std::optional<core::DirectMemory> request_ram(tlm::tlm_initiator_socket<>& socket);
   void revoke_ram(sc_dt::uint64 start, sc_dt::uint64 end);

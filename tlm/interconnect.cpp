@@ -22,6 +22,7 @@ Interconnect::Interconnect(const sc_core::sc_module_name& name, const Clock& clo
   core_fetch.register_get_direct_mem_ptr(this, &Interconnect::direct_fetch);
   core_fetch.register_transport_dbg(this, &Interconnect::debug);
   masters_.register_b_transport(this, &Interconnect::transport_granted);
+  masters_.register_transport_dbg(this, &Interconnect::debug_master);
   SC_METHOD(at_horizon);
   sensitive << horizon_;
   dont_initialize();
@@ -64,6 +65,12 @@ void Interconnect::reschedule(Cycles now) {
   horizon_.notify(clock_.until(std::min(forecast.horizon, latest)));
 }
 
+bool Interconnect::note_write(const memory::Span& span) {
+  if (!arbiter_->forecast_depends_on(span)) return false;
+  horizon_.notify(sc_core::SC_ZERO_TIME);
+  return true;
+}
+
 void Interconnect::count_clocked_master(bool busy, Cycles now) {
   busy_clocked_masters_ += busy ? 1 : -1;
   reschedule(now);
@@ -91,6 +98,7 @@ core::ExternalMemory Interconnect::external() {
 }
 
 const core::Sharing& Interconnect::sharing(Cycles now) {
+  arbiter_->look_further();
   sharing_.spans.clear();
   arbiter_->add_spans(sharing_.spans);
   const bool predictable = busy_clocked_masters_ == 0;
@@ -148,6 +156,7 @@ void Interconnect::transport(tlm::tlm_generic_payload& payload, sc_core::sc_time
     wait = arbiter_->fetch(address, bytes, clock_.now(delay), to->fetch_timing);
   } else if (to->timing) {
     wait = arbiter_->access(address, bytes, clock_.now(delay));
+    if (payload.is_write()) note_write({address, bytes});
   }
   forward(*to, payload, delay);
   delay += clock_.duration(wait);

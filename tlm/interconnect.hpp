@@ -46,6 +46,8 @@ class Interconnect : public sc_core::sc_module, public core::DirectAccess {
   // and it has each cycle's grants made itself. It calls this when it starts and when it stops.
   void count_clocked_master(bool busy, Cycles now);
   void advance(Cycles until);
+  // For a write by the core or the host. Returns true if it has brought the horizon to the present.
+  bool note_write(const memory::Span& span);
 
   core::ExternalMemory external() override;
   const core::Sharing& sharing(Cycles now) override;
@@ -79,6 +81,9 @@ class Interconnect : public sc_core::sc_module, public core::DirectAccess {
   void transport_fetch(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay);
   void transport_granted(int master, tlm::tlm_generic_payload& payload, sc_core::sc_time& delay);
   unsigned debug(tlm::tlm_generic_payload& payload);
+  unsigned debug_master(int /*master*/, tlm::tlm_generic_payload& payload) {
+    return debug(payload);
+  }
   bool direct_data(tlm::tlm_generic_payload& payload, tlm::tlm_dmi& dmi);
   bool direct_fetch(tlm::tlm_generic_payload& payload, tlm::tlm_dmi& dmi);
   void at_horizon() { reschedule(clock_.now()); }

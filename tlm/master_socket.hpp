@@ -16,6 +16,10 @@ class MasterSocket : public memory::MasterPort {
   void write(Address address, std::uint8_t* data, std::uint32_t bytes) override {
     transport(tlm::TLM_WRITE_COMMAND, address, data, bytes);
   }
+  bool peek(Address address, std::uint8_t* data, std::uint32_t bytes) override {
+    prepare(payload_, tlm::TLM_READ_COMMAND, address, data, bytes);
+    return memory_socket->transport_dbg(payload_) == bytes;
+  }
 
   tlm_utils::simple_initiator_socket<MasterSocket> memory_socket{"memory_socket"};
 

@@ -177,6 +177,8 @@ bool Platform::write(Address address, std::string_view data) {
   if (place == nullptr) return false;
   std::copy(data.begin(), data.end(), place);
   system_->complex.report_write(address, data.size());
+  if (system_->complex.bus.note_write({address, data.size()}))
+    system_->complex.cpu.find_next_event();
   return true;
 }
 

@@ -50,6 +50,54 @@ memory::RemainingTransfer Accelerator::outlook() const {
   return {memory_side_.started(), memory_side_.left(), {memory_side_.span(), memory_side_.span()}};
 }
 
+// It stops before a command that would fail, and before a move that touches the commands.
+void Accelerator::look_ahead(memory::LaterTransfers& later) const {
+  constexpr std::uint32_t kMaxCommands = 16;
+  const std::uint32_t first = is_fetching() ? index_ : index_ + 1;
+  const std::uint32_t count = std::min(kMaxCommands, list_.length - first);
+  const memory::Span commands{list_.address + first * RVDLA_DLA_COMMAND_BYTES,
+                              count * RVDLA_DLA_COMMAND_BYTES};
+  if (count == 0 || (storing_ && commands.overlaps(memory_side_.span()))) return;
+  std::array<std::uint8_t, kMaxCommands * RVDLA_DLA_COMMAND_BYTES> bytes;
+  if (!port_.peek(commands.first, bytes.data(), commands.bytes)) return;
+  if (is_fetching()) std::copy_n(fetched_.data(), local_side_.address(), bytes.data());
+
+  later.commands = commands;
+  for (std::uint32_t i = 0; i < count; ++i) {
+    const std::uint8_t* command = &bytes[i * RVDLA_DLA_COMMAND_BYTES];
+    if (!is_valid(command)) return;
+    if (command[0] != RVDLA_DLA_OP_LOAD && command[0] != RVDLA_DLA_OP_STORE) continue;
+    const memory::StridedWalk walk = memory_side_of(load<rvdla_dla_move>(command, 0));
+    const memory::Span span = walk.span();
+    if (span.overlaps(commands)) return;
+    later.bytes += walk.left();
+    const bool repeats = !later.spans.empty() && later.spans.back().first == span.first &&
+                         later.spans.back().bytes == span.bytes;
+    if (!repeats) later.spans.push_back(span);
+  }
+}
+
+memory::StridedWalk Accelerator::memory_side_of(const rvdla_dla_move& move) const {
+  return {{move.run_bytes, move.rows, move.planes},
+          {list_.regions[move.region] + move.memory_offset, move.memory_row_stride,
+           move.memory_plane_stride}};
+}
+
+bool Accelerator::is_valid(const std::uint8_t* command) const {
+  const auto passes = [](std::uint32_t cause) { return cause == RVDLA_DLA_ERROR_CAUSE_NONE; };
+  switch (command[0]) {
+    case RVDLA_DLA_OP_LOAD:
+    case RVDLA_DLA_OP_STORE: return passes(validate(*pads_, load<rvdla_dla_move>(command, 0)));
+    case RVDLA_DLA_OP_CONVOLVE:
+      return passes(validate(build_, load<rvdla_dla_convolve>(command, 0)));
+    case RVDLA_DLA_OP_POOL: return passes(validate(build_, load<rvdla_dla_pool>(command, 0)));
+    case RVDLA_DLA_OP_NORMALISE:
+      return passes(validate(build_, load<rvdla_dla_normalise>(command, 0)));
+    case RVDLA_DLA_OP_ADD: return passes(validate(build_, load<rvdla_dla_add>(command, 0)));
+    default: return false;
+  }
+}
+
 void Accelerator::grant(std::uint32_t bytes, Cycles start, Cycles done) {
   if (start >= engine_free_) complete_computation();
   std::uint8_t* data = local_ + local_side_.address();
@@ -64,8 +112,7 @@ void Accelerator::grant(std::uint32_t bytes, Cycles start, Cycles done) {
   ready_ = done;
   if (!memory_side_.done()) return;
   ready_ += kResponseCycles;
-  const bool was_fetch = local_ == fetched_.data();
-  if (was_fetch) {
+  if (is_fetching()) {
     dispatch();
   } else {
     report(move_started_, ready_);
@@ -115,9 +162,7 @@ void Accelerator::start_move(const rvdla_dla_move& move) {
   if (cause != RVDLA_DLA_ERROR_CAUSE_NONE) return stop(cause);
   if ((move.flags & RVDLA_DLA_FLAG_WAIT_ENGINE) != 0) ready_ = std::max(ready_, engine_free_);
   const memory::Extent extent{move.run_bytes, move.rows, move.planes};
-  memory_side_ = {extent,
-                  {list_.regions[move.region] + move.memory_offset, move.memory_row_stride,
-                   move.memory_plane_stride}};
+  memory_side_ = memory_side_of(move);
   local_side_ = {
       extent, {move.scratchpad_offset, move.scratchpad_row_stride, move.scratchpad_plane_stride}};
   local_ = (*pads_)[move.scratchpad].data();

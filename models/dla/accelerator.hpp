@@ -44,6 +44,7 @@ class Accelerator final : public memory::Master {
 
   std::optional<memory::Request> request() const override;
   memory::RemainingTransfer outlook() const override;
+  void look_ahead(memory::LaterTransfers& later) const override;
   void grant(std::uint32_t bytes, Cycles start, Cycles done) override;
   void refuse(Cycles done) override;
 
@@ -56,6 +57,9 @@ class Accelerator final : public memory::Master {
     return load<Command>(fetched_.data(), 0);
   }
 
+  bool is_fetching() const { return local_ == fetched_.data(); }
+  memory::StridedWalk memory_side_of(const rvdla_dla_move& move) const;
+  bool is_valid(const std::uint8_t* command) const;
   void report(Cycles start, Cycles end) const;
   void fetch();
   void dispatch();

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <tuple>
+#include <utility>
 
 namespace rvdla::memory {
 namespace {
@@ -133,9 +134,37 @@ void Arbiter::add_spans(std::vector<Span>& spans) const {
     const RemainingTransfer remaining = master->outlook();
     spans.insert(spans.end(), remaining.spans.begin(), remaining.spans.end());
   }
+  if (later_.commands.bytes == 0) return;
+  spans.push_back(later_.commands);
+  spans.insert(spans.end(), later_.spans.begin(), later_.spans.end());
+}
+
+bool Arbiter::forecast_depends_on(const Span& span) const { return later_.commands.overlaps(span); }
+
+bool Arbiter::is_sound(const Span& span) {
+  return port_for(span) != nullptr && !faulty_.overlaps(span);
+}
+
+// Returns the bytes that are sure to follow the master's present transfer.
+Bytes Arbiter::foresee(const Master& master) {
+  later_.bytes = 0;
+  later_.spans.clear();
+  master.look_ahead(later_);
+  bool is_sure = is_sound(later_.commands);
+  for (const Span& span : later_.spans) is_sure = is_sure && is_sound(span);
+  // No other master gets beyond its present transfer before the next forecast.
+  for (const Master* other : masters_) {
+    if (other == &master || !other->request()) continue;
+    for (const Span& span : other->outlook().spans) is_sure = is_sure && !forecast_depends_on(span);
+  }
+  if (is_sure) return later_.bytes;
+  later_.commands = {};
+  return 0;
 }
 
 Arbiter::Forecast Arbiter::forecast(Cycles now) {
+  const bool looks_further = std::exchange(looks_further_, false);
+  later_.commands = {};
   Forecast result{false, kNever};
   const auto add = [&result](bool shared, Cycles horizon) {
     if (shared) result.ram_shared = true;
@@ -150,10 +179,10 @@ Arbiter::Forecast Arbiter::forecast(Cycles now) {
       continue;
     }
     // A transfer that strays outside the memories can end with any request.
-    const bool valid = std::all_of(
-        remaining.spans.begin(), remaining.spans.end(),
-        [this](const Span& span) { return port_for(span) != nullptr && !faulty_.overlaps(span); });
-    const Cycles least = valid ? ceil_div(remaining.bytes, bus_.port_bytes) : 1;
+    const bool valid = is_sound(remaining.spans[0]) && is_sound(remaining.spans[1]);
+    Bytes bytes = remaining.bytes;
+    if (valid && looks_further && later_.commands.bytes == 0) bytes += foresee(*master);
+    const Cycles least = valid ? ceil_div(bytes, bus_.port_bytes) : 1;
     add(true, std::max(now, request->since) + least);
   }
   for (const Port& port : ports_) {

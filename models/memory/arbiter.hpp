@@ -48,6 +48,12 @@ class Arbiter {
   // Adds all that the masters can read and write before the horizon.
   void add_spans(std::vector<Span>& spans) const;
 
+  // Has the next forecast reach beyond the masters' present transfers. That costs more, but saves a
+  // core that runs beside them many stops. It changes no cycle.
+  void look_further() { looks_further_ = true; }
+  // Whether a write to these bytes calls for a new forecast.
+  bool forecast_depends_on(const Span& span) const;
+
   // Call after advance(now).
   virtual Forecast forecast(Cycles now);
 
@@ -77,9 +83,13 @@ class Arbiter {
  private:
   Bid best_bid();
   bool waiting_for(const Port& port, Cycles before);
+  bool is_sound(const Span& span);
+  Bytes foresee(const Master& master);
 
   Span faulty_;
   std::vector<Bid> bids_;  // Kept for its storage.
+  bool looks_further_ = false;
+  LaterTransfers later_;  // Of the one master that the forecast has looked ahead for.
 };
 
 }  // namespace rvdla::memory

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <vector>
 
 #include "spec/units.hpp"
 
@@ -36,6 +37,15 @@ struct RemainingTransfer {
   std::array<Span, 2> spans;  // All of its addresses lie in these.
 };
 
+// The transfers that will follow the present one, as long as nobody writes to the commands that
+// they were read from. Until they are over too, the master does nothing else that the core could
+// notice.
+struct LaterTransfers {
+  Span commands;
+  Bytes bytes = 0;
+  std::vector<Span> spans;
+};
+
 // A DMA engine, as the arbiter sees it. It is not a process: the arbiter steps it when something
 // depends on how far it has got.
 class Master {
@@ -44,6 +54,8 @@ class Master {
 
   virtual std::optional<Request> request() const = 0;
   virtual RemainingTransfer outlook() const = 0;
+  // While it has a request. It is given an empty record, and may leave that so.
+  virtual void look_ahead(LaterTransfers& /*later*/) const {}
   // The first `bytes` of the request, or of its run, hold the port from `start` until `done`.
   virtual void grant(std::uint32_t bytes, Cycles start, Cycles done) = 0;
   // There is no memory at the request's address.
@@ -57,6 +69,10 @@ class MasterPort {
 
   virtual void read(Address address, std::uint8_t* data, std::uint32_t bytes) = 0;
   virtual void write(Address address, std::uint8_t* data, std::uint32_t bytes) = 0;
+  // For the simulation's sake: it takes no time, and is not counted. It may fail.
+  virtual bool peek(Address /*address*/, std::uint8_t* /*data*/, std::uint32_t /*bytes*/) {
+    return false;
+  }
 };
 
 // Told by a master that its work ends at a cycle, which is never in the past.

@@ -1,6 +1,6 @@
 # Part of the firmware project.
 foreach(name aborts beside_dma contention debugged devices echo faulty listener own_camera_loop
-             restarts two_tasks waits)
+             patched_list restarts two_tasks waits)
   add_executable(${name} ${name}.c)
   target_link_libraries(${name} board_rv32imc)
 endforeach()

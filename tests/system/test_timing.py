@@ -70,6 +70,15 @@ def test_code_beside_dma_is_translated_with_the_same_cycles(profile):
     assert on_both_engines(elf, settings) > 0.6
 
 
+@pytest.mark.parametrize("profile", ["ibex-small", "cv32e40p"])
+def test_commands_that_change_under_the_accelerator(profile):
+    """Only beside translated code does the simulator look ahead at them."""
+    elf = TEST_FIRMWARE / "patched_list.elf"
+    assert on_both_engines(elf, [f"core.profile={profile}"]) > 0.6
+    endings = {tuple(line.split()[:2]) for line in run(elf).out.splitlines()}
+    assert endings == {("1", "1"), ("0", "1"), ("0", "0")}
+
+
 def cost(body, *settings, text=0x80000000, march="rv32ima"):
     """The cycles of `body` in a loop that is hot enough to be translated."""
     elf = assemble(f"""

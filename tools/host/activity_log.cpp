@@ -30,11 +30,10 @@ void ActivityLog::add(const std::string& track, std::string_view name, Cycles st
 }
 
 void ActivityLog::slept(const core::Hart& hart) {
-  const Cycles asleep = hart.counters.sleep - slept_;
-  slept_ = hart.counters.sleep;
-  if (asleep != 0) {
+  // One sleep is told in parts, one for each event during it.
+  if (hart.counters.cycles != now_) {
     add("core", "running", awake_since_, now_);
-    awake_since_ = now_ + asleep;
+    awake_since_ = hart.counters.cycles;
   }
   ran(hart);
 }

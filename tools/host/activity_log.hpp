@@ -39,7 +39,6 @@ class ActivityLog : public sim::Probe {
   std::array<Overlap, RVDLA_MARKER_ENGINE_LAYER_COUNT> overlaps_;  // By engine.
   Cycles now_ = 0;
   Cycles awake_since_ = 0;
-  Cycles slept_ = 0;
 };
 
 }  // namespace rvdla::tools
