@@ -3,6 +3,7 @@
 import csv
 import json
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, overload
@@ -109,11 +110,10 @@ def _value_of(column: str, cell: str) -> int | float | str | None:
     if not cell:
         return None
     if column not in TEXT_COLUMNS:
-        for number in (int, float):
-            try:
-                return number(cell)
-            except ValueError:
-                pass
+        with suppress(ValueError):
+            return int(cell)
+        with suppress(ValueError):
+            return float(cell)
     return cell[1:] if cell.startswith(FORMULA_STARTS) else cell
 
 

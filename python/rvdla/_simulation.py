@@ -121,7 +121,9 @@ class Simulation:
 
     def _size_of(self, place: Place) -> int:
         """0 if it is not known."""
-        return self._session.call("symbol", name=place)["bytes"] if isinstance(place, str) else 0
+        if not isinstance(place, str):
+            return 0
+        return int(self._session.call("symbol", name=place)["bytes"])
 
     def _check_fits(self, place: Place, size: int) -> None:
         known = self._size_of(place)

@@ -4,6 +4,7 @@ import importlib
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from pathlib import Path
 from statistics import geometric_mean, median
 
@@ -30,15 +31,16 @@ def measure_user_mode(repeat: int, rounds: int) -> list[Verdict]:
             print(f"{source.stem:<12}{machine / without:16.2f}{user / without:16.2f}", flush=True)
             in_machine_mode.append(machine / without)
     mean = geometric_mean(in_machine_mode)
-    return [("machine mode's time with user mode / without, mean, at most 1.05", mean, mean <= 1.05)]
+    return [("machine mode's time with user mode / without, at most 1.05", mean, mean <= 1.05)]
 
 
 def measure_calls() -> list[Verdict]:
     sys.path.insert(0, str(ROOT / "build/python"))
     rvdla = importlib.import_module("rvdla")
     with rvdla.Simulation(ROOT / "build/firmware/tests/restarts.elf") as sim:
-        calls = {"read_word(symbol)": lambda: sim.read_word("initialised"),
-                 "uart.send": lambda: sim.uart.send("a"), "pin.drive": lambda: sim.pin(20).drive(1)}
+        calls: dict[str, Callable[[], object]] = {
+            "read_word(symbol)": lambda: sim.read_word("initialised"),
+            "uart.send": lambda: sim.uart.send("a"), "pin.drive": lambda: sim.pin(20).drive(1)}
         verdicts = []
         for name, call in calls.items():
             milliseconds = []

@@ -41,8 +41,8 @@ int main(void) {
 }
 """
 FOR_TARGET = ["riscv64-unknown-elf-gcc", "-march=rv32imac", "-misa-spec=2.2", "-mabi=ilp32", "-g",
-              "--specs=picolibc.specs", "--oslib=semihost", "--crt0=semihost", "-ffunction-sections",
-              "-Wl,--defsym=__flash=0x80000000,--defsym=__ram=0x80400000"]
+              "--specs=picolibc.specs", "--oslib=semihost", "--crt0=semihost",
+              "-ffunction-sections", "-Wl,--defsym=__flash=0x80000000,--defsym=__ram=0x80400000"]
 
 
 def read_tracefile(path, source):

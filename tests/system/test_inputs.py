@@ -120,9 +120,11 @@ def test_recordings_as_people_save_them():
     stereo = np.stack([NOISE, NOISE], axis=1)
     floats = (NOISE / 32768).astype("<f4").tobytes()
     # With a chunk of tags, and the sizes that a recorder leaves when it writes to a pipe.
-    write("float.wav", b"RIFF\xff\xff\xff\xffWAVEfmt " + struct.pack("<IHHIIHH", 16, 3, 1, 16000, 64000, 4, 32)
+    write("float.wav", b"RIFF\xff\xff\xff\xffWAVEfmt "
+          + struct.pack("<IHHIIHH", 16, 3, 1, 16000, 64000, 4, 32)
           + b"LIST\4\0\0\0INFOdata\xff\xff\xff\xff" + floats)
-    result = listen(write_wav("stereo.wav", stereo), write_wav("wide.wav", NOISE, width=3), "float.wav")
+    result = listen(write_wav("stereo.wav", stereo), write_wav("wide.wav", NOISE, width=3),
+                    "float.wav")
     assert result.outputs.tolist() == 3 * NOISE.tolist()
 
 
@@ -145,9 +147,9 @@ def test_bad_recordings():
 def test_the_guide_leads_to_the_notes_of_a_tune(installed):
     guide = (ROOT / "docs/inputs.md").read_text()
     commands, shown_lines = re.search(r"```sh\n(cp -r.*?)```\s*```\n(.*?)```", guide, re.S).groups()
-    environment = dict(os.environ, PREFIX=installed, PATH=f"{installed / 'bin'}:{os.environ['PATH']}")
+    path = f"{installed / 'bin'}:{os.environ['PATH']}"
     done = subprocess.run(["bash", "-e", "-c", commands], text=True, capture_output=True,
-                          env=environment)
+                          env=dict(os.environ, PREFIX=installed, PATH=path))
     assert done.returncode == 0 and done.stdout.endswith(shown_lines), done
     notes = re.findall(r"(\d+) ms  (\w+)", done.stdout)
     assert [note for _, note in notes][:5] == ["A4", "E5", "silence", "E6", "A5"]
@@ -204,6 +206,6 @@ def test_drivers_block_through_the_hook_and_reports_follow_the_tasks():
     stacks = dict(line.rsplit(" ", 1) for line in Path("folded.txt").read_text().splitlines())
     assert all(stack.startswith("counter;") for stack in stacks if "count_until_woken" in stack)
     for task, cycles in tasks.items():
-        profiled = sum(int(count) for stack, count in stacks.items() if stack.startswith(f"{task};"))
+        profiled = sum(int(cost) for stack, cost in stacks.items() if stack.startswith(f"{task};"))
         assert profiled == pytest.approx(cycles, abs=10)
     assert "tasks" in str(result.report["timeline"])

@@ -313,7 +313,8 @@ def test_a_sweep_as_a_table():
         axis {{ key: "ram.bytes" values: [4096, 1048576] }}""")
     assert harness.rvdla("sweep", "sweep.txtpb", "--out", "out").status == 0
     table = rvdla.load_sweep("out")
-    assert table["network"].tolist() == ["=1,2"] * 2 and table["ram.bytes"].tolist() == [4096, 2**20]
+    assert table["network"].tolist() == ["=1,2"] * 2
+    assert table["ram.bytes"].tolist() == [4096, 2**20]
     assert np.isnan(table["cycles"][0]) and table[0].cycles is None and table[0].message
     expected = harness.infer(NET, "--random-input", settings=["ram.bytes=1048576"])
     assert (table[1].status, table[1].cycles) == ("ok", expected.report["cycles"])

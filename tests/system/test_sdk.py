@@ -60,7 +60,8 @@ int main() {
 
 def test_firmware_in_cxx_can_use_every_header(installed):
     sdk = installed / "lib/rvdla/sdk"
-    headers = [header.relative_to(sdk) for folder in ("classifier", "drivers", "movement", "runtime")
+    folders = ("classifier", "drivers", "movement", "runtime")
+    headers = [header.relative_to(sdk) for folder in folders
                for header in sorted((sdk / folder).glob("*.h"))] + ["kernels/kernels.h"]
     includes = "".join(f'#include "{header}"\n' for header in headers)
     declared = {name for header in headers for name in re.findall(

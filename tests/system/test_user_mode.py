@@ -48,7 +48,9 @@ def test_what_user_mode_may_not_do(setup, body):
 
 # QEMU's core has a supervisor mode too, whose own register would have to allow these.
 def test_mcounteren_opens_single_counters():
-    elf = assemble(f"{HANDLER} {ALLOW_ALL} csrwi mcounteren, 1; {TO_USER} rdcycle a0; rdinstret a0\ndone:")
+    elf = assemble(f"""{HANDLER} {ALLOW_ALL} csrwi mcounteren, 1
+        {TO_USER} rdcycle a0; rdinstret a0
+      done:""")
     assert shown(on_both_engines(elf))[:2] == [2, 4]
 
 
@@ -131,7 +133,8 @@ def walk_under_protection(rng, base):
     for _ in range(3):
         entries = random_entries(rng, base)
         configs = [config for _, config in entries] + [0, 0x1f]
-        text += "".join(f"li t0, {word}; csrw pmpaddr{i}, t0\n" for i, (word, _) in enumerate(entries))
+        text += "".join(f"li t0, {word}; csrw pmpaddr{i}, t0\n"
+                        for i, (word, _) in enumerate(entries))
         text += "".join(
             f"li t0, {int.from_bytes(configs[4 * i:4 * i + 4], 'little')}; csrw pmpcfg{i}, t0\n"
             for i in range(4))
