@@ -32,6 +32,7 @@ std::uint64_t run_in_lock_step(unsigned seed) {
   Random random(seed);
   core::Config model = settings.platform.core;
   model.engine = core::Engine::Interpreter;
+  model.user_mode = core::UserMode::Never;
   model.instruction_cache = random_cache(random);
   const auto image = ProgramGenerator(random, false).generate().image(0x4000);
   const RigMemories memories = random_memories(random);

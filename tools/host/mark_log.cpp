@@ -118,7 +118,10 @@ void MarkLog::finish(Cycles end, RunRecord& record) {
   }
   record.results = results_;
   record.inputs = results_.count;
-  if (keeps_timeline_) record.timeline = activity_.finish(end);
+  if (!keeps_timeline_) return;
+  record.timeline = activity_.finish(end);
+  if (record.phases.size() != 1) return;
+  for (Track::Span& span : record.timeline["phases"].spans) span.name = record.phases[0].name;
 }
 
 }  // namespace rvdla::tools

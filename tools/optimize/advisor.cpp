@@ -233,6 +233,7 @@ std::optional<Advice> advise_on_inference(InferenceOptions options,
 
 std::optional<Advice> advise_on_program(const ElfFile& firmware, RunOptions options,
                                         const SettingsWith& settings_with, const Warn& warn) {
+  options.uart = UartSource::None;
   options.debug = {};
   options.timeline = false;
   options.frames_folder.clear();
