@@ -26,7 +26,7 @@ target_link_libraries(infer_with_timer board_rv32imc)
 # All of the library, so that a test can call any function by its address.
 add_executable(caller caller.c)
 target_link_libraries(caller -Wl,--whole-archive board_rv32imc -Wl,--no-whole-archive semihost)
-target_link_options(caller PRIVATE LINKER:--no-gc-sections)
+target_link_options(caller PRIVATE LINKER:--no-gc-sections,--defsym=__heap_bytes=0)
 
 # As a user would build it: picolibc's own start-up code and linker script.
 add_executable(semihosted semihosted.c)

@@ -109,7 +109,8 @@ def svd_registers():
 
 def test_every_register_allows_what_the_svd_says():
     # A value that each register takes, if it takes any. Marks need a time, which 0 is.
-    values = {"MARKER.PHASE": "name", "MARKER.EVENT": 2, "MARKER.FRAME": "frame",
+    values = {"MARKER.TASK": "name", "WATCHDOG.FEED": 0x600df00d,
+              "MARKER.PHASE": "name", "MARKER.EVENT": 2, "MARKER.FRAME": "frame",
               "UART.DATA": ord(" "), "FINISHER.COMMAND": 0x5555}
     registers = sorted(svd_registers(), key=lambda each: each[0] == "FINISHER.COMMAND")
     body = "la t0, skip; csrw mtvec, t0\n"

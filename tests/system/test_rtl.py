@@ -54,7 +54,8 @@ def test_the_rtl_core_announces_and_computes_the_dot_product():
     elf = assemble("""csrr a0, misa; show a0; li a0, 5; li a1, 0x80ff027f; li a2, 0x7f03fe80
                       .insn r 0x7b, 1, 0x54, a0, a1, a2; show a0
                       .insn r 0x7b, 0, 0x54, a0, a1, a2; show a0""")
-    model, rtl = (run(elf, "--platform", EDGE256, *more) for more in ([], ["--rtl", "core"]))
+    model, rtl = (run(elf, "--platform", EDGE256, *more)
+                  for more in (["--set", "core.user_mode=never"], ["--rtl", "core"]))
     assert shown(rtl) == shown(model)
 
 

@@ -31,11 +31,10 @@ void ActivityLog::add(const std::string& track, std::string_view name, Cycles st
 
 void ActivityLog::slept(const core::Hart& hart) {
   // One sleep is told in parts, one for each event during it.
-  if (hart.counters.cycles != now_) {
-    add("core", "running", awake_since_, now_);
-    awake_since_ = hart.counters.cycles;
-  }
-  ran(hart);
+  const Cycles asleep = hart.counters.sleep - std::exchange(slept_, hart.counters.sleep);
+  if (asleep == 0) return;
+  add("core", "running", awake_since_, hart.counters.cycles - asleep);
+  awake_since_ = hart.counters.cycles;
 }
 
 void ActivityLog::worked(std::string_view device, Cycles start, Cycles end) {
