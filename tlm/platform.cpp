@@ -29,8 +29,8 @@ namespace {
 // Users' devices are among them, and may lie inside modules of their own.
 void restart_devices(const std::vector<sc_core::sc_object*>& objects, Cycles at) {
   for (sc_core::sc_object* object : objects) {
-    if (auto* device = dynamic_cast<RegisterDevice*>(object)) device->restart(at);
     restart_devices(object->get_child_objects(), at);
+    if (auto* device = dynamic_cast<RegisterDevice*>(object)) device->restart(at);
   }
 }
 

@@ -1,6 +1,7 @@
 """What runs and sweeps have found."""
 
 import csv
+import io
 import json
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -120,16 +121,18 @@ def _value_of(column: str, cell: str) -> int | float | str | None:
 def load_sweep(path: FilePath) -> Table:
     """From the folder that `rvdla sweep --out` named, or from the results.csv in it."""
     file = Path(path, "results.csv") if Path(path).is_dir() else Path(path)
-    lines = [line for line in csv.reader(_read(file).splitlines(keepends=True)) if any(line)]
+    lines = [line for line in csv.reader(io.StringIO(_read(file), newline=""))
+             if "".join(line).strip()]
     if not lines or not {"network", "status"} <= set(lines[0]):
         raise InputError(f"{file}: these are not the results of a sweep, as rvdla writes them")
-    columns = lines[0]
+    header = lines[0]
     rows = []
     for number, cells in enumerate(lines[1:], 1):
-        if len(cells) != len(columns):
-            raise InputError(f"{file}: row {number} has {len(cells)} cells, not {len(columns)}")
-        rows.append(Fields(zip(columns, map(_value_of, columns, cells))))
-    return Table(columns, rows)
+        if len(cells) != len(header):
+            raise InputError(f"{file}: row {number} has {len(cells)} cells, not {len(header)}")
+        rows.append(Fields((column, _value_of(column, cell))
+                           for column, cell in zip(header, cells) if column))
+    return Table([column for column in header if column], rows)
 
 
 def load_run(path: FilePath) -> Run:
