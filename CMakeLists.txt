@@ -42,6 +42,8 @@ add_subdirectory(tools)
 add_subdirectory(python)
 add_subdirectory(examples/backend)
 add_subdirectory(examples/device)
+# What `rvdla new` copies.
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/examples/plugins ${PROJECT_BINARY_DIR}/projects SYMBOLIC)
 
 include(ExternalProject)
 ExternalProject_Add(firmware

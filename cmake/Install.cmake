@@ -7,7 +7,10 @@ install(DIRECTORY ${PROJECT_BINARY_DIR}/rtl DESTINATION ${home}
         FILES_MATCHING PATTERN *.sv PATTERN *.svh PATTERN glue.* PATTERN CMakeFiles EXCLUDE)
 install(DIRECTORY ${RVDLA_GENERATED} DESTINATION ${home} PATTERN *.cc EXCLUDE)
 install(SCRIPT ${PROJECT_BINARY_DIR}/firmware/cmake_install.cmake)
-install(DIRECTORY examples DESTINATION share/rvdla USE_SOURCE_PERMISSIONS PATTERN __pycache__ EXCLUDE)
+install(DIRECTORY examples DESTINATION share/rvdla USE_SOURCE_PERMISSIONS
+        PATTERN __pycache__ EXCLUDE PATTERN build EXCLUDE)
+install(DIRECTORY examples/plugins/ DESTINATION ${home}/projects USE_SOURCE_PERMISSIONS
+        PATTERN build EXCLUDE)
 install(DIRECTORY docs DESTINATION share/doc/rvdla)
 install(FILES README.md DESTINATION share/doc/rvdla)
 install(FILES ${PROJECT_BINARY_DIR}/manual/rvdla.1.gz DESTINATION share/man/man1)

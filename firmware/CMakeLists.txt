@@ -60,7 +60,9 @@ set_source_files_properties(${kernels} PROPERTIES COMPILE_OPTIONS
 add_executable(capture apps/capture.c)
 target_link_libraries(capture board_rv32imc)
 
-# These three are RV32I, so they link with any of the boards.
+# These four are RV32I, so they link with any of the boards.
+add_library(plugins STATIC runtime/plugins.c)
+target_link_options(plugins INTERFACE LINKER:--wrap=rvdla_call_kernel,--undefined=rvdla_call_kernel)
 add_library(tasks STATIC drivers/tasks.c)
 # The board has weak functions of the same names, and may be searched first.
 target_link_options(tasks INTERFACE LINKER:--undefined=rvdla_hand_over)
@@ -71,7 +73,7 @@ add_library(classifier STATIC
   classifier/classify.S classifier/fail.S classifier/matrices.S classifier/products.S
   classifier/vectors.S)
 target_link_libraries(classifier INTERFACE venus)
-foreach(library tasks venus classifier)
+foreach(library plugins tasks venus classifier)
   target_include_directories(${library} PRIVATE .)
   target_include_directories(${library} SYSTEM PRIVATE ${RVDLA_GENERATED})
   target_compile_options(${library} PRIVATE -march=rv32i)
@@ -86,7 +88,7 @@ target_link_libraries(ladder board_rv32imc classifier)
 
 # The SDK. It has the sources too, for a debugger to show.
 install(TARGETS ${programs} capture classify ladder DESTINATION lib/rvdla/firmware)
-install(TARGETS ${libraries} tasks venus classifier EXPORT sdk DESTINATION ${sdk}/lib
+install(TARGETS ${libraries} plugins tasks venus classifier EXPORT sdk DESTINATION ${sdk}/lib
         INCLUDES DESTINATION ${sdk})
 install(EXPORT sdk NAMESPACE rvdla:: FILE rvdla-sdk-targets.cmake DESTINATION ${sdk}/cmake)
 install(DIRECTORY apps classifier cmake drivers kernels movement runtime startup venus

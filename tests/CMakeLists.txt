@@ -17,6 +17,13 @@ add_executable(rvdla_with_slow_targets devices/slow_targets.cpp)
 target_compile_definitions(rvdla_with_slow_targets PRIVATE RVDLA_HOME="${PROJECT_BINARY_DIR}")
 target_link_libraries(rvdla_with_slow_targets PRIVATE rvdla_cli PkgConfig::systemc rvdla_warnings)
 
+add_library(copier_plugin MODULE devices/copier_plugin.cpp)
+target_link_libraries(copier_plugin PRIVATE rvdla::plugin rvdla_warnings)
+# The tests build these against an installation. Here they give clang-tidy their flags.
+foreach(name accelerator instruction)
+  add_subdirectory(${PROJECT_SOURCE_DIR}/examples/plugins/${name} ${name} EXCLUDE_FROM_ALL)
+endforeach()
+
 add_executable(arithmetic_benchmark benchmarks/arithmetic.cpp)
 target_link_libraries(arithmetic_benchmark PRIVATE
   benchmark::benchmark_main rvdla_test_support rvdla_warnings)

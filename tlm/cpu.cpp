@@ -120,6 +120,7 @@ void Cpu::thread() {
 
 void Cpu::run() {
   core_ = make_core_(*this, request_ram(instructions).value(), boot_.entry);
+  core_->allow_direct_data(has_ram_);
   sample_interrupts();
   if (boot_.tohost) watch(*boot_.tohost, boot_.tohost_bytes);
   update_breakpoints();
@@ -262,7 +263,7 @@ std::optional<core::DirectMemory> Cpu::request_ram(tlm::tlm_initiator_socket<>& 
 
 void Cpu::revoke_ram(sc_dt::uint64 /*start*/, sc_dt::uint64 /*end*/) {
   has_ram_ = false;
-  core_->allow_direct_data(false);
+  if (core_) core_->allow_direct_data(false);
 }
 
 core::BusReply Cpu::transport(tlm::tlm_initiator_socket<>& socket, tlm::tlm_command command,

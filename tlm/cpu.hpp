@@ -78,6 +78,7 @@ class Cpu : public sc_core::sc_module, private core::Bus {
   std::function<std::uint64_t(Cycles)> read_timer;
   std::function<void(Address)> on_store;
   std::function<void()> on_reset;
+  std::function<std::optional<core::CustomResult>(const core::CustomCall&)> on_custom;
   std::vector<Probe*> probes;
   core::DirectAccess* memories = nullptr;
 
@@ -107,6 +108,9 @@ class Cpu : public sc_core::sc_module, private core::Bus {
   std::uint64_t timer(Cycles at) override { return read_timer(at); }
   std::uint32_t host_call(std::uint32_t operation, std::uint32_t argument, Cycles at) override;
   core::DirectAccess* direct_access() override { return memories; }
+  std::optional<core::CustomResult> custom(const core::CustomCall& call) override {
+    return on_custom(call);
+  }
 
   Clock clock_;
   MakeCore make_core_;

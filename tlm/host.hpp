@@ -46,6 +46,16 @@ struct Overruns {
   std::uint64_t microphone = 0;     // Samples.
 };
 
+// What a plug-in did in a run.
+struct PluginTotals {
+  Cycles busy_cycles = 0;
+  Bytes read_bytes = 0;
+  Bytes written_bytes = 0;
+  Cycles contention_cycles = 0;  // In which its master waited for a port that another had.
+  std::uint64_t instructions = 0;
+  std::uint64_t checked_instructions = 0;  // Of a core, in lock-step.
+};
+
 struct Outcome {
   Ending ending = Ending::Exit;
   std::uint32_t code = 0;
@@ -56,6 +66,7 @@ struct Outcome {
   std::uint64_t restarts = 0;
   // When each byte that the UART still held at the end would have arrived.
   std::vector<Cycles> late_bytes{};
+  std::vector<PluginTotals> plugins{};  // In the order of the configuration.
 };
 
 struct HostReply {

@@ -37,6 +37,7 @@ class Interconnect : public sc_core::sc_module, public core::DirectAccess {
     faulty_ = span;
     arbiter_->inject_errors(span);
   }
+  bool has_injected_errors(const memory::Span& span) const { return faulty_.overlaps(span); }
 
   // A master moves the data of its grants through its socket.
   void add_master(memory::Master& master, tlm::tlm_initiator_socket<>& socket);

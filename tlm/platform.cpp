@@ -6,8 +6,6 @@
 
 #include "spec/registers.h"
 #include "tlm/agenda.hpp"
-#include "tlm/devices/alarm.hpp"
-#include "tlm/devices/dma.hpp"
 #include "tlm/devices/host_devices.hpp"
 #include "tlm/devices/htif.hpp"
 #include "tlm/devices/microphone.hpp"
@@ -15,10 +13,12 @@
 #include "tlm/devices/watchdog.hpp"
 #include "tlm/extension.hpp"
 #include "tlm/rtl/block.hpp"
+#include "tlm/rtl/rtl_failure.hpp"
 #include "tlm/subsystems/accelerator_subsystem.hpp"
 #include "tlm/subsystems/camera_subsystem.hpp"
 #include "tlm/subsystems/core_complex.hpp"
 #include "tlm/subsystems/memories.hpp"
+#include "tlm/subsystems/plugins.hpp"
 
 // The SystemC library refers to this, but only its own main(), which we replace, would call it.
 [[gnu::weak]] int sc_main(int /*argc*/, char** /*argv*/) { std::abort(); }
@@ -44,8 +44,7 @@ struct Platform::System {
         finisher("finisher", complex.clock),
         uart("uart", complex.clock, host, config.uart_hz),
         marker("marker", complex.clock, host),
-        dma("dma", complex.clock, config.bus),
-        alarm("alarm", complex.clock),
+        plugins(complex),
         watchdog("watchdog", complex.clock),
         microphone("microphone", complex.clock, config.bus, config.microphone_hz),
         imaging(config, complex, memories, host),
@@ -53,12 +52,16 @@ struct Platform::System {
         agenda("agenda", complex.clock) {
     map_devices(config);
     uart.interrupt.out(complex.plic.source(RVDLA_UART_INTERRUPT));
-    alarm.interrupt.out(complex.plic.source(RVDLA_ALARM_INTERRUPT));
     finisher.on_end = [this](Ending ending, std::uint32_t code) { complex.cpu.end(ending, code); };
     connect_marker();
+    // Also when the model stands in for a user's core, so that the two can be compared.
+    for (const PluginConfig& plugin : config.plugins) {
+      if (plugin.kind == PluginKind::Core) marker.trusts_readings = false;
+    }
     connect_resets(config.restarts);
 
     Board board(complex.clock, complex.bus, complex.plic);
+    plugins.attach(config, board);
     for (const Extension& extend : extensions()) users_devices.push_back(extend(board));
   }
 
@@ -78,10 +81,10 @@ struct Platform::System {
     bus.map_device(finisher.socket, {RVDLA_FINISHER_BASE, RVDLA_FINISHER_SIZE});
     accelerators.attach(config);
     memories.add_local_memories(config.accelerator, bus);
-    complex.add_master(dma, {RVDLA_DMA_BASE, RVDLA_DMA_SIZE}, RVDLA_DMA_INTERRUPT);
+    plugins.add_own("dma", {RVDLA_DMA_BASE, RVDLA_DMA_SIZE}, RVDLA_DMA_INTERRUPT, config);
     complex.add_master(imaging.capture, {RVDLA_CAPTURE_BASE, RVDLA_CAPTURE_SIZE},
                        RVDLA_CAPTURE_INTERRUPT);
-    bus.map_device(alarm.socket, {RVDLA_ALARM_BASE, RVDLA_ALARM_SIZE});
+    plugins.add_own("alarm", {RVDLA_ALARM_BASE, RVDLA_ALARM_SIZE}, RVDLA_ALARM_INTERRUPT, config);
     bus.map_device(watchdog.socket, {RVDLA_WATCHDOG_BASE, RVDLA_WATCHDOG_SIZE});
     bus.map_device(microphone.socket, {RVDLA_MICROPHONE_BASE, RVDLA_MICROPHONE_SIZE});
     bus.add_master(microphone.master(), microphone.memory_socket);
@@ -120,6 +123,7 @@ struct Platform::System {
     ++restart_count;
     host.restarting(watchdog.reset_cause, now);
     restart_devices(sc_core::sc_get_top_level_objects(), now);
+    plugins.restart();
     complex.bus.reschedule(now);
     // The PLIC must forget what its sources showed until then.
     complex.cpu.settle();
@@ -145,8 +149,7 @@ struct Platform::System {
   Finisher finisher;
   Uart uart;
   Marker marker;
-  Dma dma;
-  Alarm alarm;
+  Plugins plugins;
   Watchdog watchdog;
   Microphone microphone;
   CameraSubsystem imaging;
@@ -270,13 +273,18 @@ Outcome Platform::run(const Boot& boot) {
   Cpu& cpu = system_->complex.cpu;
   cpu.set_boot(boot);
   if (boot.tohost) system_->add_htif(boot);
+  Outcome outcome;
   try {
     cpu.simulate();
+    outcome = cpu.outcome();
+  } catch (const RtlFailure&) {
+    Block::rethrow_failure();
+    throw;
   } catch (const sc_core::sc_report&) {
     Block::rethrow_failure();
     throw;
   }
-  Outcome outcome = cpu.outcome();
+  outcome.plugins = system_->plugins.finish(outcome.hart.counters.cycles);
   // A script that stops the run must not see what the firmware has not sent by then.
   if (outcome.ending != Ending::Stopped) outcome.late_bytes = system_->uart.finish_sending();
   outcome.overruns = system_->uart.overruns();

@@ -17,6 +17,7 @@
 #include "models/memory/master.hpp"
 #include "tlm/camera_config.hpp"
 #include "tlm/host.hpp"
+#include "tlm/plugin_config.hpp"
 #include "tlm/probe.hpp"
 #include "tlm/rtl/rtl_config.hpp"
 
@@ -64,6 +65,11 @@ struct PlatformConfig {
   Hertz uart_hz = 0;  // 0: bytes take no time.
   Hertz microphone_hz = 16000;
   bool restarts = false;  // After a reset. If not, the run ends there.
+  std::vector<PluginConfig> plugins{};
+
+  bool runs_verilog(const PluginConfig& plugin) const;
+  // The plug-in that takes the core's place in this run, or null.
+  const PluginConfig* users_core() const;
 
   dla::Clocks clocks() const {
     return {clock_hz, accelerator.clock_hz != 0 ? accelerator.clock_hz : clock_hz};

@@ -135,16 +135,17 @@ class Emitter {
     rvdla_loadable_layer layer{};
     layer.estimate = plan.estimate;
     layer.name_offset = image_.append_name(node.name);
-    layer.reason_offset = image_.append_name(plan.reason);
+    layer.reason_offset = image_.append_name(plan.unit == Unit::Plugin ? plan.plugin : plan.reason);
     layer.output = placed(node, whole_view(graph_, node.output));
     if (node.as<Convolution>() != nullptr) {
       layer.macs = graph_.tensors[node.output].shape.elements() *
                    graph_.input_of(node, Convolution::kWeights).shape.stride(0);
     }
-    if (plan.unit == Unit::Cpu) {
-      emit_calls(node, layer);
-    } else {
+    if (plan.unit == Unit::Dla) {
       emit_commands(node, plan, layer);
+    } else {
+      layer.unit = plan.unit == Unit::Plugin ? RVDLA_UNIT_PLUGIN : RVDLA_UNIT_CPU;
+      emit_calls(node, layer);
     }
     return layer;
   }
@@ -160,8 +161,12 @@ class Emitter {
       calls.push_back({call.kernel, static_cast<std::uint32_t>(operands.size()),
                        image_.append(bytes_of(operands), kRecordAlignment),
                        image_.append(config, kRecordAlignment)});
+      if (layer.unit != RVDLA_UNIT_PLUGIN) continue;
+      needs_version_2(node.place);
+      const rvdla_plugin_call claimed{layer.reason_offset, call.kernel, calls.back().config_offset};
+      calls.back().kernel = RVDLA_UNIT_PLUGIN_KERNEL;
+      calls.back().config_offset = image_.append(bytes_of(claimed), kRecordAlignment);
     }
-    layer.unit = RVDLA_UNIT_CPU;
     layer.body_offset = image_.append(bytes_of(calls), kRecordAlignment);
     layer.body_count = calls.size();
   }

@@ -13,8 +13,10 @@ std::string LoadableBackend::describe(const Compilation& compilation) const {
   for (const Node& node : compilation.graph.nodes) {
     if (plan_.layers.empty() || node.as<Reshape>() != nullptr) continue;
     const LayerPlan& layer = plan_.layers[node.output];
-    text += fmt::format("{} is on the {}", node.name,
-                        layer.unit == Unit::Dla ? "accelerator" : "core: " + layer.reason);
+    std::string unit = "core: " + layer.reason;
+    if (layer.unit == Unit::Dla) unit = "accelerator";
+    if (layer.unit == Unit::Plugin) unit = "plug-in " + layer.plugin;
+    text += fmt::format("{} is on the {}", node.name, unit);
     if (layer.tiling.tile != Sizes{}) {
       text += fmt::format(", in tiles of {} from {}, {} outermost{}",
                           fmt::join(layer.tiling.tile, "x"), fmt::join(layer.problem.sizes(), "x"),

@@ -24,6 +24,8 @@ struct LayerPlan {
   bool resident = false;
   std::uint32_t first_line = 0;
   std::uint32_t streaming_lines = 0;
+
+  std::string plugin{};  // The one that has claimed it.
 };
 
 struct Plan {
@@ -36,6 +38,9 @@ void size_arrays(const Compilation& compilation, Plan& plan);
 void assign_units(const Compilation& compilation, Plan& plan);
 void slice_layers(const Compilation& compilation, Plan& plan);
 void emit_loadable(Compilation& compilation, const Plan& plan);
+
+// The name of the first plug-in that claims the node. Empty if none does.
+std::string claimant_of(const Compilation& compilation, const Node& node);
 
 // The accelerator takes one from version 2 of the loadable on.
 bool has_weight_zero_point(const Graph& graph, const Node& node);

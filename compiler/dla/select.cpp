@@ -92,6 +92,11 @@ void assign_units(const Compilation& compilation, Plan& plan) {
   plan.layers.assign(graph.tensors.size(), {});
   for (const Node& node : graph.nodes) {
     LayerPlan& layer = plan.layers[node.output];
+    layer.plugin = claimant_of(compilation, node);
+    if (!layer.plugin.empty()) {
+      layer.unit = Unit::Plugin;
+      continue;
+    }
     if (compilation.target.preferred_unit == Unit::Cpu) {
       layer.reason = kBackendIsCpu;
       continue;

@@ -21,6 +21,8 @@ const KernelRow& kernel_row(std::uint32_t kernel) {
   throw std::logic_error("a node names a kernel that spec/kernels.toml does not have");
 }
 
+std::vector<KernelRow> kernel_rows() { return {std::begin(kRows), std::end(kRows)}; }
+
 std::string_view name_of(std::uint32_t kernel, const KernelConfig& config) {
   static const Names kFunctions{RVDLA_FUNCTION_NAMES};
   static const Names kBinaries{RVDLA_BINARY_NAMES};

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <string_view>
 #include <variant>
+#include <vector>
 
 #include "spec/kernel_rows.h"
 #include "spec/kernels.h"
@@ -29,6 +30,7 @@ struct KernelRow {
 };
 
 const KernelRow& kernel_row(std::uint32_t kernel);
+std::vector<KernelRow> kernel_rows();
 
 #define RVDLA_ALTERNATIVE(record) , rvdla_##record
 using KernelConfig = std::variant<std::monostate RVDLA_KERNEL_RECORDS(RVDLA_ALTERNATIVE)>;

@@ -133,8 +133,9 @@ class Reader {
         const rvdla_loadable_layer& layer = layers[stage.first_layer + i];
         require(is_sound(layer.output) && fits(layer.output, stage),
                 "a layer's output is not a valid tensor");
-        loadable_.layers.push_back(
-            {name_at(layer.name_offset), name_at(layer.reason_offset), index, layer});
+        LoadableLayer read{name_at(layer.name_offset), name_at(layer.reason_offset), index, layer};
+        if (layer.unit == RVDLA_UNIT_PLUGIN) std::swap(read.plugin, read.reason);
+        loadable_.layers.push_back(std::move(read));
       }
     }
   }
@@ -199,6 +200,11 @@ class Reader {
 };
 
 }  // namespace
+
+std::string LoadableLayer::unit() const {
+  if (!plugin.empty()) return plugin;
+  return on_accelerator() ? "dla" : "cpu";
+}
 
 std::string_view LoadablePort::type() const {
   switch (record.host_type) {

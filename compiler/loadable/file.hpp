@@ -16,7 +16,11 @@ struct LoadableLayer {
   std::string reason;  // Why it runs on the core.
   std::size_t stage;
   rvdla_loadable_layer record;
+  std::string plugin{};  // The one that runs it, if any.
 
+  // As reports name it.
+  std::string unit() const;
+  bool on_core() const { return !on_accelerator() && plugin.empty(); }
   bool on_accelerator() const { return record.unit == RVDLA_UNIT_DLA; }
 };
 

@@ -1,6 +1,9 @@
 #pragma once
 
 #include <array>
+#include <optional>
+#include <string>
+#include <vector>
 
 #include "compiler/target/fpga.hpp"
 #include "models/dla/timing/equations.hpp"
@@ -8,7 +11,7 @@
 
 namespace rvdla::compiler {
 
-enum class Unit : std::uint8_t { Cpu, Dla };
+enum class Unit : std::uint8_t { Cpu, Dla, Plugin };
 
 // What is built where neither the platform nor the network says otherwise.
 inline constexpr rvdla_dla_build kDefaultBuild{8, 8, 4, 8, 32768, 128, 4096, 16384, 2048, 256};
@@ -30,6 +33,17 @@ inline rvdla_dla_build with_defaults(rvdla_dla_build build) {
   return build;
 }
 
+// Layers that a plug-in takes. The message Claim of spec/platform.proto describes the conditions.
+struct Claim {
+  std::string plugin;
+  std::string kernel;
+  std::string type;  // Empty: any.
+  std::optional<std::uint32_t> window;
+  std::optional<std::uint32_t> stride;
+  std::optional<std::uint32_t> max_padding;
+  std::uint32_t channel_multiple = 1;
+};
+
 // The system that a network is compiled for.
 struct Target {
   Unit preferred_unit = Unit::Dla;
@@ -46,6 +60,7 @@ struct Target {
 
   // The newest version of the loadable that the firmware can run.
   std::uint32_t newest_loadable = RVDLA_LOADABLE_VERSION;
+  std::vector<Claim> claims{};
 };
 
 }  // namespace rvdla::compiler

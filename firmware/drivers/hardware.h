@@ -20,11 +20,20 @@
 #define RVDLA_CSR_SET(name, bits) __asm__ volatile("csrs " #name ", %0" ::"r"(bits) : "memory")
 #define RVDLA_CSR_CLEAR(name, bits) __asm__ volatile("csrc " #name ", %0" ::"r"(bits) : "memory")
 
-#define RVDLA_MISA_CUSTOM (1U << 23) /* On our cores, the packed dot product. */
+#define RVDLA_MISA_CUSTOM (1U << 23) /* Some extension that is not standard. */
+/* Our cores have this in mimpid if they have the packed dot product. */
+#define RVDLA_MIMPID_DOT_PRODUCT 0x5d070000U
 #define RVDLA_MSTATUS_MIE (1U << 3)
 #define RVDLA_MIE_SOFTWARE (1U << 3)
 #define RVDLA_MIE_TIMER (1U << 7)
 #define RVDLA_MIE_EXTERNAL (1U << 11)
+
+static inline int rvdla_has_dot_product(uint32_t mimpid) {
+  uint32_t difference = 0;
+  /* In C, the compiler would build the constant again for each use of the result. */
+  __asm__("xor %0, %1, %2" : "=r"(difference) : "r"(mimpid), "r"(RVDLA_MIMPID_DOT_PRODUCT));
+  return difference == 0;
+}
 
 /* Orders memory accesses around a device that reads or writes memory itself. */
 static inline void rvdla_fence(void) { __asm__ volatile("fence" ::: "memory"); }

@@ -117,8 +117,7 @@ int main(int argc, char** argv) {
   uint64_t baseline = 0;
   printf("%-20s%14s%10s%8s\n", "", "cycles", "speed-up", "argmax");
   for (const rung* how = rungs; how != rungs + sizeof rungs / sizeof *rungs; ++how) {
-    if (how->narrow == &with_packed_dot_product &&
-        (RVDLA_CSR_READ(misa) & RVDLA_MISA_CUSTOM) == 0) {
+    if (how->narrow == &with_packed_dot_product && !rvdla_has_dot_product(RVDLA_CSR_READ(mimpid))) {
       printf("%-20s  skipped: it needs core.isa=rv32imac_xdot\n", how->name);
       continue;
     }

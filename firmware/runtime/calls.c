@@ -22,9 +22,10 @@ static rvdla_status call_with_window(const rvdla_tensor* in, const rvdla_window_
   const window_call* call = context;
   const rvdla_tensor* k = call->constants;
   const bool narrow = in->element_type == RVDLA_TYPE_SA8;
-  const bool packed = (RVDLA_CSR_READ(misa) & RVDLA_MISA_CUSTOM) != 0;
+  const uint32_t implementation = RVDLA_CSR_READ(mimpid);
   if (call->kernel == RVDLA_KERNEL_MAXPOOL) return IN_FORMAT(maxpool_nhwc)(in, config, out);
   if (call->kernel == RVDLA_KERNEL_AVEPOOL) return IN_FORMAT(avepool_nhwc)(in, config, out);
+  const bool packed = rvdla_has_dot_product(implementation);
 #define CONVOLUTION(format)                                                                    \
   (call->kernel == RVDLA_KERNEL_DEPTHWISE_CONV2D ? rvdla_krn_depthwise_conv2d_nhwc_##format    \
    : packed                                      ? rvdla_krn_group_conv2d_nhwc_##format##_xdot \

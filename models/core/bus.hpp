@@ -64,6 +64,21 @@ struct BusReply {
   Cycles stable_until = 0;
 };
 
+struct CustomCall {
+  unsigned opcode;  // 0 for custom-0, and 1 for custom-1.
+  std::uint32_t function;
+  std::uint32_t rs1;
+  std::uint32_t rs2;
+  Cycles at;
+};
+
+struct CustomResult {
+  static constexpr std::uint32_t kMaxCycles = 60000;
+
+  std::uint32_t value;
+  std::uint32_t cycles;  // At least 1.
+};
+
 // The core's view of the system. A call may move the core's deadline, or halt it.
 class Bus {
  public:
@@ -86,6 +101,8 @@ class Bus {
   virtual std::uint32_t host_call(std::uint32_t operation, std::uint32_t argument, Cycles at) = 0;
 
   virtual DirectAccess* direct_access() { return nullptr; }
+  // Nothing if there is no such instruction.
+  virtual std::optional<CustomResult> custom(const CustomCall& /*call*/) { return std::nullopt; }
 };
 
 }  // namespace rvdla::core

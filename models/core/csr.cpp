@@ -30,6 +30,7 @@ enum Number : std::uint32_t {
   kMcycle = 0xb00,
   kCycle = 0xc00,
   kMvendorid = 0xf11,
+  kMimpid = 0xf13,
   kMconfigptr = 0xf15,
 };
 
@@ -38,6 +39,7 @@ constexpr std::uint32_t kStatusMpie = 1U << 7;
 constexpr unsigned kStatusMppShift = 11;
 constexpr std::uint32_t kStatusMprv = 1U << 17;
 constexpr std::uint32_t kStatusTw = 1U << 21;
+constexpr std::uint32_t kMimpidWithDotProduct = 0x5d070000;
 constexpr std::uint32_t kMisaUser = 1U << ('U' - 'A');
 constexpr std::uint32_t kUpperHalf = 0x80;
 constexpr unsigned kTime = 1;
@@ -177,6 +179,7 @@ std::optional<std::uint32_t> read_csr(Context& context, std::uint32_t number) {
   const Csrs& csr = hart.csr;
   switch (number) {
     case kMstatus: return read_status(csr);
+    case kMimpid: return context.config.isa.has(Extension::Xdot) ? kMimpidWithDotProduct : 0;
     case kMisa: return context.config.isa.misa() | (has_user_mode(context) ? kMisaUser : 0);
     case kMie: return csr.mie;
     case kMtvec: return csr.mtvec;
@@ -207,7 +210,7 @@ std::optional<std::uint32_t> read_csr(Context& context, std::uint32_t number) {
   if (number - index == kMcountinhibit && index >= kFirstEvent) {
     return index < Csrs::kCounters ? index : 0;
   }
-  // No triggers and no identity: the specification lets all of these read as zero.
+  // No triggers and no other identity: the specification lets all of these read as zero.
   if ((number >= kTselect && number <= kTdata3) ||
       (number >= kMvendorid && number <= kMconfigptr)) {
     return 0;

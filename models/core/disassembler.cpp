@@ -47,6 +47,8 @@ std::string operands(const Instruction& in) {
     return in.op() == Op::Lr ? fmt::format("{},({})", rd, rs1)
                              : fmt::format("{},{},({})", rd, rs2, rs1);
   }
+  if (in.op() == Op::Custom0 || in.op() == Op::Custom1)
+    return fmt::format("{},{},{},{}", rd, rs1, rs2, custom_function(in.bits));
   if (in.kind() == Kind::Load || in.op() == Op::Jalr)
     return fmt::format("{},{}({})", rd, s32(in.imm), rs1);
   switch (format) {

@@ -101,6 +101,11 @@ constexpr std::uint32_t field(std::uint32_t bits, unsigned high, unsigned low) {
   return (bits >> low) & ((2U << (high - low)) - 1);
 }
 
+// Which of an opcode's custom instructions this is: funct7 and then funct3, as in CFU Playground.
+constexpr std::uint32_t custom_function(std::uint32_t bits) {
+  return field(bits, 31, 25) << 3 | field(bits, 14, 12);
+}
+
 constexpr unsigned bit_width(std::uint32_t value) {
   return value == 0 ? 0 : 32 - __builtin_clz(value);
 }

@@ -6,7 +6,7 @@
 
 namespace rvdla::core {
 
-enum class Extension : std::uint8_t { I, M, A, C, Zba, Zbb, Xdot };
+enum class Extension : std::uint8_t { I, M, A, C, Zba, Zbb, Xdot, Custom0, Custom1 };
 
 // The extensions of a core. Zicsr, Zicntr and Zifencei are always there, as part of I.
 class Isa {
@@ -15,6 +15,7 @@ class Isa {
   static std::optional<Isa> parse(std::string_view name);
 
   bool has(Extension extension) const { return (bits_ & mask(extension)) != 0; }
+  void add(Extension extension) { bits_ |= mask(extension); }
   std::uint32_t misa() const;
 
  private:

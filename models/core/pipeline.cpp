@@ -258,7 +258,10 @@ void Pipeline::retire(Stall stall) {
 }
 
 void Pipeline::compute(const Instruction& in, unsigned width) {
-  const std::uint32_t cycles = compute_cycles(in.op(), width, timing_);
+  compute_for(in, compute_cycles(in.op(), width, timing_));
+}
+
+void Pipeline::compute_for(const Instruction& in, std::uint32_t cycles) {
   issue(in, cycles, Stall::Multiply);
   if (!has_execute_stage()) pass(cycles - 1, Stall::Multiply);
   leave_decoder(Stall::Multiply);

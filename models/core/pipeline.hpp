@@ -95,6 +95,7 @@ class Pipeline {
 
   // Each of these runs the instruction that has entered, and counts it.
   void compute(const Instruction& in, unsigned width);
+  void compute_for(const Instruction& in, std::uint32_t cycles);
   void branch_not_taken(const Instruction& in);
   // A jump, a taken branch or a fence that fetches again.
   void jump(const Instruction& in, Address target);

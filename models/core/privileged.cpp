@@ -82,6 +82,18 @@ void execute_ebreak(Context& context, const Instruction& instruction) {
   context.step_over(instruction);
 }
 
+void execute_custom(Context& context, const Instruction& instruction) {
+  Hart& hart = context.hart;
+  const unsigned opcode = instruction.op() == Op::Custom1 ? 1 : 0;
+  const std::optional<CustomResult> result =
+      context.bus.custom({opcode, custom_function(instruction.bits), hart.x[instruction.rs1],
+                          hart.x[instruction.rs2], context.now()});
+  if (!result) return enter_trap(context, Cause::IllegalInstruction, instruction.bits, true);
+  hart.x[instruction.rd] = result->value;
+  context.pipeline.compute_for(instruction, result->cycles);
+  context.step_over(instruction);
+}
+
 }  // namespace
 
 std::string_view describe(Cause cause) {
@@ -166,6 +178,8 @@ void execute_system(Context& context, const Instruction& instruction) {
     case Op::Ebreak: return execute_ebreak(context, instruction);
     case Op::Ecall:
       return take_trap(context, is_user ? Cause::UserEnvironmentCall : Cause::EnvironmentCall, 0);
+    case Op::Custom0:
+    case Op::Custom1: return execute_custom(context, instruction);
     case Op::FetchFault: return take_trap(context, Cause::FetchAccess, instruction.imm);
     default: return enter_trap(context, Cause::IllegalInstruction, instruction.bits, true);
   }

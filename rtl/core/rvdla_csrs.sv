@@ -52,6 +52,9 @@ module rvdla_csrs
   logic is_event, is_pmp, is_trigger, is_identity, reads_as_zero;
   assign is_event = number_i >= 12'h323 && number_i <= 12'h33f;
   assign is_pmp = number_i >= 12'h3a0 && number_i <= 12'h3ef;
+  localparam logic [11:0] CsrMimpid = 12'hf13;
+  localparam logic [31:0] MimpidWithDotProduct = 32'h5d07_0000;
+
   assign is_trigger = number_i >= 12'h7a0 && number_i <= 12'h7a3;
   assign is_identity = number_i >= 12'hf11 && number_i <= 12'hf15;
   assign reads_as_zero = number_i == CsrMstatush || is_pmp || is_trigger || is_identity;
@@ -62,6 +65,7 @@ module rvdla_csrs
     case (number_i)
       CsrMstatus: rdata_o = {19'b0, 2'b11, 3'b0, were_enabled_q, 3'b0, interrupts_enabled_o, 3'b0};
       CsrMisa: rdata_o = Misa;
+      CsrMimpid: rdata_o = Misa[23] ? MimpidWithDotProduct : '0;
       CsrMie: rdata_o = mie_o;
       CsrMtvec: rdata_o = mtvec_o;
       CsrMcountinhibit: rdata_o = 32'(inhibit_q);

@@ -193,7 +193,7 @@ def test_an_idle_block_is_not_clocked():
 
 
 @pytest.mark.parametrize("arguments, cause", [
-    (["--rtl", "gpu"], "must be dla, core or all"),
+    (["--rtl", "gpu"], "must be dla, core, plugins or all"),
     (["--rtl", "all", "--set", "core.profile=cv32e40p"], "use --rtl dla"),
     (["--rtl", "core", "--set", "core.isa=rv32imac_zbb"], "beyond rv32imac"),
     (["--set", "rtl_stalls.percent=5"], "needs --rtl dla"),

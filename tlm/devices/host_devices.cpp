@@ -61,6 +61,7 @@ Marker::Marker(const sc_core::sc_module_name& name, const Clock& clock, Host& ho
 }
 
 std::optional<Cycles> Marker::cycle_of_mark(Cycles at) {
+  if (!trusts_readings) return at;
   const std::uint64_t reading = std::uint64_t{reading_[1]} << 32 | reading_[0];
   // A reading that makes no sense now may be from before the last write to mcycle.
   for (const Cycles offset : {at - read_mcycle(at), last_offset_}) {

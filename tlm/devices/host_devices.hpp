@@ -27,6 +27,8 @@ class Marker : public RegisterDevice {
 
   // What the core's mcycle holds at a cycle.
   std::function<std::uint64_t(Cycles)> read_mcycle = [](Cycles at) { return at; };
+  // A user's core may count otherwise, as in its sleep. Its marks are timed by their writes.
+  bool trusts_readings = true;
   // Returns false if there is no valid frame at the address.
   std::function<bool(Address)> on_frame;
   std::function<void(Cycles)> on_capture_done;

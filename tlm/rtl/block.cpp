@@ -24,8 +24,13 @@ int verilator_seed(std::uint32_t seed) {
 }  // namespace
 
 Block::Block(const BlockSpec& spec, const RtlConfig& config, const std::string& name)
+    : Block(build_block(spec, config), spec.top, config, name) {
+  add_clock(&port<std::uint8_t>("clk_i"));
+}
+
+Block::Block(const std::string& path, const std::string& top, const RtlConfig& config,
+             const std::string& name)
     : waves_(config.waves) {
-  const std::string path = build_block(spec, config);
   // It is never closed, because Verilator's runtime has destructors that run when the thread ends.
   void* library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
   if (library == nullptr) {
@@ -41,7 +46,6 @@ Block::Block(const BlockSpec& spec, const RtlConfig& config, const std::string& 
   bind(eval_, "rvdla_eval");
   bind(port_, "rvdla_port");
   instance_ = create(verilator_seed(config.stall_seed));
-  clock_ = &port<std::uint8_t>("clk_i");
   if (waves_.path.empty()) return;
 
   std::filesystem::path file = waves_.path;
@@ -54,7 +58,7 @@ Block::Block(const BlockSpec& spec, const RtlConfig& config, const std::string& 
   hierarchy_file_.emplace(partial + ".hier");
   if (!open_waves(instance_, partial.c_str()))
     throw InputError("{}: cannot write the waves", file.string());
-  config.say(fmt::format("the waves of {} go to {}", spec.top, file.string()));
+  config.say(fmt::format("the waves of {} go to {}", top, file.string()));
   recording.insert(this);
 }
 
@@ -78,8 +82,12 @@ void Block::rethrow_failure() {
 
 void Block::evaluate() {
   const char* message = eval_(instance_);
-  if (message == nullptr) return;
-  latest_failure = fmt::format("the RTL stopped in cycle {}: {}", cycle_, message);
+  if (message == nullptr || !heeds_assertions) return;
+  fail(fmt::format("the RTL stopped in cycle {}: {}", cycle_, message));
+}
+
+void Block::fail(const std::string& message) {
+  latest_failure = message;
   throw RtlFailure(latest_failure);
 }
 
@@ -102,12 +110,12 @@ void Block::reset() {
 }
 
 void Block::settle() {
-  *clock_ = 0;
+  for (std::uint8_t* input : clocks_) *input = 0;
   evaluate();
 }
 
 void Block::clock_unseen() {
-  *clock_ = 1;
+  for (std::uint8_t* input : clocks_) *input = 1;
   evaluate();
 }
 

@@ -4,7 +4,7 @@
 
 #include <filesystem>
 #include <map>
-#include <sstream>
+#include <regex>
 #include <thread>
 
 #include "support/error.hpp"
@@ -63,38 +63,80 @@ Sources read_sources(const BlockSpec& spec, const fs::path& root) {
   return sources;
 }
 
-Words verilator_command(const BlockSpec& spec, const Sources& sources, const WaveConfig& waves) {
+Words common_words(const std::string& top) {
   // The lint of scripts/lint covers the usual shapes; an odd one is no reason to refuse a run.
-  Words words{"verilator", "--cc", "--exe", "--prefix", "Vblock", "--top-module", spec.top,
-              "--Mdir", ".", "-O3",
-              // Verilator 5.006 can split a loop that it has made from its counter's declaration.
-              "-fno-reloop", "--x-assign", "unique", "--x-initial", "unique", "-Wno-fatal",
-              "-Wno-lint", "-CFLAGS", "-fPIC -fvisibility=hidden -include glue.hpp", "-LDFLAGS",
-              "-shared", "-o", "block.so", "-y", ".", "glue.cpp", "rvdla_spec.sv", "--assert"};
+  return {"verilator", "--cc", "--exe", "--prefix", "Vblock", "--top-module", top, "--Mdir", ".",
+          "-O3",
+          // Verilator 5.006 can split a loop that it has made from its counter's declaration.
+          "-fno-reloop", "--x-assign", "unique", "--x-initial", "unique", "-Wno-fatal", "-Wno-lint",
+          "-CFLAGS", "-fPIC -fvisibility=hidden -include glue.hpp", "-LDFLAGS", "-shared", "-o",
+          "block.so", "-y", ".", "glue.cpp"};
+}
+
+void add_tracing(const WaveConfig& waves, Words& words) {
+  if (waves.path.empty()) return;
+  words.emplace_back(fs::path(waves.path).extension() == ".fst" ? "--trace-fst" : "--trace");
+}
+
+Words verilator_command(const BlockSpec& spec, const Sources& sources, const WaveConfig& waves) {
+  Words words = common_words(spec.top);
+  words.insert(words.end(), {"rvdla_spec.sv", "--assert"});
   for (const auto& [name, text] : sources) {
     if (name.find("_pkg.sv") != std::string::npos) words.push_back(name);
   }
   words.push_back(spec.top + ".sv");
   for (const auto& [name, value] : spec.parameters)
     words.push_back(fmt::format("-G{}={}", name, value));
-  if (!waves.path.empty()) {
-    words.emplace_back(fs::path(waves.path).extension() == ".fst" ? "--trace-fst" : "--trace");
-  }
+  add_tracing(waves, words);
   return words;
 }
 
-// Verilator declares each port as, for example, VL_IN8(&clk_i,0,0);
-std::string list_ports(const std::string& header) {
-  std::string list;
-  std::istringstream lines(header);
-  for (std::string line; std::getline(lines, line);) {
-    const bool is_input = line.find("VL_IN") != std::string::npos;
-    if (!is_input && line.find("VL_OUT") == std::string::npos) continue;
-    const std::size_t start = line.find('&') + 1;
-    list += fmt::format("{}({})\n", is_input ? "INPUT" : "OUTPUT",
-                        line.substr(start, line.find(',') - start));
+// Verilator declares each port as, for example, VL_IN8(&clk_i,0,0); Unpacked arrays are left out.
+std::vector<UserBlock::Port> ports_in(const std::string& header) {
+  static const std::regex kPort(R"(VL_(IN|OUT)(?:8|16|64|W)?\(&((?:__SYM__)?(\w+)),(\d+),(\d+))");
+  std::vector<UserBlock::Port> ports;
+  for (std::sregex_iterator found(header.begin(), header.end(), kPort), end; found != end;
+       ++found) {
+    const std::smatch& port = *found;
+    const unsigned bits = std::abs(std::stoi(port[4]) - std::stoi(port[5])) + 1;
+    ports.push_back({port[3], port[2], port[1] == "IN", bits});
   }
-  return list;
+  return ports;
+}
+
+// Compiles what Verilator has written to the folder, and returns the library's contents.
+std::string compile(const BuildFolder& folder) {
+  std::string list;
+  for (const UserBlock::Port& port : ports_in(read_file(folder / "Vblock.h", "Verilated header")))
+    list += fmt::format("{}({})\n", port.is_input ? "INPUT" : "OUTPUT", port.member);
+  write_file(folder / "ports.inc", list);
+  const unsigned jobs = std::max(1U, std::thread::hardware_concurrency());
+  folder.run({"make", "-f", "Vblock.mk", fmt::format("-j{}", jobs), "OPT_FAST=-O1",
+              "OPT_GLOBAL=-O1", "OBJCACHE=$(shell command -v ccache)"});
+  return read_file(folder / "block.so", "Verilated block");
+}
+
+Words verilator_command(const VerilogConfig& verilog, const WaveConfig& waves) {
+  Words words = common_words(verilog.top);
+  words.insert(words.end(), {"--assert", "--no-timing", "--relative-includes", "-Wno-style",
+                             "--error-limit", "1"});
+  for (const std::string& folder : verilog.include_folders) words.push_back("-I" + folder);
+  for (const std::string& define : verilog.defines) words.push_back("-D" + define);
+  words.insert(words.end(), verilog.files.begin(), verilog.files.end());
+  for (const auto& [name, value] : verilog.parameters)
+    words.push_back(fmt::format("-G{}={}", name, value));
+  add_tracing(waves, words);
+  return words;
+}
+
+void verilate(const PluginConfig& plugin, const BuildFolder& folder, const Words& command) try {
+  folder.run(command);
+} catch (const std::runtime_error& error) {
+  const std::string printed = error.what();
+  std::smatch found;
+  if (!std::regex_search(printed, found, std::regex(R"(%Error-?(\w*): (.*))"))) throw;
+  if (found.length(1) == 0) throw InputError("plug-in {}: {}", plugin.name, found.str(2));
+  throw InputError("plug-in {}: {} (Verilator's {})", plugin.name, found.str(2), found.str(1));
 }
 
 }  // namespace
@@ -114,12 +156,37 @@ std::string build_block(const BlockSpec& spec, const RtlConfig& config) {
   const BuildFolder folder(kPurpose, config.say);
   for (const auto& [name, text] : sources) write_file(folder / name, text);
   folder.run(verilator);
-  write_file(folder / "ports.inc", list_ports(read_file(folder / "Vblock.h", "Verilated header")));
-  const unsigned jobs = std::max(1U, std::thread::hardware_concurrency());
-  folder.run({"make", "-f", "Vblock.mk", fmt::format("-j{}", jobs), "OPT_FAST=-O1",
-              "OPT_GLOBAL=-O1", "OBJCACHE=$(shell command -v ccache)"});
-  write_file(library, read_file(folder / "block.so", "Verilated block"));
+  write_file(library, compile(folder));
   return library;
+}
+
+UserBlock build_user_block(const PluginConfig& plugin, const RtlConfig& config) {
+  const VerilogConfig& verilog = plugin.verilog.value();
+  const Words verilator = verilator_command(verilog, config.waves);
+  Sources glue;
+  for (const std::string name : {"glue.cpp", "glue.hpp"})
+    glue[name] = read_file(installed_path("rtl/" + name), "RTL");
+
+  // It has no folders' names, so a copy of the project elsewhere finds the same build.
+  std::string recipe = verilator_version(config);
+  for (const std::string& word : verilator) {
+    const bool has_path = word[0] == '/' || word.compare(0, 2, "-I") == 0;
+    recipe += (has_path ? fs::path(word).filename().string() : word) + '\n';
+  }
+  for (const auto& [name, text] : glue) recipe += sha256(text);
+  for (const std::string& path : verilog.inputs)
+    recipe += fs::path(path).filename().string() + sha256(read_file(path, "Verilog"));
+  const std::string stem = cache_folder() / fmt::format("{}-{}", verilog.top, sha256(recipe));
+
+  if (!fs::exists(stem + ".so") || !fs::exists(stem + ".h")) {
+    config.say(fmt::format("Verilating {}; the build is kept for later runs", verilog.top));
+    const BuildFolder folder(kPurpose, config.say);
+    for (const auto& [name, text] : glue) write_file(folder / name, text);
+    verilate(plugin, folder, verilator);
+    write_file(stem + ".h", read_file(folder / "Vblock.h", "Verilated header"));
+    write_file(stem + ".so", compile(folder));
+  }
+  return {stem + ".so", ports_in(read_file(stem + ".h", "Verilated header"))};
 }
 
 }  // namespace rvdla::sim

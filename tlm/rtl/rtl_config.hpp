@@ -15,6 +15,9 @@ struct WaveConfig {
   std::uint64_t period_ps = 2;
 };
 
+// What runs of a plug-in that has both a model and Verilog.
+enum class PluginChoice : std::uint8_t { AsStated, Model, Verilog };
+
 // Which blocks are RTL. With both, so is the arbiter between them.
 struct RtlConfig {
   bool dla = false;
@@ -25,6 +28,7 @@ struct RtlConfig {
   std::uint32_t stall_percent = 0;
   std::uint32_t stall_seed = 0;  // It also picks the values that flip-flops start with.
   std::function<void(const std::string&)> say = [](const std::string&) {};
+  PluginChoice plugins = PluginChoice::AsStated;
 };
 
 }  // namespace rvdla::sim

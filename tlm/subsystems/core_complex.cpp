@@ -1,13 +1,16 @@
 #include "tlm/subsystems/core_complex.hpp"
 
 #include "models/core/core.hpp"
+#include "tlm/plugins/verilog_core.hpp"
 #include "tlm/rtl/rtl_arbiter.hpp"
 #include "tlm/rtl/rtl_core.hpp"
 
 namespace rvdla::sim {
 namespace {
 
-Cpu::MakeCore core_maker(const PlatformConfig& config) {
+Cpu::MakeCore core_maker(const PlatformConfig& config, PluginTotals& totals) {
+  if (const PluginConfig* plugin = config.users_core())
+    return verilog_core_maker(*plugin, config.rtl, config.core, totals);
   if (!config.rtl.core) {
     return [settings = config.core](core::Bus& bus, const core::DirectMemory& ram, Address entry) {
       return std::make_unique<core::Core>(settings, bus, ram, entry);
@@ -24,8 +27,8 @@ Cpu::MakeCore core_maker(const PlatformConfig& config) {
 std::unique_ptr<memory::Arbiter> make_arbiter(const PlatformConfig& config) {
   if (!config.rtl.core || !config.rtl.dla) return std::make_unique<memory::Arbiter>(config.bus);
   constexpr std::size_t kOtherMasters = 3;  // The DMA engine, camera capture and the microphone.
-  return std::make_unique<RtlArbiter>(config.rtl, config.bus,
-                                      config.accelerator.engines() + kOtherMasters);
+  const std::size_t masters = config.accelerator.engines() + kOtherMasters + config.plugins.size();
+  return std::make_unique<RtlArbiter>(config.rtl, config.bus, masters);
 }
 
 void connect(InterruptLine& from, sc_core::sc_signal<bool>& wire, sc_core::sc_in<bool>& to) {
@@ -37,7 +40,7 @@ void connect(InterruptLine& from, sc_core::sc_signal<bool>& wire, sc_core::sc_in
 
 CoreComplex::CoreComplex(const PlatformConfig& config, Host& host)
     : clock(config.clock_hz),
-      cpu("cpu", clock, core_maker(config), config.quantum, host),
+      cpu("cpu", clock, core_maker(config, users_core_totals), config.quantum, host),
       bus("bus", clock, make_arbiter(config), config.device_wait_states),
       clint("clint", clock, config.timer_hz),
       plic("plic", clock) {
@@ -46,7 +49,7 @@ CoreComplex::CoreComplex(const PlatformConfig& config, Host& host)
   cpu.read_timer = [this](Cycles at) { return clint.mtime(at); };
   bus.on_master_write = [this](Address address, Bytes bytes) { report_write(address, bytes); };
   cpu.memories = &bus;
-  bus.refuses_late_fetches = config.rtl.core;
+  bus.refuses_late_fetches = config.rtl.core || config.users_core() != nullptr;
   bus.inject_errors(config.faults.bus_errors);
   connect(clint.software_interrupt, software_interrupt_, cpu.software_interrupt);
   connect(clint.timer_interrupt, timer_interrupt_, cpu.timer_interrupt);

@@ -34,6 +34,7 @@ class CoreComplex {
   // Tells the probes that a device has been busy for these cycles.
   void report_work(std::string_view device, Cycles start, Cycles end);
 
+  PluginTotals users_core_totals;
   Clock clock;
   Cpu cpu;
   Interconnect bus;

@@ -17,7 +17,7 @@ void add_exports(Parser& parser, ReportFiles& reports) {
 
 void add_simulation(Parser& parser, RtlOptions& rtl, ReportFiles& reports,
                     std::string& max_cycles) {
-  parser.text("rtl", "dla|core|all", "simulate these blocks from their RTL", rtl.blocks);
+  parser.text("rtl", "dla|core|plugins|all", "simulate these blocks from their RTL", rtl.blocks);
   parser.text("waves", "FILE", "write waves of the RTL and the camera, as .fst or .vcd", rtl.waves);
   parser.text("waves-window", "FIRST:LAST", "write waves only for these cycles", rtl.window);
   parser.text("json", "FILE", "write the run's figures as JSON", reports.json);
@@ -46,7 +46,7 @@ void check_advise(bool advise, const RtlOptions& rtl) {
 
 // A report has the hottest functions, if the core is one that can be profiled.
 bool report_needs_profile(const ReportFiles& reports, const RtlOptions& rtl) {
-  return !reports.html.empty() && (rtl.blocks.empty() || rtl.blocks == "dla");
+  return !reports.html.empty() && rtl.blocks != "core" && rtl.blocks != "all";
 }
 
 class InferWords : public CommandWords {
@@ -123,11 +123,13 @@ class CrosscheckWords final : public InferWords {
   }
 
   Command finish(const std::string& operand, const Words& typed) override {
-    if (command_.rtl.blocks.empty()) command_.rtl.blocks = "all";
     Tolerances& tolerances = command_.crosscheck.emplace();
     parse_percent("tolerance", total_, tolerances.total);
     parse_percent("layer-tolerance", layer_, tolerances.layer);
-    return InferWords::finish(operand, typed);
+    auto command = std::get<InferCommand>(InferWords::finish(operand, typed));
+    // Which blocks are RTL may still depend on the platform.
+    if (command.rtl.blocks.empty()) command.inference.debug.profile = false;
+    return command;
   }
 
  private:
@@ -261,7 +263,7 @@ class SweepWords final : public CommandWords {
     parser.text("jobs,j", "N", "simulations at once (default: one for each core)", jobs_);
     parser.text("scheduler", "ADDRESS", "simulate on the workers of this Dask scheduler",
                 sweep_.scheduler);
-    parser.text("crosscheck", "dla|core|all", "check the Pareto points against this RTL",
+    parser.text("crosscheck", "dla|core|plugins|all", "check the Pareto points against this RTL",
                 sweep_.crosscheck);
     parser.flag("retry", "run again the points that did not succeed", sweep_.retry);
   }
@@ -273,9 +275,10 @@ class SweepWords final : public CommandWords {
     if (!jobs_.empty() && !sweep_.scheduler.empty() && sweep_.crosscheck.empty())
       throw InputError(
           "--jobs is for this machine; with --scheduler, the workers set their number");
-    const auto blocks = {"", "dla", "core", "all"};
+    const auto blocks = {"", "dla", "core", "plugins", "all"};
     if (std::find(blocks.begin(), blocks.end(), sweep_.crosscheck) == blocks.end())
-      throw InputError("--crosscheck is \"{}\", but must be dla, core or all", sweep_.crosscheck);
+      throw InputError("--crosscheck is \"{}\", but must be dla, core, plugins or all",
+                       sweep_.crosscheck);
     return sweep_;
   }
 
@@ -306,6 +309,22 @@ class ReportWords final : public CommandWords {
  private:
   ReportCommand command_;
   std::string percent_;
+};
+
+class NewWords final : public CommandWords {
+ public:
+  void add_to(Parser& parser) override { parser.allow_more_operands(operands_); }
+
+  Command finish(const std::string& kind, const Words& /*typed*/) override {
+    if (kind != "accelerator" && kind != "instruction" && kind != "core")
+      throw InputError("new makes an accelerator, an instruction or a core, and not \"{}\"", kind);
+    if (operands_.size() != 2 || operands_[1].empty())
+      throw InputError("new {} needs one DIR", kind);
+    return NewCommand{kind, operands_[1]};
+  }
+
+ private:
+  Words operands_;
 };
 
 template <typename T>
@@ -344,6 +363,9 @@ const std::vector<Syntax>& command_table() {
       {"report", "RUN.json...", "[-o FILE.html|FILE.md] [OPTION...]",
        "Compares runs that --json stored, and writes their report, or that of a sweep's folder.",
        "before.json after.json -o comparison.html", make<ReportWords>},
+      {"new", "accelerator|instruction|core", "DIR",
+       "Writes a working project for a block of your own, to start from.", "accelerator my_unit",
+       make<NewWords>},
   };
   return kCommands;
 }

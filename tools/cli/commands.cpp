@@ -80,6 +80,17 @@ Settings for_a_program(Settings settings) {
   return settings;
 }
 
+// What a cross-check takes from the RTL, unless --rtl says.
+RtlOptions with_blocks_to_check(RtlOptions options, const sim::PlatformConfig& platform) {
+  const bool can_compare_plugins = std::any_of(
+      platform.plugins.begin(), platform.plugins.end(),
+      [](const sim::PluginConfig& plugin) { return plugin.verilog && plugin.has_model(); });
+  if (options.blocks.empty()) options.blocks = can_compare_plugins ? "plugins" : "all";
+  if (options.blocks == "plugins" && !can_compare_plugins)
+    throw InputError("crosscheck --rtl plugins needs a plug-in that has both a model and Verilog");
+  return options;
+}
+
 int optimize_chip(const OptimizeCommand& command, const ChipOptions& options, const Warn& warn) {
   const Chip chip = find_chip(options, warn);
   write_file(command.output, chip.platform);
@@ -142,7 +153,9 @@ int execute(const InferCommand& command, const Warn& print_warning) {
   Reporter reporter(command.reports, command.arguments);
   const Warn warn = reporter.recording(print_warning);
   const Settings settings = load_settings(command.platform.file, command.platform.overrides);
-  const sim::RtlConfig rtl = rtl_config(command.rtl, settings, !options.camera.empty());
+  RtlOptions blocks = command.rtl;
+  if (command.crosscheck) blocks = with_blocks_to_check(blocks, settings.platform);
+  const sim::RtlConfig rtl = rtl_config(blocks, settings, !options.camera.empty());
   Inference inference(options, settings, warn);
   check_output_files(outputs, inference.loadable(), warn);
   std::optional<Advice> advice;
@@ -239,7 +252,7 @@ int execute(const CompileCommand& command, const Warn& warn) {
                stage.arena_bytes);
   }
   for (const compiler::LoadableLayer& layer : loadable.layers) {
-    if (!layer.on_accelerator() && network.backend != compiler::Unit::Cpu)
+    if (layer.on_core() && network.backend != compiler::Unit::Cpu)
       fmt::print("  {} runs on the core: {}\n", layer.name, layer.reason);
   }
   return 0;

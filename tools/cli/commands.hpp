@@ -25,5 +25,6 @@ int execute(const InspectCommand& command, const Warn& warn);
 int execute(const OptimizeCommand& command, const Warn& warn);
 int execute(const SweepOptions& options, const Warn& warn);
 int execute(const ReportCommand& command, const Warn& warn);
+int execute(const NewCommand& command, const Warn& warn);
 
 }  // namespace rvdla::tools

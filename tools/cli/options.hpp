@@ -79,8 +79,14 @@ struct ReportCommand {
   std::optional<double> max_regression;
 };
 
-using Command = std::variant<PrintCommand, InferCommand, RunCommand, CompileCommand,
-                             OptimizeCommand, SweepOptions, ReportCommand, InspectCommand>;
+struct NewCommand {
+  std::string kind;
+  std::string folder;
+};
+
+using Command =
+    std::variant<PrintCommand, InferCommand, RunCommand, CompileCommand, OptimizeCommand,
+                 SweepOptions, ReportCommand, InspectCommand, NewCommand>;
 
 // Without the program's name.
 Command parse_command_line(const std::vector<std::string>& arguments);

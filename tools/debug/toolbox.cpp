@@ -12,6 +12,11 @@ namespace rvdla::tools {
 Toolbox::Toolbox(const DebugOptions& options, const ElfFile& firmware, sim::Platform& platform,
                  const sim::PlatformConfig& config, const Warn& warn)
     : options_(options), program_(firmware), decoder_(platform, config.core) {
+  if (const sim::PluginConfig* core = config.users_core())
+    throw InputError(
+        "--gdb, --check, --trace, --profile and --coverage need the model of the core; use --set "
+        "plugin.{}.use=model",
+        core->name);
   if (config.rtl.core)
     throw InputError(
         "--gdb, --check, --trace, --profile and --coverage need the model of the core; use --rtl "
@@ -27,7 +32,8 @@ Toolbox::Toolbox(const DebugOptions& options, const ElfFile& firmware, sim::Plat
     warn(firmware.path + ": it was built without -g, so there are no source lines or call stacks");
   if (options.gdb) gdb_ = std::make_unique<GdbServer>(*options.gdb, platform, decoder_);
   if (options.check) checker_ = std::make_unique<Checker>(program_, platform, decoder_, warn);
-  if (options.trace.any()) tracer_ = std::make_unique<Tracer>(options.trace, program_, decoder_);
+  if (options.trace.any())
+    tracer_ = std::make_unique<Tracer>(options.trace, program_, decoder_, config.plugins);
   if (options.profile)
     profiler_ = std::make_unique<Profiler>(program_, platform, options.profile_exact);
   if (!options.coverage.empty()) coverage_ = std::make_unique<Coverage>(program_, decoder_);

@@ -54,10 +54,37 @@ std::string describe_command(std::string_view bytes) {
   }
 }
 
+std::string name_of_register(Address address, const std::vector<sim::PluginConfig>& plugins) {
+  if (const std::optional<DeviceRegister> reg = register_at(address)) return reg->name();
+  for (const sim::PluginConfig& plugin : plugins) {
+    if (!plugin.registers.overlaps({address, 1})) continue;
+    const Address offset = address - plugin.registers.first;
+    const auto found = plugin.names.find(offset);
+    if (found == plugin.names.end()) return fmt::format("{}+{:#x}", plugin.name, offset);
+    return fmt::format("{}.{}", plugin.name, found->second);
+  }
+  return fmt::format("{:#010x}", address);
+}
+
+std::string disassemble(const core::Instruction& in,
+                        const std::vector<sim::PluginConfig>& plugins) {
+  for (const sim::PluginConfig& plugin : plugins) {
+    const core::Op op = plugin.custom == 0 ? core::Op::Custom0 : core::Op::Custom1;
+    if (plugin.kind != sim::PluginKind::Instruction || in.op() != op) continue;
+    const auto found = plugin.names.find(core::custom_function(in.bits));
+    if (found == plugin.names.end()) continue;
+    const auto& registers = core::kRegisterNames;
+    return fmt::format("{}.{} {},{},{}", plugin.name, found->second, registers[in.rd % core::kSink],
+                       registers[in.rs1], registers[in.rs2]);
+  }
+  return core::disassemble(in);
+}
+
 }  // namespace
 
-Tracer::Tracer(const TraceOptions& options, const Program& program, StepDecoder& decoder)
-    : options_(options), program_(program), decoder_(decoder) {
+Tracer::Tracer(const TraceOptions& options, const Program& program, StepDecoder& decoder,
+               std::vector<sim::PluginConfig> plugins)
+    : options_(options), program_(program), decoder_(decoder), plugins_(std::move(plugins)) {
   if (!options.function.empty()) function_ = program.find_function(options.function);
   if (!options.function.empty() && function_ == nullptr) {
     std::vector<std::string> names;
@@ -91,7 +118,7 @@ std::string Tracer::describe_instruction(const core::Hart& hart) const {
   const bool completed = step_.completed(hart);
   const std::uint8_t rd = step_.instruction.rd;
   std::string text = fmt::format("{:08x}  {:<20} ", step_.pc, program_.function_at(step_.pc).name);
-  if (!step_.is_interrupt) text += fmt::format("{:<28}", core::disassemble(step_.instruction));
+  if (!step_.is_interrupt) text += fmt::format("{:<28}", disassemble(step_.instruction, plugins_));
   if (step_.bytes != 0) text += fmt::format(" [{:08x}]", step_.address);
   if (!completed && hart.last_trap)
     text += fmt::format(" trap: {}", describe(hart.last_trap->cause));
@@ -104,8 +131,7 @@ std::string Tracer::describe_instruction(const core::Hart& hart) const {
 std::string Tracer::describe_access(const core::Hart& hart) const {
   const bool completed = step_.completed(hart);
   const std::uint8_t rd = step_.instruction.rd;
-  const std::optional<DeviceRegister> reg = register_at(step_.address);
-  const std::string name = reg ? reg->name() : fmt::format("{:#010x}", step_.address);
+  const std::string name = name_of_register(step_.address, plugins_);
   std::string text;
   if (step_.writes) {
     text = fmt::format("write {} = {:#x}", name, step_.stored);

@@ -10,7 +10,8 @@ namespace rvdla::tools {
 
 class Tracer : public sim::Probe {
  public:
-  Tracer(const TraceOptions& options, const Program& program, StepDecoder& decoder);
+  Tracer(const TraceOptions& options, const Program& program, StepDecoder& decoder,
+         std::vector<sim::PluginConfig> plugins = {});
 
   Cycles next_look(const core::Hart& hart) override;
   void before_step(const core::Hart& hart) override;
@@ -35,6 +36,7 @@ class Tracer : public sim::Probe {
   TraceOptions options_;
   const Program& program_;
   StepDecoder& decoder_;
+  std::vector<sim::PluginConfig> plugins_;
   const Program::Function* function_ = nullptr;
   std::optional<Call> call_;
   std::optional<OutputFile> file_;

@@ -1,5 +1,6 @@
 rvdla_library(explore
-  SOURCES dask_executor.cpp expression.cpp front.cpp local_executor.cpp results.cpp runner.cpp
+  SOURCES axis_values.cpp
+          dask_executor.cpp expression.cpp front.cpp local_executor.cpp results.cpp runner.cpp
           search.cpp simulator_files.cpp space.cpp store.cpp sweep.cpp sweep_file.cpp sweep_page.cpp
           sweep_table.cpp
   PUBLIC rvdla_report

@@ -47,7 +47,8 @@ def simulate(bundle: Bundle, name: str, command: list[str], timeout: int) -> Mes
             done = subprocess.run([*(root + word if word in bundle else word for word in command),
                                    "--json", str(output)], timeout=timeout, errors="replace",
                                   stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL,
-                                  stderr=subprocess.PIPE)
+                                  stderr=subprocess.PIPE,
+                                  env=dict(os.environ, RVDLA_WORKER_ROOT=root))
         except subprocess.TimeoutExpired:
             return dict(status=-signal.SIGALRM, errors="", run="")
         if done.returncode in STOPPING:

@@ -14,11 +14,13 @@
 #include "support/files.hpp"
 #include "support/text.hpp"
 #include "support/text_proto.hpp"
+#include "tools/explore/axis_values.hpp"
 #include "tools/formats/class_names.hpp"
 #include "tools/formats/labels.hpp"
 #include "tools/host/scenes.hpp"
 #include "tools/settings/fields.hpp"
 #include "tools/settings/layer_fields.hpp"
+#include "tools/settings/plugins.hpp"
 
 namespace rvdla::tools {
 namespace {
@@ -27,38 +29,11 @@ namespace fs = std::filesystem;
 using sweep::Sweep;
 
 constexpr std::uint32_t kVersion = 1;
-constexpr std::size_t kMaxAxisValues = 100'000;
 constexpr Point kMaxGrid = 100'000'000;
 
 // Whether a point may read this file of the weights' folder, although nothing names it.
 bool is_read_with_weights(const fs::path& file) {
   return file.filename() == kClassNamesFile || compiler::WeightFolder::may_read(file.filename());
-}
-
-void check_axis_length(std::uint64_t steps) {
-  if (steps >= kMaxAxisValues)
-    throw InputError("an axis can have at most {} values", kMaxAxisValues);
-}
-
-json::array values_of_range(const sweep::Axis& axis) {
-  if (!axis.has_from() || axis.to() < axis.from() || axis.step() == 0)
-    throw InputError("a range needs from, a to that is no less, and a step above 0");
-  const std::uint64_t steps = (axis.to() - axis.from()) / axis.step();
-  check_axis_length(steps);
-  json::array values;
-  for (std::uint64_t i = 0; i <= steps; ++i) values.emplace_back(axis.from() + i * axis.step());
-  return values;
-}
-
-json::array values_of(const sweep::Axis& axis) {
-  const bool is_range = axis.has_from() || axis.has_to() || axis.has_step();
-  const int forms = int{!axis.values().empty()} + int{!axis.words().empty()} + int{is_range};
-  if (forms != 1) throw InputError("an axis needs one of: values, words, or from and to");
-  if (is_range) return values_of_range(axis);
-  json::array values(axis.values().begin(), axis.values().end());
-  for (const std::string& word : axis.words()) values.emplace_back(word);
-  check_axis_length(values.size() - 1);
-  return values;
 }
 
 Search search_of(const Sweep& sweep) {
@@ -260,7 +235,7 @@ class Reader {
     if (sweep_.has_platform()) {
       add_file(common, "platform", sweep_.platform());
       platform = common.arguments.back();
-      load_settings(platform, {});
+      platform_text_ = load_settings(platform, {}).text;
     }
     each(Sweep::kSetFieldNumber, sweep_.set(), [&](const std::string& assignment) {
       const std::size_t equals = assignment.find('=');
@@ -272,6 +247,9 @@ class Reader {
       add_words(common, words);
       if (words[0] == "--set") assignments.push_back(words[1]);
     });
+    platform_ = platform;
+    assignments_ = assignments;
+    note_plugins(common, {});
     plan_.space.fixed_setting = [platform, assignments](const std::string& key) {
       return number_in_platform(platform, assignments, key);
     };
@@ -281,6 +259,19 @@ class Reader {
       choice.arguments.insert(choice.arguments.end(), common.arguments.begin(),
                               common.arguments.end());
       choice.identity += common.identity;
+    }
+  }
+
+  // The plug-ins' contents are part of a point's key, and go to the workers with it.
+  void note_plugins(Choice& choice, const std::vector<std::string>& more) {
+    std::vector<std::string> assignments;
+    std::copy_if(assignments_.begin(), assignments_.end(), std::back_inserter(assignments),
+                 [](const std::string& each) { return starts_with(each, "plugin"); });
+    assignments.insert(assignments.end(), more.begin(), more.end());
+    for (const std::string& file : plugin_files(load_settings(platform_, assignments).platform)) {
+      plan_.files.insert(file);
+      std::error_code ignored;
+      if (!fs::is_directory(file, ignored)) note_file(choice, file, "plug-in");
     }
   }
 
@@ -308,8 +299,9 @@ class Reader {
     throw InputError("{}", problem);
   }
 
-  static void try_setting(const std::string& assignment, const std::string& network) {
+  void try_setting(const std::string& assignment, const std::string& network) const {
     settings::Platform platform;
+    parse_text_proto(platform_text_, platform_, platform);
     if (network.empty()) return override_field(platform, assignment);
     compiler::Descriptor descriptor =
         compiler::read_descriptor(read_file(network, "descriptor", kMaxTextBytes), network);
@@ -325,6 +317,13 @@ class Reader {
       const bool is_new = seen.insert(text_of(value)).second;
       if (!is_new) throw InputError("{} has {} twice", axis.key(), text_of(value));
       result.choices.push_back(choice_of(axis.key(), value));
+      if (!starts_with(axis.key(), "plugin")) continue;
+      try {
+        note_plugins(result.choices.back(), {axis.key() + '=' + text_of(value)});
+      } catch (const InputError& error) {
+        // Its points are invalid for as long as this is so.
+        result.choices.back().identity += error.what();
+      }
     }
     plan_.space.add_axis(std::move(result));
   }
@@ -366,6 +365,9 @@ class Reader {
   SweepPlan plan_;
   std::vector<std::string> paths_;  // Of the networks.
   std::vector<std::string> keys_;
+  std::string platform_;  // Its path.
+  std::string platform_text_;
+  std::vector<std::string> assignments_;
 };
 
 }  // namespace

@@ -9,6 +9,7 @@
 #include "spec/registers.h"
 #include "support/output.hpp"
 #include "tools/record/ending.hpp"
+#include "tools/settings/plugins.hpp"
 
 namespace rvdla::tools {
 namespace {
@@ -27,7 +28,7 @@ sim::PlatformConfig with_pin_waves(sim::PlatformConfig platform, const RunOption
   if (options.scenes.count == 0 || platform.rtl.waves.path.empty()) return platform;
   sim::WaveConfig& waves = platform.camera.waves;
   waves = platform.rtl.waves;
-  if (platform.rtl.core || platform.rtl.dla)
+  if (platform.rtl.core || platform.rtl.dla || runs_users_verilog(platform))
     waves.path = std::filesystem::path(waves.path).replace_extension("camera.vcd");
   return platform;
 }
@@ -50,8 +51,12 @@ Simulation::Simulation(const Settings& settings, const ElfFile& firmware, const 
              }),
       frames_(platform_, options.frames_folder, options.timeline),
       serial_(options.uart, platform_, settings.platform.clock_hz, warn) {
-  if (options.debug.any())
-    toolbox_.emplace(options.debug, firmware, platform_, settings.platform, warn);
+  DebugOptions& debug = options_.debug;
+  // A report asks for a profile by itself, and can do without.
+  const bool wants_profile =
+      debug.print_profile || !debug.callgrind.empty() || !debug.folded.empty();
+  if (settings.platform.users_core() != nullptr && !wants_profile) debug.profile = false;
+  if (debug.any()) toolbox_.emplace(debug, firmware, platform_, settings.platform, warn);
   if (options.timeline) marks_.keep_timeline(!settings.platform.rtl.dla);
   load_segments();
   platform_.show(options.scenes);
@@ -116,6 +121,14 @@ void Simulation::warn_of(const sim::Outcome& outcome) const {
   if (lost.microphone != 0)
     warn_(fmt::format("microphone overrun: {} samples found no room, and were lost",
                       lost.microphone));
+
+  const sim::PluginConfig* core = settings_.platform.users_core();
+  if (core != nullptr && outcome.hart.counters.instructions == 0) {
+    warn_(fmt::format(
+        "plug-in {}: with no RVFI, its instructions are not checked, and count as 0, also in the "
+        "estimate of energy",
+        core->name));
+  }
 
   const std::optional<Address> pc = outcome.hart.unprotected_at;
   if (!pc) return;

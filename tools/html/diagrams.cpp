@@ -116,6 +116,12 @@ Html draw_system(const json::object& run) {
                           format_hertz(figure_of(view.at("clock_hz")))}));
   add_accelerators(view, masters);
   masters.push_back(part("DMA", "dma", {}));
+  for (const json::value& plugin : list_of(view.at("plugins"))) {
+    const std::string name = text_of(field(plugin, "name"));
+    // Only a device counts bytes.
+    if (!field(plugin, "read_bytes").is_null())
+      masters.push_back(part(with_rtl(view, name.c_str(), name), "compute", {"plug-in"}));
+  }
   json::array targets;
   for (const MemoryUse& memory : view.memories()) {
     targets.push_back(

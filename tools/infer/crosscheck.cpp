@@ -37,8 +37,10 @@ std::string all_output_bytes(const InferenceResult& result) {
 
 // Writes each layer's name and output, an empty name, and then the results.
 void run_model(Inference& inference, MessageFile& messages) {
+  sim::RtlConfig models;
+  models.plugins = sim::PluginChoice::Model;
   const InferenceResult result =
-      inference.run({}, false,
+      inference.run(models, false,
                     [&messages](const compiler::LoadableLayer& layer, std::uint64_t /*input*/,
                                 std::string_view data) {
                       messages.put("layer " + layer.name);

@@ -38,6 +38,29 @@ std::uint32_t newest_loadable_of(const ElfFile& firmware) {
   return firmware.find("rvdla_krn_cast") ? 2 : 1;
 }
 
+std::string firmware_path(const InferenceOptions& options, const Settings& settings) {
+  if (!options.firmware.empty()) return options.firmware;
+  for (const sim::PluginConfig& plugin : settings.platform.plugins) {
+    if (!plugin.firmware.empty()) return plugin.firmware;
+  }
+  return {};
+}
+
+void check_drivers(const compiler::Loadable& loadable, const std::string& path,
+                   const ElfFile& firmware, const sim::PlatformConfig& platform) {
+  for (const compiler::LoadableLayer& layer : loadable.layers) {
+    if (layer.plugin.empty()) continue;
+    const auto is_its_own = [&layer](const auto& plugin) { return plugin.name == layer.plugin; };
+    if (std::none_of(platform.plugins.begin(), platform.plugins.end(), is_its_own)) {
+      throw InputError("{}: {} runs on the plug-in {}, which the platform does not have", path,
+                       layer.name, layer.plugin);
+    }
+    if (firmware.find("rvdla_driver_" + layer.plugin)) continue;
+    throw InputError("{}: it has no RVDLA_DRIVER({}), which {} needs; name the plug-in's firmware",
+                     firmware.path, layer.plugin, layer.name);
+  }
+}
+
 void collect(const sim::Platform& platform, const rvdla_job& job,
              const compiler::Loadable& loadable, const ErrorMeter& meter, InferenceResult& result) {
   RunRecord& record = result.record;
@@ -81,8 +104,9 @@ Inference::Inference(const InferenceOptions& options, Settings settings, const W
   run_.debug = options.debug;
   run_.frames_folder = options.frames_folder;
   NetworkOptions network = options.network;
-  if (!options.firmware.empty()) {
-    firmware_ = read_firmware(options.firmware);
+  const std::string own_firmware = firmware_path(options, settings_);
+  if (!own_firmware.empty()) {
+    firmware_ = read_firmware(own_firmware);
     network.newest_loadable = newest_loadable_of(firmware_);
   }
   std::vector<std::string> origins = all_paths(options.input, options.other_inputs);
@@ -102,10 +126,11 @@ Inference::Inference(const InferenceOptions& options, Settings settings, const W
     return inputs_;
   };
   use.on_loadable = [&](const compiler::Loadable& loadable) {
-    if (options.firmware.empty()) firmware_ = our_firmware(settings_, loadable);
+    if (own_firmware.empty()) firmware_ = our_firmware(settings_, loadable);
+    check_drivers(loadable, network.path, firmware_, settings_.platform);
     if (loadable.header.version <= network.newest_loadable) return;
     throw InputError("{}: the loadable is version {}, and {} runs only version {}", network.path,
-                     loadable.header.version, options.firmware, network.newest_loadable);
+                     loadable.header.version, own_firmware, network.newest_loadable);
   };
   use.reserved_ram = [&](const InputSpec& spec) {
     Bytes bytes = MemoryPlan::block_bytes(ram_bytes_of(firmware_));

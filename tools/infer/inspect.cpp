@@ -47,7 +47,7 @@ std::string list_layers(const Loadable& loadable) {
   std::size_t accelerated = 0;
   for (const compiler::LoadableLayer& layer : loadable.layers) {
     const rvdla_loadable_layer& record = layer.record;
-    row(compiler::printable(layer.name), layer.on_accelerator() ? "dla" : "cpu",
+    row(compiler::printable(layer.name), compiler::printable(layer.unit()),
         compiler::type_name(record.output.element_type),
         fmt::to_string(fmt::join(record.output.shape, "x")),
         record.macs != 0 ? std::to_string(record.macs) : "", compiler::printable(layer.reason));

@@ -165,6 +165,7 @@ compiler::Compilation import_model(const std::string& bytes, const NetworkOption
 
   compilation.target = target_for(settings, graph.accelerator_hz, placement);
   compilation.target.device = fpga;
+  compilation.target.claims = settings.claims;
   compilation.target.newest_loadable = options.newest_loadable;
   compilation.target.preferred_unit = options.backend.value_or(compiler::Unit::Dla);
   if (options.backend == compiler::Unit::Cpu && !options.partitions.empty())

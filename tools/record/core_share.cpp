@@ -7,7 +7,7 @@ namespace rvdla::tools {
 std::vector<CoreReason> core_cycles_by_reason(const RunRecord& record) {
   std::map<std::string, CoreReason> totals;
   for (const LayerRecord& layer : record.layers) {
-    if (!layer.compiled || layer.compiled->on_accelerator()) continue;
+    if (!layer.compiled || !layer.compiled->on_core()) continue;
     CoreReason& total = totals[layer.compiled->reason];
     total.reason = layer.compiled->reason;
     total.layers += 1;

@@ -59,6 +59,12 @@ std::vector<Record> records_at(std::string_view bytes, Bytes offset, Bytes count
 
 std::string kind_of(const rvdla_loadable_call& call, std::string_view bytes) {
   compiler::KernelConfig config;
+  if (call.kernel == RVDLA_UNIT_PLUGIN_KERNEL) {
+    for (const auto& claimed : records_at<rvdla_plugin_call>(bytes, call.config_offset, 1)) {
+      if (claimed.kernel == RVDLA_UNIT_PLUGIN_KERNEL) break;
+      return kind_of(rvdla_loadable_call{claimed.kernel, 0, 0, claimed.config_offset}, bytes);
+    }
+  }
   if (call.kernel == RVDLA_KERNEL_DEPTHWISE_CONV2D) return "depthwise conv";
   if (call.kernel == RVDLA_KERNEL_FUNCTION) {
     for (const auto& each : records_at<rvdla_function_config>(bytes, call.config_offset, 1))

@@ -82,14 +82,16 @@ std::optional<Throughput> measure_throughput(const RunRecord& record) {
   if (estimate == 0) return result;
 
   result.estimate = estimate;
+  const char* firmware = "the firmware: starting each layer, and any layer on the core";
+  if (!record.settings.claims.empty())
+    firmware = "the firmware: starting each layer, and any layer on the core or a plug-in";
   result.causes = {
       {"turns", "layers take turns, where the estimate runs them all at once",
        path.estimates - estimate},
       {"array", "the engine's own work: windows, pipeline fill and slices",
        path.computing - path.estimates},
       {"moves", "commands and moves that no computation hides", path.busy - path.computing},
-      {"firmware", "the firmware: starting each layer, and any layer on the core",
-       path.marked - path.busy},
+      {"firmware", firmware, path.marked - path.busy},
       {"reconfiguration", "loading bitstreams", reconfiguring},
       {"waiting", "between layers: waiting for other engines, or for the firmware",
        result.interval.value_or(result.latency) - path.marked - reconfiguring}};

@@ -32,6 +32,11 @@ void explain_layer(const RunRecord& record, const LayerRecord& layer, json::obje
   entry["traffic_bytes"] = moved_bytes(work.counters);
   if (!layer.compiled) return;
   const compiler::LoadableLayer& compiled = *layer.compiled;
+  if (!compiled.plugin.empty()) {
+    entry["core_cycles"] = 0;
+    entry["plugin_cycles"] = core;
+    entry["bound"] = "plugin";
+  }
   if (compiled.record.output.region == RVDLA_REGION_ARENA)
     entry["result"] = {{"offset", compiled.record.output.offset},
                        {"bytes", compiler::size_of(compiled.record.output)}};

@@ -40,12 +40,22 @@ std::vector<std::pair<const char*, double>> estimate_energy(const RunRecord& rec
     scratchpad_bytes += macs * element;
   }
   const core::Counters& core = record.outcome.hart.counters;
-  return {{"core", microjoules(core.instructions, costs.instruction_pj)},
-          {"array", array},
-          {"scratchpads", microjoules(scratchpad_bytes, costs.scratchpad_byte_pj)},
-          {"ram", microjoules(record.traffic.ram_bytes, costs.ram_byte_pj)},
-          {"external_memory", microjoules(record.traffic.external_bytes, costs.external_byte_pj)},
-          {"static", record.seconds(core.cycles) * costs.static_mw * 1e3}};
+  std::vector<std::pair<const char*, double>> causes{
+      {"core", microjoules(core.instructions, costs.instruction_pj)},
+      {"array", array},
+      {"scratchpads", microjoules(scratchpad_bytes, costs.scratchpad_byte_pj)},
+      {"ram", microjoules(record.traffic.ram_bytes, costs.ram_byte_pj)},
+      {"external_memory", microjoules(record.traffic.external_bytes, costs.external_byte_pj)},
+      {"static", record.seconds(core.cycles) * costs.static_mw * 1e3}};
+  for (std::size_t i = 0; i < record.outcome.plugins.size(); ++i) {
+    const sim::PluginConfig& plugin = record.settings.platform.plugins[i];
+    if (!plugin.busy_cycle_pj && plugin.static_mw == 0) continue;
+    const double active =
+        microjoules(record.outcome.plugins[i].busy_cycles, plugin.busy_cycle_pj.value_or(0));
+    causes.emplace_back(plugin.name.c_str(),
+                        active + record.seconds(core.cycles) * plugin.static_mw * 1e3);
+  }
+  return causes;
 }
 
 }  // namespace rvdla::tools

@@ -108,6 +108,8 @@ std::string remedy_for(const RunView& run, const std::string& cause) {
            "memory.";
   if (cause == "dma") return "Use a wider port (bus.port_bits), or larger scratchpads.";
   if (cause == "stall") return "Use larger scratchpads, so that layers need fewer slices.";
+  if (cause == "plugin")
+    return fmt::format("Speed up the plug-in {}, or its driver.", text_of(field(worst, "unit")));
   Totals by_reason;
   for (const json::value& layer : run.layers())
     by_reason[text_of(field(layer, "reason"))] += number_of(field(layer, "core_cycles"));
@@ -126,6 +128,7 @@ std::optional<Bottleneck> layers_bottleneck(const RunView& run, std::string_view
       {"compute", "computing on the accelerator"},
       {"dma", "moving data"},
       {"stall", "fetching commands"},
+      {"plugin", "layers on plug-ins"},
       {"core", "work on the core"}};
   const double all = run.sum_over_layers("cycles");
   if (all == 0) return std::nullopt;

@@ -8,6 +8,7 @@
 #include "tools/report/accuracy.hpp"
 #include "tools/report/advice.hpp"
 #include "tools/report/document.hpp"
+#include "tools/report/plugins.hpp"
 
 namespace rvdla::tools {
 namespace {
@@ -56,10 +57,10 @@ json::object layer_of(const RunRecord& record, const LayerRecord& layer) {
                       {"macs", nullptr}};
   if (layer.compiled) {
     const compiler::LoadableLayer& compiled = *layer.compiled;
-    result["unit"] = compiled.on_accelerator() ? "dla" : "cpu";
+    result["unit"] = compiled.unit();
     result["macs"] = compiled.record.macs * record.inputs;
     result["reason"] = nullptr;
-    if (!compiled.on_accelerator()) result["reason"] = compiled.reason;
+    if (compiled.on_core()) result["reason"] = compiled.reason;
     result["stage"] = compiled.stage;
     result["format"] = to_string(compiler::format_of(compiled.record.output));
     // A partition file may leave a layer out, which then has 0.
@@ -116,23 +117,28 @@ json::object capture_of(const RunRecord& record, const camera::CaptureStatistics
 }
 
 const char* execution_mode_of(const sim::PlatformConfig& platform) {
-  if (platform.rtl.core) return "rtl";
+  if (platform.rtl.core || platform.users_core() != nullptr) return "rtl";
   if (platform.core.engine == core::Engine::Translator) return "translator";
   return "interpreter";
 }
 
 json::object core_of(const RunRecord& record) {
+  const sim::PluginConfig* plugin = record.settings.platform.users_core();
   return {{"isa", record.settings.isa},
-          {"profile", record.settings.profile},
+          {"profile", plugin != nullptr ? plugin->name : record.settings.profile},
           {"engine", execution_mode_of(record.settings.platform)},
           {"translated_instructions", record.outcome.translator.instructions}};
 }
 
-json::array rtl_blocks(const sim::RtlConfig& rtl) {
+json::array rtl_blocks(const sim::PlatformConfig& platform) {
+  const sim::RtlConfig& rtl = platform.rtl;
   json::array blocks;
   if (rtl.core) blocks.emplace_back("core");
   if (rtl.dla) blocks.emplace_back("dla");
   if (rtl.core && rtl.dla) blocks.emplace_back("arbiter");
+  for (const sim::PluginConfig& plugin : platform.plugins) {
+    if (platform.runs_verilog(plugin)) blocks.emplace_back(plugin.name);
+  }
   return blocks;
 }
 
@@ -228,7 +234,7 @@ json::object to_document(const RunRecord& record) {
       {"core", core_of(record)},
       {"accelerator", accelerator(record.settings.platform)},
       {"stages", stages},
-      {"rtl", rtl_blocks(record.settings.platform.rtl)},
+      {"rtl", rtl_blocks(record.settings.platform)},
       {"platform", record.settings.text},
   };
   const std::optional<EndToEnd> timing = measure_end_to_end(record);
@@ -244,6 +250,9 @@ json::object to_document(const RunRecord& record) {
   add_accuracy(record, top);
   add_advice(record, top);
   add_firmware_events(record, top);
+  add_plugin_totals(record, top);
+  // Why a user's core stalls is not known.
+  if (record.settings.platform.users_core() != nullptr) top["stalls"].emplace_object();
   add_debug(record.debug, top);
   if (record.crosscheck) {
     json::array& rows = top["crosscheck"].emplace_array();

@@ -8,6 +8,7 @@
 #include "tools/record/core_share.hpp"
 #include "tools/report/accuracy.hpp"
 #include "tools/report/advice.hpp"
+#include "tools/report/plugins.hpp"
 
 namespace rvdla::tools {
 namespace {
@@ -27,15 +28,19 @@ std::string format_table(const RunRecord& record) {
   const std::string indent(overlapping ? 2 : 0, ' ');
   std::size_t width = std::string_view("sensor_setup").size();
   for (const Interval& phase : record.phases) width = std::max(width, phase.name.size());
-  for (const LayerRecord& layer : record.layers)
+  std::size_t unit_width = std::string_view("unit").size();
+  for (const LayerRecord& layer : record.layers) {
     width = std::max(width, indent.size() + layer.measured.name.size());
+    if (layer.compiled) unit_width = std::max(unit_width, layer.compiled->unit().size());
+  }
 
-  std::string text = fmt::format("\n{:<{}}  {:<4}  {:>14}  {:>12}  {:>14}\n", "step", width, "unit",
-                                 "cycles", "ms", "MACs");
+  std::string text = fmt::format("\n{:<{}}  {:<{}}  {:>14}  {:>12}  {:>14}\n", "step", width,
+                                 "unit", unit_width, "cycles", "ms", "MACs");
   const auto row = [&](std::string_view name, std::string_view unit, Cycles cycles,
                        std::uint64_t macs, std::string_view notes) {
-    text += fmt::format("{:<{}}  {:<4}  {:>14}  {:>12.3f}  {:>14}  {}", name, width, unit, cycles,
-                        record.seconds(cycles) * 1e3, macs != 0 ? std::to_string(macs) : "", notes);
+    text += fmt::format("{:<{}}  {:<{}}  {:>14}  {:>12.3f}  {:>14}  {}", name, width, unit,
+                        unit_width, cycles, record.seconds(cycles) * 1e3,
+                        macs != 0 ? std::to_string(macs) : "", notes);
     text.erase(text.find_last_not_of(' ') + 1);
     text += '\n';
   };
@@ -44,10 +49,10 @@ std::string format_table(const RunRecord& record) {
       row(phase.name, "", phase.cycles, 0, "");
     if (phase.name != "inference") continue;
     for (const LayerRecord& layer : record.layers) {
-      const char* unit = "";
+      std::string unit;
       std::uint64_t macs = 0;
       if (layer.compiled) {
-        unit = layer.compiled->on_accelerator() ? "dla" : "cpu";
+        unit = layer.compiled->unit();
         macs = layer.compiled->record.macs * record.inputs;
       }
       row(indent + layer.measured.name, unit, layer.measured.all.cycles, macs, notes_on(layer));
@@ -114,6 +119,7 @@ std::string format_system(const RunRecord& record) {
   if (arrays.size() > 1) kind = platform.accelerator.reconfigured ? "bitstreams" : "engines";
 
   std::string text = "Core " + record.settings.profile;
+  if (const sim::PluginConfig* core = platform.users_core()) text = "Core " + core->name + " (RTL)";
   if (platform.rtl.core) text += " (RTL)";
   text += fmt::format(" at {}; {} {}", megahertz(platform.clock_hz), kind, fmt::join(arrays, ", "));
   if (platform.clocks().differ()) text += " at " + megahertz(platform.clocks().engine);
@@ -140,6 +146,7 @@ std::string format_summary(const RunRecord& record) {
   if (record.throughput) text += format_throughput(record, *record.throughput);
   text += format_core_share(record);
   text += format_capture(record) + format_end_to_end(record) + format_system(record);
+  text += format_plugins(record);
   return text + format_accuracy(record) + format_advice(record);
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <google/protobuf/text_format.h>
 
+#include <boost/algorithm/string/split.hpp>
 #include <charconv>
 #include <cmath>
 #include <optional>
@@ -72,6 +73,7 @@ void assign(pb::Message& message, const Field& field, std::string_view value,
     throw InputError("{}: the value must be one of {}", origin, fmt::join(names, ", "));
   }
   if (field.cpp_type() == Field::CPPTYPE_STRING) {
+    if (field.is_repeated()) return reflection.AddString(&message, &field, std::string(value));
     return reflection.SetString(&message, &field, std::string(value));
   }
   if (field.cpp_type() == Field::CPPTYPE_DOUBLE) {
@@ -88,6 +90,26 @@ void assign(pb::Message& message, const Field& field, std::string_view value,
   }
   if (*number > UINT32_MAX) throw InputError("{}: the value is too large", origin);
   reflection.SetUInt32(&message, &field, *number);
+}
+
+// The element of a list of plug-ins, or of one of their own lists, that has this name.
+pb::Message& element_named(pb::Message& message, const Field& list, const std::string& name,
+                           const std::string& key) {
+  const Field* name_field = list.message_type()->FindFieldByName("name");
+  std::vector<std::string> names;
+  for (int i = 0; i < message.GetReflection()->FieldSize(message, &list); ++i) {
+    pb::Message& element = *message.GetReflection()->MutableRepeatedMessage(&message, &list, i);
+    names.push_back(element.GetReflection()->GetString(element, name_field));
+    if (names.back() == name) return element;
+  }
+  throw InputError("--set {}: the platform file has no {} \"{}\"{}", key, list.name(), name,
+                   suggest(name, names));
+}
+
+bool has_named_elements(const Field& field) {
+  const pb::Descriptor* type = field.message_type();
+  return field.is_repeated() && (type == settings::Plugin::descriptor() ||
+                                 type == settings::Plugin::Setting::descriptor());
 }
 
 void check_number(const Field& field, std::uint64_t value, const std::string& name) {
@@ -121,6 +143,7 @@ void check_message(const pb::Message& message, const std::string& prefix) {
   reflection.ListFields(message, &fields);
   for (const Field* field : fields) {
     const std::string name = prefix + field->name();
+    if (field->cpp_type() == Field::CPPTYPE_STRING) continue;
     if (field->is_repeated()) {
       for (int i = 0; i < reflection.FieldSize(message, field); ++i) {
         check_message(reflection.GetRepeatedMessage(message, field, i),
@@ -145,20 +168,31 @@ void override_field(pb::Message& root, const std::string& assignment) {
   if (equals == std::string::npos) throw InputError("--set {}: expected KEY=VALUE", assignment);
   const std::string key(trim(std::string_view(assignment).substr(0, equals)));
 
+  const std::string_view value = trim(std::string_view(assignment).substr(equals + 1));
+  std::vector<std::string> names;
+  boost::split(names, key, [](char letter) { return letter == '.'; });
+
   pb::Message* message = &root;
-  for (std::size_t start = 0;;) {
-    const std::size_t dot = key.find('.', start);
-    const Field* field = message->GetDescriptor()->FindFieldByName(key.substr(start, dot - start));
-    if (field != nullptr && dot == std::string::npos) {
-      return assign(*message, *field, trim(std::string_view(assignment).substr(equals + 1)),
-                    "--set " + assignment);
-    }
-    if (field == nullptr || field->message_type() == nullptr || field->is_repeated()) {
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    const pb::Descriptor& type = *message->GetDescriptor();
+    const Field* field = type.FindFieldByName(names[i]);
+    const bool is_last = i + 1 == names.size();
+    if (field != nullptr && is_last) return assign(*message, *field, value, "--set " + assignment);
+    if (field == nullptr && &type == settings::Plugin::descriptor()) {
+      // plugin.NAME.SETTING is short for plugin.NAME.setting.SETTING.
+      message = &element_named(*message, *type.FindFieldByName("setting"), names[i], key);
+    } else if (field != nullptr && has_named_elements(*field)) {
+      ++i;
+      message = &element_named(*message, *field, names[i], key);
+    } else if (field != nullptr && field->message_type() != nullptr && !field->is_repeated()) {
+      message = message->GetReflection()->MutableMessage(message, field);
+    } else {
       throw unknown_setting(*root.GetDescriptor(), key);
     }
-    message = message->GetReflection()->MutableMessage(message, field);
-    start = dot + 1;
   }
+  const Field* field = message->GetDescriptor()->FindFieldByName("value");
+  if (field == nullptr) throw unknown_setting(*root.GetDescriptor(), key);
+  assign(*message, *field, value, "--set " + assignment);
 }
 
 std::vector<std::string> platform_keys() {

@@ -7,6 +7,7 @@
 #include "support/bytes.hpp"
 #include "support/error.hpp"
 #include "support/files.hpp"
+#include "tools/settings/plugins.hpp"
 
 namespace rvdla::tools {
 namespace {
@@ -26,6 +27,20 @@ void check_core(const core::Config& core) {
     throw refuse("no core.isa beyond rv32imac_xdot");
   }
   if (core.user_mode == core::UserMode::Always) throw refuse("no user mode (core.user_mode)");
+}
+
+void check_plugins(const sim::PlatformConfig& platform, const std::string& blocks) {
+  const bool has_verilog = runs_users_verilog(platform);
+  if (blocks == "plugins" && !has_verilog)
+    throw InputError("--rtl plugins needs a platform with a plug-in that has Verilog");
+  if (has_verilog && platform.restarts)
+    throw InputError("a plug-in's Verilog cannot be reset during a run; set reset=end");
+  if (!platform.rtl.core) return;
+  for (const sim::PluginConfig& plugin : platform.plugins) {
+    if (plugin.kind == sim::PluginKind::Device) continue;
+    throw InputError("rvdla's RTL core cannot run with the plug-in {}; use --rtl plugins or dla",
+                     plugin.name);
+  }
 }
 
 sim::WaveConfig wave_config(const RtlOptions& options, Hertz clock_hz) {
@@ -57,23 +72,30 @@ sim::RtlConfig rtl_config(const RtlOptions& options, const Settings& settings, b
   sim::RtlConfig config = settings.platform.rtl;
   config.dla = options.blocks == "dla" || options.blocks == "all";
   config.core = options.blocks == "core" || options.blocks == "all";
-  if (!options.blocks.empty() && !config.dla && !config.core) {
-    throw InputError("--rtl is \"{}\", but must be dla, core or all", options.blocks);
+  const bool has_plugins = options.blocks == "plugins" || options.blocks == "all";
+  if (has_plugins) config.plugins = sim::PluginChoice::Verilog;
+  if (!options.blocks.empty() && !config.dla && !config.core && !has_plugins) {
+    throw InputError("--rtl is \"{}\", but must be dla, core, plugins or all", options.blocks);
   }
+  sim::PlatformConfig platform = settings.platform;
+  platform.rtl = config;
+  check_plugins(platform, options.blocks);
+  const bool has_users_verilog = runs_users_verilog(platform);
+  const bool has_rtl = !options.blocks.empty() || has_users_verilog;
   if (config.core) check_core(settings.platform.core);
   const sim::FaultConfig& faults = settings.platform.faults;
   if (config.dla && (faults.bus_errors.bytes != 0 || faults.hanging_list != 0))
     throw InputError("faults of the bus and the accelerator need their models; use --rtl core");
   if (!options.blocks.empty() && settings.platform.restarts)
     throw InputError("the RTL cannot be reset during a run; leave out --rtl, or set reset=end");
-  if (config.stall_percent != 0 && !config.dla)
-    throw InputError("rtl_stalls needs --rtl dla or all");
-  if (!options.waves.empty() && options.blocks.empty() && !has_camera)
+  if (config.stall_percent != 0 && !config.dla && !has_users_verilog)
+    throw InputError("rtl_stalls needs --rtl dla or all, or a plug-in's Verilog");
+  if (!options.waves.empty() && !has_rtl && !has_camera)
     throw InputError("--waves needs --rtl or --camera");
   if (!options.window.empty() && options.waves.empty())
     throw InputError("--waves-window needs --waves");
   if (!options.waves.empty()) config.waves = wave_config(options, settings.platform.clock_hz);
-  if (options.blocks.empty() && std::filesystem::path(options.waves).extension() == ".fst")
+  if (!has_rtl && std::filesystem::path(options.waves).extension() == ".fst")
     throw InputError("--waves {}: without --rtl there are only the camera's pins, as .vcd",
                      options.waves);
   config.sources = installed_path("rtl");

@@ -9,6 +9,7 @@
 #include "support/text_proto.hpp"
 #include "tools/settings/camera.hpp"
 #include "tools/settings/fields.hpp"
+#include "tools/settings/plugins.hpp"
 #include "tools/settings/profiles.hpp"
 
 namespace rvdla::tools {
@@ -186,6 +187,7 @@ Settings load_settings(const std::string& path, const std::vector<std::string>& 
   result.activations_in = memory_kind(placement.has_activations(), placement.activations());
   if (placement.has_slice_buffer_bytes())
     result.slice_buffer_bytes = placement.slice_buffer_bytes();
+  add_plugins(platform, path, result);
   google::protobuf::TextFormat::PrintToString(platform, &result.text);
   return result;
 }

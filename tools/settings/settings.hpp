@@ -55,6 +55,7 @@ struct Settings {
   std::optional<Cycles> timeout;
   EnergySettings energy;
   std::string text;  // As a platform file.
+  std::vector<compiler::Claim> claims{};
 };
 
 inline constexpr Bytes kDefaultRamBytes = Bytes{128} << 20;

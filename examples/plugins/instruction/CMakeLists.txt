@@ -1,0 +1,12 @@
+# The C++ model, as a library that rvdla loads.
+cmake_minimum_required(VERSION 3.25)
+project(mac CXX)
+if(NOT TARGET rvdla::plugin)
+  find_package(rvdla REQUIRED)
+endif()
+
+add_library(mac MODULE mac.cpp)
+# Debian's SystemC links only with C++17.
+set_target_properties(mac PROPERTIES CXX_STANDARD 17)
+target_compile_options(mac PRIVATE -O1)
+target_link_libraries(mac PRIVATE rvdla::plugin)
