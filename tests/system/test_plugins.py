@@ -307,6 +307,18 @@ def test_an_access_to_nothing_and_a_block_that_never_answers(more, silence):
     assert silence in error_of("run", elf, *platform(COPIER), *more, status=3)
 
 
+@pytest.mark.parametrize("stalls", [0, 60])
+def test_an_axi4_target_and_an_axi4_lite_master(stalls):
+    text = f"""plugin {{ name: "plus" address: 0x30000000
+        verilog {{ top: "axi_incrementer" file: "{DEVICES}/axi_incrementer.sv" }} }}"""
+    elf = assemble("""li s0, 0x30000000; li a0, 0x80100004; li a1, 41; sw a1, 0(a0); sw a0, 0(s0)
+                   1: lw a1, 0(s0); srli a2, a1, 16; bnez a2, 1b
+                      show a1; lw a1, 0(a0); show a1""")
+    one_word_incrementing = 0x21
+    result = run(elf, *platform(text), settings=[f"rtl_stalls.percent={stalls}"])
+    assert shown(result) == [one_word_incrementing, 42]
+
+
 def test_an_obi_target_with_a_parameter_and_waves():
     elf = assemble("""li s0, 0x30000000; li a0, 0x12; sb a0, 2(s0); lw a0, 0(s0); show a0
                       lbu a0, 2(s0); show a0; lw a0, 4(s0)""")
