@@ -47,6 +47,8 @@ def on_both_engines(elf, settings):
     translated, interpreted = (run(elf, settings=[*settings, f"core.engine={engine}"])
                                for engine in ENGINES)
     assert translated.observed() == interpreted.observed(), settings
+    assert all(start < end for track in translated.report["timeline"]
+               for _, start, end in track["spans"])
     return translated.report["core"]["translated_instructions"] / translated.report["instructions"]
 
 

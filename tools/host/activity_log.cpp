@@ -29,12 +29,22 @@ void ActivityLog::add(const std::string& track, std::string_view name, Cycles st
   if (!kept.cut) kept.spans.push_back({std::string(name), start, end});
 }
 
+void ActivityLog::ran(const core::Hart& hart) {
+  now_ = hart.counters.cycles;
+  sleep_by_now_ = hart.counters.sleep;
+}
+
+// One sleep is told in parts, one for each event during it. Its first cycles, in which the last
+// fetches are answered, pass before it is told. The cycles of waking pass after it.
 void ActivityLog::slept(const core::Hart& hart) {
-  // One sleep is told in parts, one for each event during it.
-  const Cycles asleep = hart.counters.sleep - std::exchange(slept_, hart.counters.sleep);
-  if (asleep == 0) return;
-  add("core", "running", awake_since_, hart.counters.cycles - asleep);
-  awake_since_ = hart.counters.cycles;
+  const Cycles start = now_ - (sleep_by_now_ - sleep_logged_);
+  const Cycles end = now_ + (hart.counters.sleep - sleep_by_now_);
+  if (start != end) {
+    add("core", "running", awake_since_, start);
+    awake_since_ = end;
+  }
+  sleep_logged_ = hart.counters.sleep;
+  ran(hart);
 }
 
 void ActivityLog::worked(std::string_view device, Cycles start, Cycles end) {

@@ -23,6 +23,8 @@ class ActivityLog : public sim::Probe {
   std::map<std::string, Track> finish(Cycles end);
 
   Cycles next_look(const core::Hart& /*hart*/) override { return kNever; }
+  void after_step(const core::Hart& hart) override { ran(hart); }
+  void ran(const core::Hart& hart) override;
   void slept(const core::Hart& hart) override;
   void worked(std::string_view device, Cycles start, Cycles end) override;
   void command(std::size_t engine, const dla::CommandEvent& event) override;
@@ -35,8 +37,11 @@ class ActivityLog : public sim::Probe {
 
   std::map<std::string, Track> tracks_;
   std::array<Overlap, RVDLA_MARKER_ENGINE_LAYER_COUNT> overlaps_;  // By engine.
+  Cycles now_ = 0;
   Cycles awake_since_ = 0;
-  Cycles slept_ = 0;
+  // Readings of the count of cycles asleep.
+  Cycles sleep_by_now_ = 0;
+  Cycles sleep_logged_ = 0;
 };
 
 }  // namespace rvdla::tools
