@@ -1,6 +1,7 @@
 #include "models/memory/arbiter.hpp"
 
 #include <algorithm>
+#include <cstring>
 #include <tuple>
 #include <utility>
 
@@ -10,6 +11,14 @@ namespace {
 // RAM counts as shared this long before a transfer starts: longer than any one instruction can hold
 // its port, so that an access that the transfer would wait for is seen.
 constexpr Cycles kLeadCycles = 256;
+
+// The cycle after the last that was taken, or `first` if none was.
+Cycles end_of_last(const TakenCycles& taken) {
+  const Cycles cycles = taken.end - taken.first;
+  const void* last = std::memchr(taken.at_first + 1 - cycles, 1, cycles);
+  if (last == nullptr) return taken.first;
+  return taken.first + (taken.at_first - static_cast<const std::uint8_t*>(last)) + 1;
+}
 
 }  // namespace
 
@@ -118,8 +127,7 @@ Cycles Arbiter::fetch(Address address, std::uint32_t bytes, Cycles at, const Por
 }
 
 void Arbiter::give_way(Address address, const TakenCycles& taken) {
-  Cycles end = taken.end;
-  while (end > taken.first && !taken.holds(end - 1)) --end;
+  const Cycles end = end_of_last(taken);
   if (end == taken.first) return;
   Port& port = *port_for({address, 1});
   port.taken = taken;
